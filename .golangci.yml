@@ -1,0 +1,19 @@
+version: "2"
+
+run:
+  build-tags: [interop]
+
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  settings:
+    errcheck:
+      # Output goes through streams that remember their first error.
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

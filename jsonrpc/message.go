@@ -1,0 +1,161 @@
+// Package jsonrpc reads and writes JSON-RPC 2.0 messages without re-encoding
+// them. Ids, params and results stay JSON text, so key order, unknown fields
+// and big numbers survive. It knows nothing of MCP.
+package jsonrpc
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Error codes that JSON-RPC itself defines.
+const (
+	CodeParseError     = -32700
+	CodeInvalidRequest = -32600
+	CodeMethodNotFound = -32601
+	CodeInvalidParams  = -32602
+	CodeInternalError  = -32603
+)
+
+// ErrNotMessage is what Parse returns for JSON that is no JSON-RPC message,
+// such as a structured log line.
+var ErrNotMessage = errors.New("not a JSON-RPC message")
+
+// Message is a request, a notification or a response. ID, Params and Result
+// are JSON text, and empty where the member is absent.
+type Message struct {
+	ID     string
+	Method string
+	Params string
+	Result string
+	Error  *Error
+}
+
+// Error is the error member of a response. Data is JSON text, or empty.
+type Error struct {
+	Code    int64
+	Message string
+	Data    string
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("error %d: %s", e.Code, e.Message)
+}
+
+// IsResponse reports whether m answers a request.
+func (m Message) IsResponse() bool { return m.Method == "" }
+
+// IsRequest reports whether m expects an answer.
+func (m Message) IsRequest() bool { return m.Method != "" && m.HasID() }
+
+// HasID reports whether m has an id that is not null.
+func (m Message) HasID() bool { return m.ID != "" && m.ID != "null" }
+
+// String returns m as JSON, without a final newline.
+func (m Message) String() string {
+	object := append(make(Object, 0, 4), Member{"jsonrpc", `"2.0"`})
+	if m.ID != "" {
+		object.Set("id", m.ID)
+	}
+	switch {
+	case m.Method != "":
+		object.Set("method", Quote(m.Method))
+		if m.Params != "" {
+			object.Set("params", m.Params)
+		}
+	case m.Error != nil:
+		failure := Object{{"code", strconv.FormatInt(m.Error.Code, 10)}, {"message", Quote(m.Error.Message)}}
+		if m.Error.Data != "" {
+			failure.Set("data", m.Error.Data)
+		}
+		object.Set("error", failure.String())
+	default:
+		object.Set("result", m.Result)
+	}
+	return object.String()
+}
+
+// Parse returns the message in text, or the messages of a batch. They share
+// text's memory. It tolerates what leaves the meaning plain: no "jsonrpc"
+// member, "error":null beside a result, an error that is only a string.
+func Parse(text string) ([]Message, error) {
+	if err := Validate(text); err != nil {
+		return nil, err
+	}
+	text = strings.TrimSpace(text)
+	if text[0] != '[' {
+		message, err := parseOne(text)
+		if err != nil {
+			return nil, err
+		}
+		return []Message{message}, nil
+	}
+	var batch []Message
+	for element := range gjson.Parse(text).Values() {
+		message, err := parseOne(element.Raw)
+		if err != nil {
+			return nil, err
+		}
+		batch = append(batch, message)
+	}
+	if len(batch) == 0 {
+		return nil, ErrNotMessage
+	}
+	return batch, nil
+}
+
+func parseOne(text string) (Message, error) {
+	object := ParseObject(text)
+	message := Message{
+		ID:     object.Get("id"),
+		Method: gjson.Parse(object.Get("method")).Str,
+		Params: object.Get("params"),
+		Result: object.Get("result"),
+	}
+	if failure := object.Get("error"); failure != "" && failure != "null" {
+		message.Error, message.Result = parseError(gjson.Parse(failure)), ""
+	}
+	labelled := object.Get("jsonrpc") != ""
+	answers := message.Result != "" || message.Error != nil
+	switch {
+	case answers && (message.ID != "" || labelled):
+		message.Method = "" // some peers repeat the method in their answer
+	case message.Method != "" && (labelled || message.ID != "" && message.Params != ""):
+	case labelled && message.HasID():
+		// A response with neither member: the caller decides what that means.
+	default:
+		return Message{}, ErrNotMessage
+	}
+	return message, nil
+}
+
+func parseError(value gjson.Result) *Error {
+	if !value.IsObject() {
+		return &Error{Message: value.String()}
+	}
+	failure := &Error{
+		Code:    value.Get("code").Int(),
+		Message: value.Get("message").String(),
+		Data:    value.Get("data").Raw,
+	}
+	if failure.Message == "" && failure.Data == "" {
+		failure.Data = value.Raw // whatever it holds is all there is to show
+	}
+	return failure
+}
+
+// IDKey returns a key under which the spellings of one id are equal: peers
+// that pass ids through a string or a float answer 1 with "1" or 1.0.
+func IDKey(id string) string {
+	if strings.HasPrefix(id, `"`) {
+		return gjson.Parse(id).Str
+	}
+	if whole, fraction, found := strings.Cut(id, "."); found && strings.Trim(fraction, "0") == "" {
+		return whole
+	}
+	return id
+}

@@ -2,15 +2,19 @@
 // that speaks both protocol eras, written without an SDK.
 //
 // It serves the folder in KB_ROOT, or five built-in notes. Where MCP_API_KEY is
-// set, every tool call needs a matching api_key argument.
+// set, every tool call needs a matching api_key argument. It talks over stdio,
+// or with --http over Streamable HTTP.
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"mcpcall/jsonrpc"
 )
@@ -18,24 +22,30 @@ import (
 const maxRequestBytes = 1 << 20
 
 func main() {
+	overHTTP := flag.Bool("http", false, "serve Streamable HTTP at MCP_HTTP_HOST:MCP_HTTP_PORT/mcp (default 127.0.0.1:8000) instead of stdio")
 	flag.Parse()
 	if flag.NArg() > 0 {
 		fmt.Fprintf(os.Stderr, "mdkb: unexpected argument %q; name the folder of notes in KB_ROOT\n", flag.Arg(0))
 		os.Exit(2)
 	}
-	if err := run(); err != nil {
+	if err := run(*overHTTP); err != nil {
 		fmt.Fprintln(os.Stderr, "mdkb:", err)
 		os.Exit(1)
 	}
 }
 
-func run() error {
+func run(overHTTP bool) error {
 	notes, err := openLibrary(os.Getenv("KB_ROOT"))
 	if err != nil {
 		return err
 	}
 	defer notes.close()
 	s := server{notes: notes, apiKey: os.Getenv("MCP_API_KEY")}
+	if overHTTP {
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		return s.listen(ctx, httpAddress(), os.Stderr)
+	}
 	return s.serveStdio(os.Stdin, os.Stdout)
 }
 

@@ -129,10 +129,10 @@ func TestPendingMatchesRespelledIDs(t *testing.T) {
 	for _, spelling := range []string{`1`, `"1"`, `1.0`} {
 		var pending jsonrpc.Pending
 		answer := pending.Add(jsonrpc.Message{ID: "1", Method: "a"})
-		if _, ok := pending.Resolve("1.5", jsonrpc.Message{}); ok {
+		if pending.Resolve("1.5", jsonrpc.Message{}) {
 			t.Error("1.5 matched 1")
 		}
-		if _, ok := pending.Resolve(spelling, jsonrpc.Message{Result: "{}"}); !ok || (<-answer).Result != "{}" {
+		if !pending.Resolve(spelling, jsonrpc.Message{Result: "{}"}) || (<-answer).Result != "{}" {
 			t.Errorf("%s did not match 1", spelling)
 		}
 		if left := pending.Requests(); len(left) != 0 {

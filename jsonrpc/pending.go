@@ -26,16 +26,9 @@ func (p *Pending) Add(request Message) <-chan Message {
 	return answer
 }
 
-// Remove stops waiting for the response to id.
-func (p *Pending) Remove(id string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	delete(p.waiting, IDKey(id))
-}
-
-// Resolve hands response to the request with the given id, and returns that
-// request. It reports false if none waits.
-func (p *Pending) Resolve(id string, response Message) (Message, bool) {
+// Resolve hands response to the request with the given id, which then waits no
+// longer. It reports false if there is none.
+func (p *Pending) Resolve(id string, response Message) bool {
 	key := IDKey(id)
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -44,7 +37,7 @@ func (p *Pending) Resolve(id string, response Message) (Message, bool) {
 		delete(p.waiting, key)
 		found.answer <- response
 	}
-	return found.request, ok
+	return ok
 }
 
 // Requests returns the requests that still wait, in no particular order.

@@ -1,0 +1,128 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"mcpcall/jsonrpc"
+)
+
+// Input answers a server's questions, in both eras. Only what is set here is
+// declared to the server as a capability.
+type Input struct {
+	// Elicit gets the params of elicitation/create, and returns its result as
+	// JSON. The wait for the server stands still meanwhile.
+	Elicit func(ctx context.Context, params gjson.Result) (string, error)
+	Roots  []Root
+	// SampleReply is the answer to every sampling request.
+	SampleReply *string
+}
+
+// Root is a folder that the server may work in.
+type Root struct {
+	URI, Name string
+}
+
+// UnsupportedInputError reports a question that Input has no answer for.
+type UnsupportedInputError struct {
+	Method string
+}
+
+func (e *UnsupportedInputError) Error() string {
+	return fmt.Sprintf("the server asks for %s, which was not offered to it", e.Method)
+}
+
+func (in Input) capabilities() string {
+	var declared jsonrpc.Object
+	if in.Elicit != nil {
+		declared.Set("elicitation", `{"form":{},"url":{}}`)
+	}
+	if len(in.Roots) > 0 {
+		declared.Set("roots", "{}")
+	}
+	if in.SampleReply != nil {
+		declared.Set("sampling", "{}")
+	}
+	return declared.String()
+}
+
+// answer is the one place where a question gets its result.
+func (s *Session) answer(ctx context.Context, method string, params gjson.Result) (string, error) {
+	in := s.options.Input
+	switch {
+	case method == "ping":
+		return "{}", nil
+	case method == "elicitation/create" && in.Elicit != nil:
+		defer s.clock.hold()()
+		return in.Elicit(ctx, params)
+	case method == "roots/list" && len(in.Roots) > 0:
+		return `{"roots":` + jsonArray(in.Roots, func(root Root) string {
+			return `{"uri":` + jsonrpc.Quote(root.URI) + `,"name":` + jsonrpc.Quote(root.Name) + "}"
+		}) + "}", nil
+	case method == "sampling/createMessage" && in.SampleReply != nil:
+		return `{"role":"assistant","content":{"type":"text","text":` + jsonrpc.Quote(*in.SampleReply) +
+			`},"model":"mcpcall-fixed-reply","stopReason":"endTurn"}`, nil
+	}
+	return "", &UnsupportedInputError{method}
+}
+
+// serve answers a request of the server's own, as the legacy era has them. It
+// returns early, so that reading goes on while a person thinks.
+func (s *Session) serve(request jsonrpc.Message, dialed <-chan struct{}) {
+	select {
+	case s.answering <- struct{}{}:
+	case <-s.life.Done():
+		return
+	}
+	go func() {
+		defer func() { <-s.answering }()
+		<-dialed
+		response := jsonrpc.Message{ID: request.ID}
+		var err error
+		if response.Result, err = s.answer(s.life, request.Method, gjson.Parse(request.Params)); err != nil {
+			response.Error = &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
+			if _, unsupported := errors.AsType[*UnsupportedInputError](err); unsupported {
+				response.Error = &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "Method not found"}
+			}
+		}
+		if conn, speech := s.current(); conn != nil {
+			// If this fails, so does the request that is waiting on it.
+			_ = conn.Send(s.life, dress(conn, speech, response, nil))
+		}
+	}()
+}
+
+// withInput adds to params the answers that an input_required result asks for.
+func (s *Session) withInput(ctx context.Context, params jsonrpc.Object, result gjson.Result) (jsonrpc.Object, error) {
+	questions, state := jsonrpc.ParseObject(result.Get("inputRequests").Raw), result.Get("requestState")
+	if len(questions) == 0 && state.Type == gjson.Null {
+		return nil, fmt.Errorf("%w: it requires input, but asks for none", errBadResult)
+	}
+	var answers jsonrpc.Object
+	for _, question := range questions {
+		answer, err := s.answer(ctx, gjson.Get(question.Value, "method").Str, gjson.Get(question.Value, "params"))
+		if err != nil {
+			return nil, err
+		}
+		answers.Set(question.Name, answer)
+	}
+	if answers != nil {
+		params.Set("inputResponses", answers.String())
+	}
+	if state.Type != gjson.Null {
+		params.Set("requestState", state.Raw)
+	}
+	return params, nil
+}
+
+func jsonArray[T any](values []T, encode func(T) string) string {
+	encoded := make([]string, len(values))
+	for i, value := range values {
+		encoded[i] = encode(value)
+	}
+	return "[" + strings.Join(encoded, ",") + "]"
+}

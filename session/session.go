@@ -1,0 +1,200 @@
+// Package session speaks MCP to one server, in whichever era it speaks: the
+// initialize handshake of the revisions up to 2025-11-25, or the stateless
+// requests of 2026-07-28. Open chooses, and callers need not know which.
+//
+// Params and results are JSON text, and are never re-encoded.
+package session
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"mcpcall/jsonrpc"
+	"mcpcall/session/transport"
+)
+
+// CurrentRevision is the newest protocol revision.
+const CurrentRevision = "2026-07-28"
+
+// Values of Options.Protocol, besides a revision.
+const (
+	Auto   = "auto"   // detect the era
+	Legacy = "legacy" // shake hands, in any revision before CurrentRevision
+)
+
+// DefaultWait is Options.Wait where that is zero.
+const DefaultWait = time.Minute
+
+const newestLegacy = "2025-11-25"
+
+// Revisions returns the protocol revisions that Open speaks, newest first.
+func Revisions() []string {
+	return []string{CurrentRevision, newestLegacy, "2025-06-18", "2025-03-26", "2024-11-05"}
+}
+
+// Options configure a Session. The zero value works. Callbacks may be nil, and
+// are called from several goroutines.
+type Options struct {
+	Protocol      string        // Auto, Legacy or a revision; "" means Auto
+	Wait          time.Duration // longest wait for one answer; progress restarts it
+	ClientVersion string
+	Logs          bool // ask the server for its log messages
+	Input         Input
+
+	OnWarning      func(transport.Warning) // called once for each topic
+	OnProgress     func(Progress)
+	OnNotification func(method string, params gjson.Result) // all but progress
+	OnStderr       func(line string)
+	OnTrace        func(outgoing bool, text string)
+}
+
+// Progress is a server's report on a request. Total is 0 where unknown.
+type Progress struct {
+	Done, Total float64
+	Message     string
+}
+
+// Server is what a server said of itself on opening.
+type Server struct {
+	Name, Version string
+	Instructions  string
+	Capabilities  gjson.Result
+	Revision      string   // the one in use
+	Reason        string   // why that one, as a phrase
+	Offered       []string // the revisions that the server named
+	Transport     transport.Kind
+}
+
+// Session is an open connection to a server. Make one request at a time.
+type Session struct {
+	options Options
+	dial    transport.Dialer
+	server  Server
+	// life ends on Close, and with it what was started in the background.
+	life       context.Context
+	end        context.CancelFunc
+	background sync.WaitGroup
+	answering  chan struct{} // bounds the server's requests that are in hand
+	clock      waitClock
+	lastTools  atomic.Pointer[Listing]            // until the server says that they changed
+	subscribed atomic.Pointer[context.CancelFunc] // called when a subscription is acknowledged
+	leftOut    map[string]error                   // tools that cannot be called, and why
+
+	mu      sync.Mutex // guards the fields below
+	conn    transport.Conn
+	dialect dialect
+	lastID  int
+	warned  map[string]bool
+}
+
+// dialect is how messages are dressed for one revision.
+type dialect struct {
+	modern   bool
+	revision string // "" until a legacy server has chosen one
+}
+
+// Open connects to a server and settles the protocol revision. If it fails,
+// nothing is left running.
+func Open(ctx context.Context, dial transport.Dialer, options Options) (*Session, error) {
+	options.Protocol = cmp.Or(options.Protocol, Auto)
+	options.Wait = cmp.Or(options.Wait, DefaultWait)
+	s := &Session{
+		options:   options,
+		dial:      dial,
+		answering: make(chan struct{}, 32),
+		clock:     waitClock{limit: options.Wait},
+		leftOut:   map[string]error{},
+		warned:    map[string]bool{},
+	}
+	s.life, s.end = context.WithCancel(context.Background())
+	if err := s.open(ctx); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Server returns what the server said of itself.
+func (s *Session) Server() Server { return s.server }
+
+// Close ends the session, and returns once nothing of the server is left running.
+func (s *Session) Close() {
+	s.end()
+	s.background.Wait()
+	if conn, _ := s.current(); conn != nil {
+		conn.Close()
+	}
+}
+
+func (s *Session) current() (transport.Conn, dialect) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.conn, s.dialect
+}
+
+// connect replaces the connection, if there is one, with a new one.
+func (s *Session) connect(ctx context.Context) error {
+	if old, _ := s.current(); old != nil {
+		old.Close()
+	}
+	dialed := make(chan struct{}) // a server may speak before dial returns
+	defer close(dialed)
+	ctx, stop := s.clock.start(ctx, "the connection")
+	defer stop()
+	conn, err := s.dial(ctx, transport.Events{
+		Message: func(message jsonrpc.Message) { s.receive(message, dialed) },
+		Warning: s.warn,
+		Stderr:  s.options.OnStderr,
+		Trace:   s.options.OnTrace,
+	})
+	if err != nil {
+		return explainTimeout(err, "the connection", nil)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.conn = conn
+	return nil
+}
+
+func (s *Session) receive(message jsonrpc.Message, dialed <-chan struct{}) {
+	params := gjson.Parse(message.Params)
+	switch {
+	case message.IsRequest():
+		s.serve(message, dialed)
+	case message.Method == "notifications/progress":
+		s.clock.restart()
+		if s.options.OnProgress != nil {
+			s.options.OnProgress(Progress{params.Get("progress").Float(), params.Get("total").Float(), params.Get("message").Str})
+		}
+	case message.Method == "notifications/subscriptions/acknowledged":
+		if ready := s.subscribed.Load(); ready != nil {
+			(*ready)()
+		}
+	default:
+		if message.Method == "notifications/tools/list_changed" {
+			s.lastTools.Store(nil)
+		}
+		if s.options.OnNotification != nil {
+			s.options.OnNotification(message.Method, params)
+		}
+	}
+}
+
+func (s *Session) warn(warning transport.Warning) {
+	s.mu.Lock()
+	repeated := s.warned[warning.Topic]
+	s.warned[warning.Topic] = true
+	s.mu.Unlock()
+	if !repeated && s.options.OnWarning != nil {
+		s.options.OnWarning(warning)
+	}
+}
+
+func (s *Session) fault(topic, message string) {
+	s.warn(transport.Warning{Topic: topic, Message: message, Fault: true})
+}

@@ -1,0 +1,215 @@
+package transport
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"mcpcall/jsonrpc"
+)
+
+// ExitError reports a server process that ended while it was needed.
+type ExitError struct {
+	Status       int      // the exit status; 128 plus its number after a signal
+	Signal       string   // the signal that ended it, if any
+	ClosedOutput bool     // it closed stdout but stayed, and had to be stopped
+	NeverRead    bool     // it is certain that it read nothing from stdin
+	Stderr       []string // its last lines
+}
+
+func (e *ExitError) Error() string {
+	switch {
+	case e.ClosedOutput:
+		return "the server closed its stdout before it answered"
+	case e.Signal != "":
+		return fmt.Sprintf("the server was ended by a signal (%s) before it answered", e.Signal)
+	}
+	return fmt.Sprintf("the server exited with status %d before it answered", e.Status)
+}
+
+// Process is the Conn to a server that runs as a child process.
+type Process struct {
+	child  *child
+	inbox  *inbox
+	stdin  *os.File
+	stderr *stderrLog
+
+	writing sync.Mutex // keeps messages whole
+	written atomic.Int64
+	closing chan struct{}
+	once    sync.Once
+	done    chan struct{} // closed when the tree is gone and its output is read
+}
+
+// Dial starts the command. It is a Dialer, and its Conn is a *Process.
+func (c Command) Dial(_ context.Context, events Events) (Conn, error) {
+	started, err := c.start()
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{
+		child:   started,
+		inbox:   newInbox(events),
+		stdin:   started.stdin,
+		stderr:  &stderrLog{onLine: events.Stderr},
+		closing: make(chan struct{}),
+		done:    make(chan struct{}),
+	}
+	started.stdout.consume(func(r io.Reader) { p.read(r, cmp.Or(c.MaxMessage, DefaultMaxMessage)) })
+	started.stderr.consume(p.stderr.read)
+	go p.supervise(c)
+	return p, nil
+}
+
+// Kind returns Stdio.
+func (p *Process) Kind() Kind { return Stdio }
+
+// Listen does nothing: everything arrives on stdout.
+func (p *Process) Listen() {}
+
+// RoundTrip implements Conn.
+func (p *Process) RoundTrip(ctx context.Context, request Request) (jsonrpc.Message, error) {
+	return p.inbox.roundTrip(ctx, request, p.Send)
+}
+
+// Send implements Conn.
+func (p *Process) Send(ctx context.Context, message Request) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	text := escapeNonASCII(message.String())
+	p.inbox.events.trace(true, text)
+	if !message.IsResponse() && !message.HasID() {
+		p.inbox.setNotified(true)
+	}
+	// Only closing the pipe frees a write that the server does not read. The
+	// delay spares one that is merely finishing, so that it can be cancelled.
+	var finished atomic.Bool
+	defer context.AfterFunc(ctx, func() {
+		time.Sleep(pipeGrace)
+		if !finished.Load() {
+			_ = p.stdin.Close()
+		}
+	})()
+	p.writing.Lock()
+	n, err := io.WriteString(p.stdin, text+"\n")
+	p.written.Add(int64(n))
+	p.writing.Unlock()
+	finished.Store(true)
+	if err == nil {
+		return nil
+	}
+	// The pipe broke, so the server is on its way out: report how it ended.
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-p.inbox.life.Done():
+		return context.Cause(p.inbox.life)
+	case <-time.After(exitGrace + termGrace + time.Second):
+		return errors.New("the server closed its stdin")
+	}
+}
+
+// Close ends the server: it closes stdin, after one second sends TERM to the
+// whole process tree, and after two more KILL.
+func (p *Process) Close() {
+	p.once.Do(func() { close(p.closing) })
+	<-p.done
+}
+
+// Unread returns how many bytes wait in the server's stdin. Only Linux can
+// tell; elsewhere known is false.
+func (p *Process) Unread() (count int, known bool) { return unreadBytes(p.stdin) }
+
+// Stderr returns the last lines that the server wrote there.
+func (p *Process) Stderr() []string { return p.stderr.lines() }
+
+// DisownStderr leaves out of Stderr what the server has written so far, from
+// the first line that holds one of words. It is for complaints that the client
+// provoked, which must not crowd out the cause of a later failure.
+func (p *Process) DisownStderr(words ...string) {
+	unread, _ := unreadBytes(p.child.stderr.file)
+	p.stderr.disown(unread, words)
+}
+
+func (p *Process) read(stdout io.Reader, limit int) {
+	frames := jsonrpc.NewReader(stdout, limit)
+	for {
+		frame, err := frames.Next()
+		if errors.Is(err, io.EOF) {
+			return
+		}
+		if err == nil {
+			err = p.inbox.deliver(frame, "")
+		}
+		if err != nil {
+			p.inbox.fail(err)
+			_, _ = io.Copy(io.Discard, stdout) // a blocked server would not see stdin close
+			return
+		}
+	}
+}
+
+// supervise waits for the first sign of the end, from either side, and then
+// sees the whole tree out.
+func (p *Process) supervise(command Command) {
+	defer close(p.done)
+	exit := &ExitError{}
+	grace := exitGrace
+	select {
+	case <-p.closing:
+		p.inbox.fail(errClosed)
+	case <-p.child.exited:
+		grace = 0
+	case <-p.child.stdout.done:
+		select {
+		case <-p.child.exited:
+		case <-p.closing:
+		case <-time.After(exitGrace):
+			exit.ClosedOutput = true
+		}
+		grace = 0
+	}
+	unread, known := p.Unread()
+	exit.NeverRead = known && int64(unread) >= p.written.Load()
+
+	forced := p.child.stop(grace)
+	exit.Status, exit.Signal = p.child.status()
+	exit.Stderr = p.Stderr()
+	if forced && exit.Signal != "" && command.runsContainer() {
+		p.inbox.events.warn(Warning{Topic: "container", Message: fmt.Sprintf(
+			"%s had to be killed, so its container may still run; look with `%[1]s ps`", command.program())})
+	}
+	p.inbox.fail(exit)
+}
+
+// escapeNonASCII respells JSON text in ASCII. It means the same, and survives
+// a server that reads stdin in a legacy code page, as many do on Windows.
+func escapeNonASCII(text string) string {
+	first := strings.IndexFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+	if first < 0 {
+		return text
+	}
+	const hex = "0123456789abcdef"
+	escaped := append(make([]byte, 0, 2*len(text)), text[:first]...)
+	var units [2]uint16
+	for _, r := range text[first:] {
+		if r < utf8.RuneSelf {
+			escaped = append(escaped, byte(r))
+			continue
+		}
+		for _, unit := range utf16.AppendRune(units[:0], r) {
+			escaped = append(escaped, '\\', 'u', hex[unit>>12], hex[unit>>8&15], hex[unit>>4&15], hex[unit&15])
+		}
+	}
+	return string(escaped)
+}

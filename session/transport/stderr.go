@@ -1,0 +1,101 @@
+package transport
+
+import (
+	"bytes"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const (
+	stderrHeadLines = 20
+	stderrTailLines = 100
+	stderrLineBytes = 4 << 10 // a longer line is broken up
+)
+
+// stderrLog drains a child's stderr, and keeps a bounded part for error messages.
+type stderrLog struct {
+	onLine func(string)
+
+	mu         sync.Mutex // guards the fields below
+	head, tail []stderrLine
+	partial    []byte // the line that has not ended yet
+	offset     int    // of partial in the stream
+	// Lines before disownedEnd, from the first with one of disownedWords, are hidden.
+	disownedEnd   int
+	disownedWords []string
+}
+
+type stderrLine struct {
+	offset int
+	text   string
+}
+
+func (l *stderrLog) read(stderr io.Reader) {
+	buffer := make([]byte, 16<<10)
+	for {
+		n, err := stderr.Read(buffer)
+		for _, line := range l.add(buffer[:n], err != nil) {
+			if l.onLine != nil {
+				l.onLine(line)
+			}
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+// add takes the next bytes, and returns the lines that they complete.
+func (l *stderrLog) add(chunk []byte, last bool) (complete []string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	rest := append(l.partial, chunk...) //nolint:gocritic // partial is set again below
+	for len(rest) > 0 {
+		length := bytes.IndexByte(rest, '\n') + 1
+		if length == 0 || length > stderrLineBytes {
+			if length = min(len(rest), stderrLineBytes); length < stderrLineBytes && !last {
+				break
+			}
+		}
+		line := stderrLine{l.offset, strings.TrimRight(string(rest[:length]), "\r\n")}
+		complete = append(complete, line.text)
+		if len(l.head) < stderrHeadLines {
+			l.head = append(l.head, line)
+		}
+		l.tail = append(l.tail[max(0, len(l.tail)-stderrTailLines+1):], line)
+		l.offset += length
+		rest = rest[length:]
+	}
+	l.partial = append(l.partial[:0], rest...)
+	return complete
+}
+
+func (l *stderrLog) disown(unread int, words []string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.disownedEnd, l.disownedWords = l.offset+len(l.partial)+unread, words
+}
+
+func (l *stderrLog) lines() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	kept := l.tail
+	provoked := slices.IndexFunc(l.head, func(line stderrLine) bool {
+		return line.offset < l.disownedEnd &&
+			slices.ContainsFunc(l.disownedWords, func(word string) bool { return strings.Contains(line.text, word) })
+	})
+	if provoked >= 0 {
+		later := slices.DeleteFunc(slices.Clone(l.tail), func(line stderrLine) bool { return line.offset < l.disownedEnd })
+		kept = slices.Concat(l.head[:provoked], later)
+	}
+	var texts []string
+	for _, line := range kept {
+		texts = append(texts, line.text)
+	}
+	if len(l.partial) > 0 {
+		texts = append(texts, string(l.partial)) // often a prompt that the server waits at
+	}
+	return texts
+}

@@ -1,0 +1,83 @@
+package transport
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"slices"
+	"strconv"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+func newSession() *syscall.SysProcAttr {
+	// Pdeathsig covers the one ending that we cannot handle: being killed.
+	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+}
+
+func unreadBytes(pipe *os.File) (count int, known bool) {
+	raw, err := pipe.SyscallConn()
+	if err != nil {
+		return 0, false
+	}
+	var ioctlErr error
+	err = raw.Control(func(fd uintptr) { count, ioctlErr = unix.IoctlGetInt(int(fd), unix.TIOCINQ) })
+	return count, err == nil && ioctlErr == nil
+}
+
+// AdoptOrphans catches what a server's process group cannot: descendants that
+// leave it, as a browser does. It makes this process their parent once their
+// own is gone, and stop ends them. It affects the whole process, so it is for
+// a main function, which calls stop after every Conn is closed. It does nothing
+// outside Linux.
+func AdoptOrphans() (stop func()) {
+	if unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != nil {
+		return func() {}
+	}
+	// A shell that execs us hands over its background jobs; they are not ours.
+	inherited := detachedChildren()
+	return func() {
+		for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
+			signalled := map[int]bool{}
+			if pollUntil(time.Now().Add(exitGrace), func() bool {
+				orphans := slices.DeleteFunc(detachedChildren(), func(pid int) bool { return slices.Contains(inherited, pid) })
+				for _, pid := range orphans {
+					if reaped, _ := syscall.Wait4(pid, nil, syscall.WNOHANG, nil); reaped != pid && !signalled[pid] {
+						signalled[pid] = true
+						_ = syscall.Kill(-pid, signal) // its group, if it leads one
+						_ = syscall.Kill(pid, signal)
+					}
+				}
+				return len(orphans) == 0
+			}) {
+				return
+			}
+		}
+	}
+}
+
+// detachedChildren lists our children that are in another session than ours,
+// as everything is that descends from a server.
+func detachedChildren() []int {
+	if err := unix.Waitid(unix.P_ALL, 0, new(unix.Siginfo), unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil); errors.Is(err, unix.ECHILD) {
+		return nil // the usual case, known without reading /proc
+	}
+	session, _ := unix.Getsid(0)
+	entries, _ := os.ReadDir("/proc")
+	var children []int
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
+		// After the name, which may hold anything: state, parent, group, session.
+		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+		if len(fields) > 3 && string(fields[1]) == strconv.Itoa(os.Getpid()) && string(fields[3]) != strconv.Itoa(session) {
+			children = append(children, pid)
+		}
+	}
+	return children
+}

@@ -1,0 +1,142 @@
+// Package cmd is mcpcall's command line.
+package cmd
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync"
+	"syscall"
+	"time"
+
+	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/secret"
+	"mcpcall/cmd/internal/textfile"
+	"mcpcall/session/transport"
+)
+
+// stuckAfter is how long a command may take to notice a signal. One that is
+// blocked on a full pipe or a silent stdin never does.
+const stuckAfter = 1500 * time.Millisecond
+
+// app is what every command shares.
+type app struct {
+	*render.Streams
+	args    []string
+	secrets secret.Masker
+	json    bool // --json, which also decides how a failure is printed
+
+	mu          sync.Mutex // guards the fields below
+	conns       []transport.Conn
+	stopOrphans func() // set once a server has been started
+}
+
+// Main runs the command line args, and returns the exit code once nothing that
+// it started is left. A value on signals interrupts it.
+func Main(args []string, signals <-chan os.Signal) int {
+	a := &app{Streams: render.NewStreams(os.Stdin, os.Stdout, os.Stderr), args: args}
+	defer a.cleanUp()
+	ctx, interrupt := context.WithCancelCause(context.Background())
+	defer interrupt(nil)
+	finished := make(chan int, 1)
+	go func() { finished <- a.execute(ctx) }()
+	select {
+	case code := <-finished:
+		return code
+	case received := <-signals:
+		cause := &signalError{received}
+		interrupt(cause)
+		select {
+		case <-finished:
+		case <-time.After(stuckAfter):
+		}
+		return explain(cause).exit
+	}
+}
+
+func (a *app) execute(ctx context.Context) int {
+	root := a.newRoot()
+	root.SetArgs(append([]string{}, a.args...)) // given nil, cobra reads os.Args
+	err := root.ExecuteContext(ctx)
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	if flushErr := a.flush(); err == nil && !errors.Is(flushErr, errReaderLeft) {
+		err = flushErr
+	}
+	if err == nil {
+		return exitOK
+	}
+	return a.report(err)
+}
+
+// errReaderLeft is a closed stdout, as after "| head". Where the work is done,
+// that is no failure.
+var errReaderLeft = errors.New("stdout was closed")
+
+// flush writes out what has been printed.
+func (a *app) flush() error {
+	const windowsBrokenPipe, windowsNoData = syscall.Errno(109), syscall.Errno(232)
+	err := a.Out.Flush()
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, syscall.EPIPE), onWindows && (errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsNoData)):
+		return errReaderLeft
+	}
+	return textfile.SystemError("stdout", err)
+}
+
+// track wraps a dialer so that cleanUp knows its connections.
+func (a *app) track(dial transport.Dialer) transport.Dialer {
+	return func(ctx context.Context, events transport.Events) (transport.Conn, error) {
+		conn, err := dial(ctx, events)
+		if err == nil {
+			a.mu.Lock()
+			a.conns = append(a.conns, conn)
+			a.mu.Unlock()
+		}
+		return conn, err
+	}
+}
+
+// adoptOrphans must be called before a server is started.
+func (a *app) adoptOrphans() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.stopOrphans == nil {
+		a.stopOrphans = transport.AdoptOrphans()
+	}
+}
+
+// cleanUp has work only after a stuck command, or a server whose descendants
+// left its process group.
+func (a *app) cleanUp() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, conn := range a.conns {
+		closing.Go(conn.Close)
+	}
+	closing.Wait()
+	if a.stopOrphans != nil {
+		a.stopOrphans()
+	}
+}
+
+// interruptibly runs a read that may block for ever, until ctx ends.
+func interruptibly(ctx context.Context, read func() (string, error)) (string, error) {
+	var text string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return text, err
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	}
+}

@@ -1,0 +1,56 @@
+package cmd
+
+import (
+	"regexp"
+	"strings"
+
+	"mcpcall/session/transport"
+)
+
+// knownDeaths recognises a cause in a dead server's stderr. The first row that
+// matches counts, and ${1} stands for its first group.
+var knownDeaths = []struct{ pattern, hint string }{
+	{`npm (?:ERR!|error) (?:code E404|404)`, "npm has no such package; check its name and scope, and the registry if it is private"},
+	{`npm (?:ERR!|error) (?:code ETARGET|notarget)`, "npm has no such version of the package; `npm view PACKAGE versions` lists them"},
+	{`npm (?:ERR!|error) code (?:ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ETIMEDOUT)`, "npm cannot reach its registry; check the network and the proxy settings"},
+	{`could not determine executable to run`, "the package has no program for npx to run; check its name"},
+	{`No module named '?mcp\.server\.fastmcp`, "Python's mcp 2 has no mcp.server.fastmcp; install 'mcp<2', or move the server to version 2"},
+	{`No module named '?([\w.]+)`, "Python cannot import ${1}; install it, or start the server with the Python of its virtual environment"},
+	{`ImportError: `, "a Python import failed; the installed versions may differ from those that the server was written for"},
+	{`KeyError: '([A-Z][A-Z0-9_]+)'`, variableHint},
+	{`(?i:missing|set|requires?|required|provide|needs?)\b[^\n]{0,60}?\b([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)\b[^\n]{0,3}(?i:env|$|\n)`, variableHint},
+	{`\b([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)\b[^\n]{0,40}?(?i:is required|are required|not set|must be (?:set|provided)|is missing|unbound variable|not defined)`, variableHint},
+	{`(?i)(?:missing|required)[^\n]*environment variable|environment variable[^\n]*(?:required|not set|missing)`, "the server needs a variable; pass it with --env NAME=VALUE or --env-file"},
+	{`EBADENGINE|Unsupported engine|does not support Node`, "the package needs another version of Node.js than this one; compare its engines with `node --version`"},
+	{`Cannot find (?:module|package) '`, "Node cannot find a file or package; check the path, and run `npm install` and the build in the server's folder"},
+	{`can't open file `, "Python cannot find the script; check its path, or set --cwd"},
+	{`not found in the package registry|No matching distribution`, "there is no such Python package or version; check its name"},
+	{`(?i)cannot connect to the docker daemon`, "Docker is not running; start it"},
+	{`(?m)([^\s:]+): (?:command )?not found$`, "the command ${1} was not found; install it, or add its folder to PATH"},
+	{`(?im)^usage:`, "the server printed its usage; check the arguments after its name"},
+}
+
+const variableHint = "the server needs ${1}; pass it with --env ${1}=VALUE or --env-file"
+
+// exitHint says what to try after a server's death.
+func exitHint(exit *transport.ExitError) string {
+	stderr := strings.Join(exit.Stderr, "\n")
+	for _, death := range knownDeaths {
+		// Compiled here, so that a run which works pays nothing for the table.
+		pattern := regexp.MustCompile(death.pattern)
+		if match := pattern.FindStringSubmatchIndex(stderr); match != nil {
+			return string(pattern.ExpandString(nil, death.hint, stderr, match))
+		}
+	}
+	switch {
+	case exit.ClosedOutput:
+		return "an MCP server must keep stdout open for its answers"
+	case exit.Signal == "killed":
+		return "something killed it, often for want of memory"
+	case exit.Status == 127:
+		return "status 127 is a shell's word for a command that was not found"
+	case exit.Status == 0:
+		return "check that the command starts an MCP server on stdio; some need an argument such as stdio, and docker run needs -i"
+	}
+	return "-v shows all that the server writes to stderr, and --trace every message"
+}

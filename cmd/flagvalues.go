@@ -1,0 +1,97 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value   string
+	allowed []string
+	onSet   func(string) // may be nil
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return "string" }
+
+func (c *choice) Set(text string) error {
+	if !slices.Contains(c.allowed, text) {
+		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
+	}
+	if c.value = text; c.onSet != nil {
+		c.onSet(text)
+	}
+	return nil
+}
+
+// duration is a flag that takes 500ms, 2m, 90d, or a bare number of seconds.
+type duration struct {
+	time.Duration
+	mayBeZero bool
+}
+
+func (d *duration) Type() string { return "duration" }
+
+func (d *duration) String() string {
+	if d.Duration == 0 {
+		return "" // so that help shows no default
+	}
+	return d.Duration.String()
+}
+
+func (d *duration) Set(text string) error {
+	const day = 24 * time.Hour
+	text = strings.TrimSpace(text)
+	value, err := time.ParseDuration(text)
+	number, inDays := strings.CutSuffix(text, "d")
+	if count, numberErr := strconv.ParseFloat(number, 64); numberErr == nil {
+		unit := time.Second
+		if inDays {
+			unit = day
+		}
+		if nanoseconds := count * float64(unit); math.Abs(nanoseconds) < float64(100*365*day) {
+			value, err = time.Duration(nanoseconds), nil
+		}
+	}
+	switch {
+	case err != nil:
+		return errors.New("write a time such as 30 (seconds), 500ms or 2m")
+	case value < 0 || value == 0 && !d.mayBeZero:
+		return errors.New("the time must be more than zero")
+	}
+	d.Duration = value
+	return nil
+}
+
+// byteSize is a flag that takes 4096, 64KiB or 20MB.
+type byteSize int
+
+func (b *byteSize) Type() string { return "size" }
+
+func (b *byteSize) String() string {
+	if *b%(1<<20) == 0 {
+		return fmt.Sprintf("%dMiB", *b>>20)
+	}
+	return strconv.Itoa(int(*b))
+}
+
+func (b *byteSize) Set(text string) error {
+	lower := strings.ToLower(text)
+	number := strings.TrimRight(lower, "kmgib")
+	unit, known := map[string]float64{
+		"": 1, "b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9,
+		"k": 1 << 10, "kib": 1 << 10, "m": 1 << 20, "mib": 1 << 20, "g": 1 << 30, "gib": 1 << 30,
+	}[lower[len(number):]]
+	count, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if size := count * unit; known && err == nil && size >= 1 && size < math.MaxInt/2 {
+		*b = byteSize(size)
+		return nil
+	}
+	return errors.New("write a size such as 4096, 64KiB or 1GiB")
+}

@@ -1,0 +1,98 @@
+package cmd
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"mcpcall/cmd/internal/render"
+)
+
+const primer = `mcpcall shows what an agent would see from an MCP server.
+
+An MCP server answers JSON-RPC messages: one a line on stdin and stdout, or
+over HTTP. There are two ways to talk to one, and mcpcall finds out which.
+
+  Up to 2025-11-25, a handshake first:   Since 2026-07-28, no handshake:
+    -> initialize                          -> server/discover
+    <- name, revision, capabilities        <- revisions, capabilities
+    -> notifications/initialized           -> tools/list, tools/call
+    -> tools/list, tools/call                 each names the revision in _meta
+
+Usage:
+  mcpcall -- COMMAND [ARG...]                      list the server's tools
+  mcpcall --tool NAME --args JSON -- COMMAND ...   call one
+  mcpcall describe NAME -- COMMAND ...             see one in full
+
+For example:
+  mcpcall -- npx -y @modelcontextprotocol/server-memory
+
+It ends as soon as the answer is there, and waits 60 s at most (--wait, or
+MCP_ESPERA in seconds). --trace shows every message; --help shows the rest.
+`
+
+const targetHelp = "TARGET is -- COMMAND [ARG...]."
+
+// groupKey is the flag annotation that holds the heading it is listed under.
+const groupKey = "group"
+
+// flagGroup adds flags to command that its help lists under one heading.
+func flagGroup(command *cobra.Command, heading string, define func(*pflag.FlagSet)) {
+	flags := command.Flags()
+	flags.SortFlags = false
+	define(flags)
+	annotation := map[string][]string{groupKey: {heading}}
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Annotations == nil {
+			flag.Annotations = annotation
+		}
+	})
+}
+
+func groupOf(flag *pflag.Flag) string {
+	if heading := flag.Annotations[groupKey]; len(heading) > 0 {
+		return heading[0]
+	}
+	return "Other"
+}
+
+// printHelp opens with examples, which are what most people came for.
+func (a *app) printHelp(command *cobra.Command, _ []string) {
+	heading := func(text string) { a.Println("\n", a.Style.Bold(text+":")) }
+	a.Println(a.Style.Bold("Examples:"))
+	for line := range strings.SplitSeq(cmp.Or(command.Example, command.CommandPath()), "\n") {
+		a.Println("  ", line)
+	}
+	a.Println("\n", cmp.Or(command.Long, command.Short))
+	heading("Usage")
+	command.DisableFlagsInUseLine = true
+	a.Println("  ", command.UseLine())
+	if strings.Contains(command.Use, "TARGET") {
+		a.Println("  ", targetHelp)
+	}
+	if command.HasAvailableSubCommands() {
+		heading("Commands")
+		for _, sub := range command.Commands() {
+			if sub.IsAvailableCommand() {
+				a.Println("  ", render.Pad(sub.Name(), 12), sub.Short)
+			}
+		}
+	}
+	var headings []string
+	groups := map[string]*pflag.FlagSet{}
+	command.Flags().AddFlagSet(command.InheritedFlags())
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		group := groupOf(flag)
+		if !slices.Contains(headings, group) {
+			headings, groups[group] = append(headings, group), &pflag.FlagSet{}
+		}
+		groups[group].AddFlag(flag)
+	})
+	for _, group := range headings {
+		heading(group)
+		a.Print(groups[group].FlagUsagesWrapped(a.Columns))
+	}
+}

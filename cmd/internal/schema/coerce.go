@@ -1,0 +1,94 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"mcpcall/jsonrpc"
+)
+
+// Coerce returns the JSON for what a person typed, one text for each time that
+// they gave it. Text stays a string wherever the schema allows one or says
+// nothing, and numbers keep their spelling. For an array each text is an
+// element, unless it is a JSON array itself; otherwise the last text counts.
+func (s Schema) Coerce(texts ...string) (string, error) {
+	last := texts[len(texts)-1]
+	_, types := s.Choices()
+	if !slices.Contains(types, "array") || len(texts) == 1 && (slices.Contains(types, "string") || last == "null" && slices.Contains(types, "null")) {
+		return s.coerceOne(last)
+	}
+	var elements []string
+	for _, text := range texts {
+		if literal, ok := parseLiteral(text); ok && literal.IsArray() {
+			for element := range literal.Values() {
+				elements = append(elements, element.Raw)
+			}
+			continue
+		}
+		element, err := s.Items().coerceOne(text)
+		if err != nil {
+			return "", err
+		}
+		elements = append(elements, element)
+	}
+	return "[" + strings.Join(elements, ",") + "]", nil
+}
+
+func (s Schema) coerceOne(text string) (string, error) {
+	values, types := s.Choices()
+	for _, value := range values {
+		if value.Type == gjson.String && value.Str == text {
+			return jsonrpc.Quote(text), nil
+		}
+	}
+	for _, value := range values {
+		if value.Raw == text && value.Type != gjson.String {
+			return text, nil
+		}
+		types = append(types, typeOf(value)) // whether the value is one of them is the server's to say
+	}
+	isKnown := func(name string) bool {
+		return slices.Contains([]string{"integer", "number", "boolean", "object", "array"}, name)
+	}
+	if slices.Contains(types, "string") || !slices.ContainsFunc(types, isKnown) {
+		return jsonrpc.Quote(text), nil
+	}
+	if slices.Contains(types, "boolean") {
+		switch strings.ToLower(strings.TrimSpace(text)) {
+		case "true", "yes", "y":
+			return "true", nil
+		case "false", "no", "n":
+			return "false", nil
+		}
+	}
+	if literal, ok := parseLiteral(text); ok {
+		kind := typeOf(literal)
+		whole := kind == "number" && (!strings.ContainsAny(literal.Raw, ".eE") || literal.Num == float64(literal.Int()))
+		if slices.Contains(types, kind) || whole && slices.Contains(types, "integer") {
+			return literal.Raw, nil
+		}
+	}
+	return "", fmt.Errorf("the value must be of type %s", s.TypeText())
+}
+
+func parseLiteral(text string) (gjson.Result, bool) {
+	if jsonrpc.Validate(text) != nil {
+		return gjson.Result{}, false
+	}
+	return gjson.Get(text, "@ugly"), true
+}
+
+func typeOf(value gjson.Result) string {
+	switch {
+	case value.IsObject():
+		return "object"
+	case value.IsArray():
+		return "array"
+	case value.IsBool():
+		return "boolean"
+	}
+	return strings.ToLower(value.Type.String())
+}

@@ -1,0 +1,193 @@
+// Package schema reads the JSON Schemas that servers give for their parameters:
+// to describe them, and to type what a person enters. It validates nothing.
+package schema
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// maxParts bounds how many schemas one may pull in through $ref, allOf, anyOf
+// and oneOf, so that cycles and fan-out end.
+const maxParts = 200
+
+// Schema is a schema, or a part of one that knows its root.
+type Schema struct {
+	gjson.Result
+	root gjson.Result
+}
+
+// New returns the schema whose root is node.
+func New(node gjson.Result) Schema { return Schema{node, node} }
+
+func (s Schema) child(node gjson.Result) Schema { return Schema{node, s.root} }
+
+// Resolve returns what a local $ref points to in root. Any other kind of
+// reference is not found: nothing is ever fetched.
+func Resolve(root gjson.Result, ref string) (gjson.Result, bool) {
+	pointer, local := strings.CutPrefix(ref, "#")
+	if decoded, err := url.PathUnescape(pointer); err == nil {
+		pointer = decoded
+	}
+	switch {
+	case !local:
+		return gjson.Result{}, false
+	case pointer == "":
+		return root, true
+	case pointer[0] != '/':
+		for _, section := range []string{"$defs", "definitions"} {
+			for definition := range root.Get(section).Values() {
+				if definition.Get("$anchor").Str == pointer {
+					return definition, true
+				}
+			}
+		}
+		return gjson.Result{}, false
+	}
+	node := root
+	for token := range strings.SplitSeq(pointer[1:], "/") {
+		node = node.Get(gjson.Escape(strings.ReplaceAll(strings.ReplaceAll(token, "~1", "/"), "~0", "~")))
+	}
+	return node, node.Exists()
+}
+
+// part is one of the schemas that together say what a value may be.
+type part struct {
+	gjson.Result
+	optional bool // reached through anyOf or oneOf
+}
+
+func (s Schema) parts() []part {
+	parts := []part{{Result: s.Result}}
+	var followed []string
+	for i := 0; i < len(parts) && len(parts) < maxParts; i++ {
+		if !parts[i].IsObject() {
+			continue
+		}
+		for key, value := range parts[i].All() {
+			switch key.Str {
+			case "$ref":
+				if slices.Contains(followed, value.Str) {
+					continue
+				}
+				followed = append(followed, value.Str)
+				if target, found := Resolve(s.root, value.Str); found {
+					parts = append(parts, part{target, parts[i].optional})
+				}
+			case "allOf", "anyOf", "oneOf":
+				for _, branch := range value.Array() {
+					parts = append(parts, part{branch, parts[i].optional || key.Str != "allOf"})
+				}
+			}
+		}
+	}
+	return parts
+}
+
+// Keyword returns the first value of a keyword in s or in what s is made of.
+func (s Schema) Keyword(name string) gjson.Result {
+	for _, each := range s.parts() {
+		if value := each.Get(name); value.Exists() {
+			return value
+		}
+	}
+	return gjson.Result{}
+}
+
+// Items returns the schema of an array's elements.
+func (s Schema) Items() Schema { return s.child(s.Keyword("items")) }
+
+// Property is a member of an object.
+type Property struct {
+	Name     string
+	Required bool
+	Schema   Schema
+}
+
+// Properties returns an object's members: the required ones first, and
+// otherwise in the schema's order.
+func (s Schema) Properties() []Property {
+	var properties []Property
+	index := map[string]int{}
+	add := func(name string, node gjson.Result) *Property {
+		if _, known := index[name]; !known {
+			index[name] = len(properties)
+			properties = append(properties, Property{Name: name, Schema: s.child(node)})
+		}
+		return &properties[index[name]]
+	}
+	parts := s.parts()
+	for _, each := range parts {
+		if members := each.Get("properties"); members.IsObject() {
+			for name, node := range members.All() {
+				add(name.Str, node)
+			}
+		}
+	}
+	for _, each := range parts {
+		for _, name := range each.Get("required").Array() {
+			if !each.optional && name.Type == gjson.String {
+				add(name.Str, gjson.Result{}).Required = true
+			}
+		}
+	}
+	optional := slices.DeleteFunc(slices.Clone(properties), func(p Property) bool { return p.Required })
+	return append(slices.DeleteFunc(properties, func(p Property) bool { return !p.Required }), optional...)
+}
+
+// Property returns the schema that applies to the member called name.
+func (s Schema) Property(name string) Schema {
+	for _, property := range s.Properties() {
+		if property.Name == name {
+			return property.Schema
+		}
+	}
+	return s.child(s.Keyword("additionalProperties"))
+}
+
+// Choices returns the values that enum and const name, and the types that are
+// allowed freely. Both are empty where the schema says nothing.
+func (s Schema) Choices() (values []gjson.Result, types []string) {
+	var listed []string // types that an enum narrows
+	for _, each := range s.parts() {
+		own := each.Get("enum").Array()
+		if constant := each.Get("const"); constant.Exists() {
+			own = append(own, constant)
+		}
+		values = append(values, own...)
+		for _, name := range typesOf(each.Result) {
+			if len(own) > 0 || !each.optional {
+				listed = append(listed, name)
+			} else if !slices.Contains(types, name) {
+				types = append(types, name)
+			}
+		}
+	}
+	if len(values) == 0 && len(types) == 0 {
+		for _, name := range listed {
+			if !slices.Contains(types, name) {
+				types = append(types, name)
+			}
+		}
+	}
+	return values, types
+}
+
+func typesOf(node gjson.Result) []string {
+	var types []string
+	for _, name := range node.Get("type").Array() {
+		if name.Type == gjson.String {
+			types = append(types, name.Str)
+		}
+	}
+	switch {
+	case len(types) == 0 && node.Get("properties").Exists():
+		return []string{"object"}
+	case len(types) == 0 && node.Get("items").Exists():
+		return []string{"array"}
+	}
+	return types
+}

@@ -1,0 +1,167 @@
+// Package secret recognises credentials, and keeps them out of what is printed
+// or stored.
+package secret
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Mask stands where a secret was.
+const Mask = "***"
+
+// IsName reports whether a variable, header, flag or parameter called name is
+// likely to hold a credential.
+func IsName(name string) bool {
+	words := splitWords(name)
+	if len(words) == 0 {
+		return false
+	}
+	last, before := words[len(words)-1], ""
+	if len(words) > 1 {
+		before = words[len(words)-2]
+	}
+	switch last {
+	case "token":
+		return !slices.Contains([]string{"progress", "page", "next", "continuation", "pagination"}, before)
+	case "key":
+		return !slices.Contains([]string{"", "sort", "primary", "foreign", "partition", "cache", "public", "project", "issue", "object"}, before)
+	case "pwd":
+		return before != "" // PWD is the working directory
+	case "pass", "auth", "authorization", "cookie", "pat", "jwt", "bearer", "dsn", "signature", "sig", "credential", "credentials", "passphrase":
+		return true
+	case "file", "path", "dir", "url", "name", "id", "type", "length":
+		return false
+	}
+	return slices.ContainsFunc(words, func(word string) bool {
+		return slices.ContainsFunc([]string{"secret", "password", "passwd", "apikey", "accesskey", "accesstoken", "authtoken", "apitoken"},
+			func(ending string) bool { return strings.HasSuffix(word, ending) })
+	})
+}
+
+// splitWords reads snake_case, kebab-case and camelCase alike.
+func splitWords(name string) []string {
+	var spaced strings.Builder
+	previous := ' '
+	for _, r := range name {
+		if !unicode.IsLetter(r) || unicode.IsUpper(r) && unicode.IsLower(previous) {
+			spaced.WriteByte(' ')
+		}
+		if unicode.IsLetter(r) {
+			spaced.WriteRune(unicode.ToLower(r))
+		}
+		previous = r
+	}
+	return strings.Fields(spaced.String())
+}
+
+// IsToken reports whether value has the form of a well-known kind of credential.
+func IsToken(value string) bool {
+	if len(value) < 20 || strings.ContainsAny(value, " /@:$") {
+		return false
+	}
+	return strings.ContainsAny(value, "0123456789") && slices.ContainsFunc([]string{
+		"sk-", "sk_live_", "sk_test_", "rk_live_", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-",
+		"xoxb-", "xoxp-", "xapp-", "AKIA", "AIza", "eyJ", "hf_", "npm_", "ntn_", "lin_api_", "sbp_",
+	}, func(prefix string) bool { return strings.HasPrefix(value, prefix) })
+}
+
+// InURL returns the credentials in a URL, as they are spelled there: a
+// password or lone user, and secret-looking query values and path segments.
+func InURL(url string) []string {
+	_, rest, isURL := strings.Cut(url, "://")
+	if !isURL {
+		return nil
+	}
+	var found []string
+	rest, query, _ := strings.Cut(rest, "?")
+	authority, path, _ := strings.Cut(rest, "/")
+	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
+		user, password, hasPassword := strings.Cut(authority[:at], ":")
+		if !hasPassword || password == "" || IsToken(user) {
+			found = append(found, user)
+		}
+		found = append(found, password)
+	}
+	for segment := range strings.SplitSeq(path, "/") {
+		if IsToken(segment) {
+			found = append(found, segment)
+		}
+	}
+	for pair := range strings.SplitSeq(query, "&") {
+		if name, value, _ := strings.Cut(pair, "="); IsName(name) || name == "key" || name == "code" || IsToken(value) {
+			found = append(found, value)
+		}
+	}
+	return slices.DeleteFunc(found, func(value string) bool { return value == "" })
+}
+
+// InWord returns the credentials in words[i] of a command line: the value of a
+// secret-looking flag, assignment or header, or what a URL or a token shows.
+func InWord(words []string, i int) []string {
+	word := words[i]
+	if word == "" {
+		return nil
+	}
+	if i > 0 && word[0] != '-' && isSecretFlag(words[i-1]) || IsToken(word) {
+		return []string{word}
+	}
+	// Peel off one name after another, as in --env=API_KEY=value.
+	for rest := word; ; {
+		cut := strings.IndexAny(rest, "=:")
+		if cut < 0 || strings.HasPrefix(rest[cut:], "://") {
+			return InURL(word)
+		}
+		name, value := rest[:cut], strings.TrimSpace(strings.TrimPrefix(rest[cut+1:], "="))
+		isName := !strings.ContainsAny(name, "/\\{\"") && (IsName(name) || isSecretFlag(name))
+		if value != "" && (isName || IsToken(value)) {
+			return []string{WithoutScheme(value)}
+		}
+		rest = value
+	}
+}
+
+func isSecretFlag(word string) bool {
+	return strings.HasPrefix(word, "-") && !strings.Contains(word, "=") && !strings.HasPrefix(word, "--no-") &&
+		(IsName(word) || word == "--key")
+}
+
+// WithoutScheme returns the credential in an Authorization value.
+func WithoutScheme(value string) string {
+	scheme, credential, _ := strings.Cut(value, " ")
+	if credential != "" && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) {
+		return strings.TrimSpace(credential)
+	}
+	return value
+}
+
+// MaskURL returns url with its credentials masked.
+func MaskURL(url string) string { return MaskWords([]string{url})[0] }
+
+// MaskWords returns a command line with its credentials masked.
+func MaskWords(words []string) []string {
+	masked := make([]string, len(words))
+	for i, word := range words {
+		masked[i] = MaskJSON(maskValues(word, InWord(words, i)))
+	}
+	return masked
+}
+
+// maskValues replaces each value where it stands as a whole part of word, so
+// that a short password does not blank its letters in the host's name.
+func maskValues(word string, values []string) string {
+	for _, value := range values {
+		switch {
+		case strings.Contains(word, ":"+value+"@"):
+			word = strings.Replace(word, ":"+value+"@", ":"+Mask+"@", 1)
+		case strings.Contains(word, "="+value+"&"):
+			word = strings.Replace(word, "="+value+"&", "="+Mask+"&", 1)
+		case strings.HasSuffix(word, value):
+			word = strings.TrimSuffix(word, value) + Mask
+		default:
+			word = strings.Replace(word, value, Mask, 1)
+		}
+	}
+	return word
+}

@@ -1,0 +1,79 @@
+package textfile
+
+import (
+	"strings"
+	"unicode"
+)
+
+const maxEnvFile = 1 << 20
+
+// ReadEnv returns the NAME=VALUE entries of a .env file. It takes comments,
+// "export", and quoted values over several lines. It expands nothing.
+func ReadEnv(path string) ([]string, error) {
+	text, err := Read(path, maxEnvFile)
+	if err != nil {
+		return nil, err
+	}
+	return parseEnv(path, UnixLines(text))
+}
+
+func parseEnv(path, text string) ([]string, error) {
+	var entries []string
+	for rest := text; ; {
+		// A mark in mid-file is left over from joining two files.
+		rest = strings.TrimLeftFunc(rest, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })
+		if rest == "" {
+			return entries, nil
+		}
+		start := len(text) - len(rest)
+		fail := func(cause, fix string) error {
+			line, _ := Position(text, start)
+			return &Error{File: path, Line: line, Cause: cause, Fix: fix}
+		}
+		line, next, _ := strings.Cut(rest, "\n")
+		if line[0] == '#' {
+			rest = next
+			continue
+		}
+		left, right, assigns := strings.Cut(line, "=")
+		name := strings.TrimSpace(strings.TrimPrefix(left, "export "))
+		if !assigns || name == "" || strings.ContainsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"':$`, r) }) {
+			return nil, fail("expected NAME=VALUE", "write one variable on each line, or start a comment with #")
+		}
+		value := strings.TrimLeftFunc(right, unicode.IsSpace)
+		if !strings.HasPrefix(value, `"`) && !strings.HasPrefix(value, "'") {
+			entries, rest = append(entries, name+"="+strings.TrimSpace(withoutComment(right))), next
+			continue
+		}
+		value, after, closed := cutQuoted(rest[len(line)-len(value):])
+		after, rest, _ = strings.Cut(after, "\n")
+		if !closed || strings.TrimSpace(withoutComment(" "+after)) != "" {
+			return nil, fail("the quotes around the value of "+name+" do not pair up", "end the value with the quote that opens it")
+		}
+		entries = append(entries, name+"="+value)
+	}
+}
+
+func withoutComment(value string) string {
+	value, _, _ = strings.Cut(value, " #")
+	value, _, _ = strings.Cut(value, "\t#")
+	return value
+}
+
+// cutQuoted reads the quoted value that text starts with. Double quotes know
+// \n, \" and \\, except around a Windows path, where C:\new is what it says.
+func cutQuoted(text string) (value, after string, closed bool) {
+	isPath := strings.Index(text, `:\`) == 2 && !strings.HasPrefix(text[3:], `\\`)
+	if text[0] == '\'' || isPath {
+		return strings.Cut(text[1:], text[:1])
+	}
+	for i := 1; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '"':
+			return strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\\`, `\`).Replace(text[1:i]), text[i+1:], true
+		}
+	}
+	return "", "", false
+}

@@ -1,0 +1,116 @@
+// Package textfile reads the files that people write, however their editor or
+// shell saved them, and says where they are wrong.
+package textfile
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// Error is a fault in an input file.
+type Error struct {
+	File         string
+	Line, Column int // from 1; 0 where unknown
+	Cause        string
+	Fix          string // what to try, if known
+	Err          error  // the system's error, if it was one
+}
+
+func (e *Error) Error() string {
+	place := e.File
+	if e.Line > 0 {
+		place += fmt.Sprintf(", line %d", e.Line)
+	}
+	if e.Column > 0 {
+		place += fmt.Sprintf(", column %d", e.Column)
+	}
+	return place + ": " + e.Cause
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// SystemError describes a failure to read or write a file.
+func SystemError(file string, err error) *Error {
+	cause := err
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		cause = pathError.Err
+	}
+	return &Error{File: file, Cause: cause.Error(), Err: err}
+}
+
+// Read returns a file's text as UTF-8. It refuses more than limit bytes.
+func Read(path string, limit int) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", SystemError(path, err)
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+	return ReadFrom(path, file, limit)
+}
+
+// ReadFrom is Read for a stream, which errors call name.
+func ReadFrom(name string, source io.Reader, limit int) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(source, int64(limit)+1))
+	switch {
+	case err != nil:
+		return "", SystemError(name, err)
+	case len(data) > limit:
+		return "", &Error{File: name, Cause: "larger than the limit of " + sizeText(limit)}
+	}
+	return Decode(name, data)
+}
+
+func sizeText(bytes int) string {
+	if bytes%(1<<20) == 0 {
+		return fmt.Sprintf("%d MiB", bytes>>20)
+	}
+	return fmt.Sprintf("%d bytes", bytes)
+}
+
+// Decode reads UTF-8 with or without its mark, and UTF-16 as PowerShell writes it.
+func Decode(name string, data []byte) (string, error) {
+	if order := utf16Order(data); order != nil {
+		units := make([]uint16, len(data)/2)
+		for i := range units {
+			units[i] = order.Uint16(data[2*i:])
+		}
+		data = []byte(string(utf16.Decode(units)))
+	}
+	text := strings.TrimLeft(string(data), "\ufeff")
+	if utf8.ValidString(text) && !strings.Contains(text, "\x00") {
+		return text, nil
+	}
+	line, column := Position(text, strings.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || r == 0 }))
+	return "", &Error{File: name, Line: line, Column: column, Cause: "not UTF-8 or UTF-16 text", Fix: "save it as UTF-8"}
+}
+
+func utf16Order(data []byte) binary.ByteOrder {
+	switch {
+	case len(data) < 2 || len(data)%2 != 0:
+		return nil
+	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), data[0] != 0 && data[1] == 0:
+		return binary.LittleEndian
+	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), data[0] == 0 && data[1] != 0:
+		return binary.BigEndian
+	}
+	return nil
+}
+
+// Position returns the line and column, from 1, of a byte offset in text.
+func Position(text string, offset int) (line, column int) {
+	before := text[:min(max(offset, 0), len(text))]
+	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
+}
+
+// UnixLines turns Windows and old Mac line ends into newlines.
+func UnixLines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}

@@ -1,0 +1,108 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"mcpcall/session"
+)
+
+// version is the release. Archives take their names from it.
+const version = "0.1.0"
+
+const onWindows = runtime.GOOS == "windows"
+
+type rootOptions struct {
+	tool      string
+	arguments argumentOptions
+	output    outputOptions
+	connect   connectOptions
+}
+
+func (a *app) newRoot() *cobra.Command {
+	cobra.MousetrapHelpText = "" // or Windows would sleep and exit behind our back
+	var options rootOptions
+	root := &cobra.Command{
+		Use:   "mcpcall [--tool NAME] [flags] TARGET",
+		Short: "List an MCP server's tools, or call one.",
+		Example: `mcpcall -- npx -y @modelcontextprotocol/server-memory
+mcpcall --tool search_nodes --arg query=tea -- npx -y @modelcontextprotocol/server-memory
+mcpcall --tool add --args '{"a":1,"b":2}' --json -- python server.py`,
+		Version:       versionText(),
+		Args:          a.positionals(0, 0),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(a.args) == 0 {
+				a.Print(primer)
+				return nil
+			}
+			options.connect.take(command, args)
+			return a.runRoot(command.Context(), command.Flags(), &options)
+		},
+	}
+	flagGroup(root, "Call", func(flags *pflag.FlagSet) {
+		flags.StringVar(&options.tool, "tool", "", "call the tool `NAME`, instead of listing")
+		options.arguments.register(flags)
+	})
+	a.registerOutput(root, &options.output, withNames|withSave)
+	options.connect.register(root)
+	root.Flags().Bool("version", false, "print the version")
+	root.PersistentFlags().BoolP("help", "h", false, "print this help")
+	root.PersistentFlags().Var(&choice{value: "auto", allowed: []string{"auto", "always", "never"}, onSet: a.SetColor},
+		"color", "`WHEN` to colour: auto, always or never")
+	root.SetOut(a.Out)
+	root.SetHelpFunc(a.printHelp)
+	root.SetFlagErrorFunc(a.flagError)
+	root.AddCommand(a.newDescribe())
+	return root
+}
+
+func (a *app) runRoot(ctx context.Context, flags *pflag.FlagSet, options *rootOptions) error {
+	if !flags.Changed("tool") {
+		for _, name := range []string{"args", "arg", "save"} {
+			if flags.Changed(name) {
+				return withHint(usagef("--%s needs --tool", name), "name the tool to call: --tool NAME")
+			}
+		}
+		if err := options.output.prepare(); err != nil {
+			return err
+		}
+		return a.withSession(ctx, &options.connect, func(ctx context.Context, server *session.Session) error {
+			return a.listTools(ctx, server, options.output)
+		})
+	}
+	switch {
+	case options.tool == "":
+		return withHint(usagef("--tool needs a name"), "leave --tool out to list the tools")
+	case options.output.names:
+		return usagef("--names is for listings, so it cannot go with --tool")
+	}
+	arguments, err := a.readArguments(ctx, options.arguments, options.connect.maxMessage)
+	if err != nil {
+		return err
+	}
+	if err := options.output.prepare(); err != nil {
+		return err
+	}
+	return a.withSession(ctx, &options.connect, func(ctx context.Context, server *session.Session) error {
+		return a.callTool(ctx, server, options.tool, arguments, options.output)
+	})
+}
+
+// versionText adds the commit, where the build recorded one.
+func versionText() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				return fmt.Sprintf("%s (%.12s)", version, setting.Value)
+			}
+		}
+	}
+	return version
+}

@@ -17,16 +17,22 @@ const defaultTimeout = 10 * time.Minute
 // Headings of the flags that say how to reach a server.
 const (
 	groupProcess    = "Server process"
+	groupHTTP       = "Server at a URL"
 	groupConnection = "Connection"
 )
 
 // connectOptions are the flags of every command that talks to a server.
 type connectOptions struct {
+	flags   *pflag.FlagSet
+	watched []string // the resources whose changes --linger reports
+
 	command  []string // what follows "--"
 	env      []string
 	envFiles []string
 	cleanEnv bool
 	dir      string
+	http     httpOptions
+	input    inputOptions
 
 	protocol   choice
 	wait       duration
@@ -41,12 +47,15 @@ func (o *connectOptions) register(command *cobra.Command) {
 	o.protocol = choice{value: session.Auto, allowed: append([]string{session.Auto, session.Legacy}, session.Revisions()...)}
 	o.maxMessage = transport.DefaultMaxMessage
 	o.linger.mayBeZero = true
+	o.flags = command.Flags()
 	flagGroup(command, groupProcess, func(flags *pflag.FlagSet) {
 		flags.StringArrayVar(&o.env, "env", nil, "set `NAME=VALUE` for the server (repeatable)")
 		flags.StringArrayVar(&o.envFiles, "env-file", nil, "set the variables of a .env `FILE` (repeatable)")
 		flags.BoolVar(&o.cleanEnv, "clean-env", false, "inherit only HOME, PATH and a few more, as strict clients do")
 		flags.StringVar(&o.dir, "cwd", "", "start the server in `DIR`")
 	})
+	flagGroup(command, groupHTTP, o.http.register)
+	flagGroup(command, "The server's questions", o.input.register)
 	flagGroup(command, groupConnection, func(flags *pflag.FlagSet) {
 		flags.Var(&o.protocol, "protocol", "speak `REVISION`, or legacy for any handshake, instead of detecting it")
 		flags.Var(&o.wait, "wait", "longest `TIME` to wait for one answer; progress restarts it (default 60s, or $MCPCALL_WAIT, or $MCP_ESPERA)")
@@ -66,7 +75,7 @@ func (o *connectOptions) take(command *cobra.Command, args []string) []string {
 }
 
 // settle fills in what the flags left to the environment and the defaults.
-func (o *connectOptions) settle() error {
+func (a *app) settle(o *connectOptions) error {
 	for _, name := range []string{"MCPCALL_WAIT", "MCP_ESPERA"} {
 		if text := os.Getenv(name); text != "" && o.wait.Duration == 0 {
 			if err := o.wait.Set(text); err != nil {
@@ -80,31 +89,42 @@ func (o *connectOptions) settle() error {
 	if o.timeout.Duration == 0 {
 		o.timeout.Duration = max(defaultTimeout, o.wait.Duration) + o.linger.Duration
 	}
-	return nil
+	return a.settleInput(&o.input, o.maxMessage)
 }
 
-// work is what a command does with an open session.
-type work func(ctx context.Context, server *session.Session) error
+// peer is a server with which a session is open.
+type peer struct {
+	*session.Session
+	questions *questions
+	startup   time.Duration
+}
+
+// work is what a command does with a server.
+type work func(ctx context.Context, server *peer) error
 
 // withSession does work on the server that the command line names.
 func (a *app) withSession(ctx context.Context, options *connectOptions, do work) error {
-	if err := options.settle(); err != nil {
+	if err := a.settle(options); err != nil {
 		return err
 	}
 	t, err := a.resolveTarget(options)
 	if err != nil {
 		return err
 	}
-	a.BeginStatus("starting " + t.label())
+	if t.url == "" {
+		a.BeginStatus("starting " + t.label())
+	} else {
+		a.BeginStatus("connecting to " + t.label())
+	}
 	defer a.EndStatus()
-	return a.connect(ctx, t, options, a.newObserver(options), func(ctx context.Context, server *session.Session) error {
+	return a.connect(ctx, t, options, a.newObserver(options), func(ctx context.Context, server *peer) error {
 		a.BeginStatus("waiting for " + t.label())
 		if options.linger.Duration > 0 {
-			if err := server.Subscribe(ctx); err != nil {
+			if err := server.Subscribe(ctx, options.watched...); err != nil {
 				return err
 			}
 		}
-		err := do(ctx, server)
+		err := server.questions.judge(do(ctx, server))
 		a.EndStatus()
 		// The answer need not wait for the server to exit. Main reports a failure.
 		if a.flush() == nil && options.linger.Duration > 0 && (err == nil || explain(err).exit == exitRefused) {
@@ -121,12 +141,19 @@ func (a *app) withSession(ctx context.Context, options *connectOptions, do work)
 func (a *app) connect(ctx context.Context, t target, options *connectOptions, watch *observer, do work) error {
 	ctx, cancel := context.WithTimeout(ctx, options.timeout.Duration)
 	defer cancel()
-	settings := session.Options{Protocol: options.protocol.value, Wait: options.wait.Duration, ClientVersion: version}
+	dial, release, err := a.dialer(t, options, watch)
+	if err != nil {
+		return err
+	}
+	defer release()
+	asked := &questions{app: a, options: &options.input, asker: t.label()}
+	settings := session.Options{Protocol: options.protocol.value, Wait: options.wait.Duration, ClientVersion: version, Input: asked.input()}
 	watch.attach(&settings)
-	server, err := session.Open(ctx, a.track(a.dialer(t, options)), settings)
+	started := time.Now()
+	server, err := session.Open(ctx, a.track(dial), settings)
 	if err != nil {
 		return err
 	}
 	defer server.Close()
-	return do(ctx, server)
+	return do(ctx, &peer{server, asked, time.Since(started)})
 }

@@ -33,8 +33,8 @@ mcpcall describe add --get inputSchema -- python server.py`,
 		Args: a.positionals(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			name := connect.take(command, args)[0]
-			return a.withSession(command.Context(), &connect, func(ctx context.Context, server *session.Session) error {
-				return a.describe(ctx, server, name, targetWords(command.Flags(), connect.command), output)
+			return a.withSession(command.Context(), &connect, func(ctx context.Context, server *peer) error {
+				return a.describe(ctx, server.Session, name, targetWords(command.Flags(), connect.command), output)
 			})
 		},
 	}
@@ -159,7 +159,7 @@ func describeHints(tool gjson.Result) string {
 func targetWords(flags *pflag.FlagSet, command []string) []string {
 	var words []string
 	flags.VisitAll(func(flag *pflag.Flag) {
-		if !flag.Changed || groupOf(flag) != groupProcess && flag.Name != "protocol" {
+		if !flag.Changed || groupOf(flag) != groupProcess && groupOf(flag) != groupHTTP && flag.Name != "protocol" {
 			return
 		}
 		if list, repeatable := flag.Value.(pflag.SliceValue); repeatable {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/tidwall/gjson"
+
 	"mcpcall/cmd/internal/textfile"
 	"mcpcall/jsonrpc"
 	"mcpcall/session"
@@ -18,13 +20,22 @@ import (
 
 // Exit codes.
 const (
-	exitOK      = 0
-	exitRefused = 1 // the server said no
-	exitUsage   = 2 // the command line or an input file is wrong
-	exitBroken  = 3 // the server could not be reached, died, or broke the protocol
-	exitTimeout = 4
-	exitSignal  = 128 // plus the signal's number
+	exitOK           = 0
+	exitRefused      = 1 // the server said no
+	exitUsage        = 2 // the command line or an input file is wrong
+	exitBroken       = 3 // the server could not be reached, died, or broke the protocol
+	exitTimeout      = 4
+	exitUnauthorized = 5
+	exitSignal       = 128 // plus the signal's number
 )
+
+// leastExit combines the exit codes of several servers or steps.
+func leastExit(a, b int) int {
+	if a == exitOK || b == exitOK {
+		return max(a, b)
+	}
+	return min(a, b)
+}
 
 // failure is an error as the user gets it.
 type failure struct {
@@ -83,6 +94,13 @@ func explain(err error) failure {
 	} else if e, ok := errors.AsType[*transport.ExitError](err); ok {
 		set(exitBroken, "exited", exitHint(e))
 		f.exitStatus, f.stderr = &e.Status, e.Stderr
+	} else if e, ok := errors.AsType[*transport.ConnectError](err); ok {
+		f = explainConnect(e)
+	} else if e, ok := errors.AsType[*transport.ReplyError](err); ok {
+		f = explainReply(e)
+	} else if e, ok := errors.AsType[*session.UnsupportedInputError](err); ok {
+		set(exitRefused, "input")
+		f.hints = capabilityHints(e.Method)
 	} else if e, ok := errors.AsType[*session.TimeoutError](err); ok {
 		set(exitTimeout, "timeout", "give it longer with --wait, or see what it is doing with -v and --trace")
 		if f.stderr = e.Stderr; e.Wait == 0 {
@@ -100,11 +118,38 @@ func explain(err error) failure {
 	} else {
 		set(exitRefused, "rpc")
 		f.message = "the server answered with " + f.rpc.Error()
-		if f.rpc.Code == jsonrpc.CodeInternalError {
-			f.hints = []string{"-v shows the server's own log"}
-		}
+		f.hints = rpcHints(f.rpc)
 	}
 	return f
+}
+
+func rpcHints(e *jsonrpc.Error) []string {
+	const capabilityMissing, urlRequired = -32021, -32042
+	switch e.Code {
+	case jsonrpc.CodeInternalError:
+		return []string{"-v shows the server's own log"}
+	case capabilityMissing:
+		return capabilityHints(e.Data)
+	case urlRequired:
+		var hints []string
+		for _, link := range gjson.Get(e.Data, "elicitations.#.url").Array() {
+			hints = append(hints, "open "+link.Str+" and then try again")
+		}
+		return hints
+	}
+	return nil
+}
+
+// capabilityHints names the flags that offer what text asks for.
+func capabilityHints(text string) []string {
+	var hints []string
+	if strings.Contains(text, "sampling") {
+		hints = append(hints, "offer sampling with --sample-reply TEXT")
+	}
+	if strings.Contains(text, "roots") {
+		hints = append(hints, "offer a root with --root DIR")
+	}
+	return hints
 }
 
 func startHint(e *transport.StartError) string {

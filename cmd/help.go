@@ -26,6 +26,7 @@ Usage:
   mcpcall -- COMMAND [ARG...]                      list the server's tools
   mcpcall --tool NAME --args JSON -- COMMAND ...   call one
   mcpcall describe NAME -- COMMAND ...             see one in full
+  mcpcall --url URL                                any of these, over HTTP
 
 For example:
   mcpcall -- npx -y @modelcontextprotocol/server-memory
@@ -34,7 +35,7 @@ It ends as soon as the answer is there, and waits 60 s at most (--wait, or
 MCP_ESPERA in seconds). --trace shows every message; --help shows the rest.
 `
 
-const targetHelp = "TARGET is -- COMMAND [ARG...]."
+const targetHelp = "TARGET is -- COMMAND [ARG...], or --url URL."
 
 // groupKey is the flag annotation that holds the heading it is listed under.
 const groupKey = "group"

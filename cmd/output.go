@@ -43,12 +43,17 @@ func (a *app) registerOutput(command *cobra.Command, o *outputOptions, extras ou
 	})
 }
 
-// prepare checks the options, so that no result is lost to a mistake in them.
-func (o outputOptions) prepare() error {
-	if o.names && o.wantsJSON() {
+// prepareFor checks the options before any request, so that no result is lost
+// to a mistake in them. A command that has its subject fetches; else it lists.
+func (o outputOptions) prepareFor(hasSubject bool, subject string) error {
+	switch {
+	case o.names && o.wantsJSON():
 		return usagef("--names cannot go with --json or --get")
-	}
-	if o.saveDir != "" {
+	case o.names && hasSubject:
+		return usagef("--names is for listings, so it cannot go with %s", subject)
+	case o.saveDir != "" && !hasSubject:
+		return usagef("--save needs %s", subject)
+	case o.saveDir != "":
 		if err := os.MkdirAll(o.saveDir, 0o777); err != nil {
 			return textfile.SystemError("--save "+o.saveDir, err)
 		}

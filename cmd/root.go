@@ -8,8 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-
-	"mcpcall/session"
 )
 
 // version is the release. Archives take their names from it.
@@ -32,7 +30,7 @@ func (a *app) newRoot() *cobra.Command {
 		Short: "List an MCP server's tools, or call one.",
 		Example: `mcpcall -- npx -y @modelcontextprotocol/server-memory
 mcpcall --tool search_nodes --arg query=tea -- npx -y @modelcontextprotocol/server-memory
-mcpcall --tool add --args '{"a":1,"b":2}' --json -- python server.py`,
+mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp`,
 		Version:       versionText(),
 		Args:          a.positionals(0, 0),
 		SilenceErrors: true,
@@ -59,39 +57,30 @@ mcpcall --tool add --args '{"a":1,"b":2}' --json -- python server.py`,
 	root.SetOut(a.Out)
 	root.SetHelpFunc(a.printHelp)
 	root.SetFlagErrorFunc(a.flagError)
-	root.AddCommand(a.newDescribe())
+	root.AddCommand(a.newDescribe(), a.newInfo(), a.newResources(), a.newPrompts(), a.newRaw(), a.newRun())
 	return root
 }
 
 func (a *app) runRoot(ctx context.Context, flags *pflag.FlagSet, options *rootOptions) error {
-	if !flags.Changed("tool") {
-		for _, name := range []string{"args", "arg", "save"} {
-			if flags.Changed(name) {
-				return withHint(usagef("--%s needs --tool", name), "name the tool to call: --tool NAME")
-			}
-		}
-		if err := options.output.prepare(); err != nil {
-			return err
-		}
-		return a.withSession(ctx, &options.connect, func(ctx context.Context, server *session.Session) error {
-			return a.listTools(ctx, server, options.output)
-		})
-	}
+	calls := flags.Changed("tool")
 	switch {
-	case options.tool == "":
+	case !calls && (flags.Changed("args") || flags.Changed("arg")):
+		return withHint(usagef("--args and --arg need --tool"), "name the tool to call: --tool NAME")
+	case calls && options.tool == "":
 		return withHint(usagef("--tool needs a name"), "leave --tool out to list the tools")
-	case options.output.names:
-		return usagef("--names is for listings, so it cannot go with --tool")
 	}
 	arguments, err := a.readArguments(ctx, options.arguments, options.connect.maxMessage)
 	if err != nil {
 		return err
 	}
-	if err := options.output.prepare(); err != nil {
+	if err := options.output.prepareFor(calls, "--tool"); err != nil {
 		return err
 	}
-	return a.withSession(ctx, &options.connect, func(ctx context.Context, server *session.Session) error {
-		return a.callTool(ctx, server, options.tool, arguments, options.output)
+	return a.withSession(ctx, &options.connect, func(ctx context.Context, server *peer) error {
+		if calls {
+			return a.callTool(ctx, server.Session, options.tool, arguments, options.output)
+		}
+		return a.listTools(ctx, server.Session, options.output)
 	})
 }
 

@@ -1,9 +1,15 @@
 package cmd
 
 import (
+	"cmp"
+	"maps"
+	"net/http"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/spf13/pflag"
 
 	"mcpcall/cmd/internal/secret"
 	"mcpcall/cmd/internal/textfile"
@@ -15,22 +21,60 @@ type target struct {
 	command []string
 	env     []string // NAME=VALUE, on top of what is inherited
 	dir     string
+
+	url    string // set in place of command
+	header http.Header
+	kind   transport.Kind // HTTP or SSE; "" detects
 }
 
 // label names the target for a person who waits for it.
-func (t target) label() string { return secret.MaskURL(t.command[0]) }
+func (t target) label() string {
+	if address, err := url.Parse(t.url); t.url != "" && err == nil {
+		return address.Host
+	}
+	return secret.MaskURL(t.command[0])
+}
 
 // resolveTarget returns the server that the command line names.
 func (a *app) resolveTarget(options *connectOptions) (target, error) {
-	if len(options.command) == 0 || options.command[0] == "" {
+	switch remote := options.http; {
+	case options.flags.Changed("url") && len(options.command) > 0:
+		return target{}, usagef("give either --url or a command after --, not both")
+	case options.flags.Changed("url"):
+		if err := refuseGroup(options.flags, groupProcess, "a command after --"); err != nil {
+			return target{}, err
+		}
+		header, err := environmentToken()
+		if err != nil {
+			return target{}, err
+		}
+		return a.applyFlags(target{url: strings.TrimSpace(remote.url), header: header}, options)
+	case len(options.command) == 0 || options.command[0] == "":
 		return target{}, withHint(usagef("no server given"), targetHelp, "for example: mcpcall -- npx -y @modelcontextprotocol/server-memory")
 	}
+	if err := refuseGroup(options.flags, groupHTTP, "--url"); err != nil {
+		return target{}, err
+	}
 	return a.applyFlags(target{command: options.command}, options)
+}
+
+// refuseGroup fails if a flag was given that the target would ignore.
+func refuseGroup(flags *pflag.FlagSet, group, needs string) error {
+	var err error
+	flags.Visit(func(flag *pflag.Flag) {
+		if groupOf(flag) == group {
+			err = usagef("--%s needs %s", flag.Name, needs)
+		}
+	})
+	return err
 }
 
 // applyFlags lays the command line's settings over a target's own, and tells
 // the masker of its secrets.
 func (a *app) applyFlags(t target, options *connectOptions) (target, error) {
+	if len(t.command) == 0 {
+		return a.applyHTTPFlags(t, options.http)
+	}
 	t.env = slices.Clone(t.env)
 	for _, path := range options.envFiles {
 		entries, err := textfile.ReadEnv(path)
@@ -59,7 +103,40 @@ func (a *app) applyFlags(t target, options *connectOptions) (target, error) {
 	return t, nil
 }
 
-func (a *app) dialer(t target, options *connectOptions) transport.Dialer {
+func (a *app) applyHTTPFlags(t target, options httpOptions) (target, error) {
+	given, err := parseHeaders(options.headers)
+	if err = cmp.Or(checkURL(t.url), err); err != nil {
+		return target{}, err
+	}
+	header := http.Header{}
+	maps.Copy(header, t.header)
+	maps.Copy(header, given)
+	t.header, t.kind = header, cmp.Or(transport.Kind(options.transport.value), t.kind)
+	for name, values := range header {
+		for _, value := range values {
+			a.secrets.AddSetting(name, value)
+		}
+	}
+	a.secrets.Add(secret.InURL(t.url)...)
+	return t, nil
+}
+
+// dialer returns the way to a target, and what to call when it is no longer needed.
+func (a *app) dialer(t target, options *connectOptions, watch *observer) (dial transport.Dialer, release func(), err error) {
+	if t.url != "" {
+		base, err := options.http.roundTripper()
+		if err != nil {
+			return nil, nil, err
+		}
+		endpoint := transport.Endpoint{
+			URL: t.url, Header: t.header, Kind: t.kind, RoundTripper: base,
+			RetryWithin: options.wait.Duration, MaxMessage: int(options.maxMessage),
+		}
+		if options.trace {
+			endpoint.RoundTripper = tracingTransport{base, watch}
+		}
+		return endpoint.Dial, base.CloseIdleConnections, nil
+	}
 	a.adoptOrphans()
 	return transport.Command{
 		Name:       t.command[0],
@@ -67,7 +144,7 @@ func (a *app) dialer(t target, options *connectOptions) transport.Dialer {
 		Env:        append(inheritedEnv(options.cleanEnv), t.env...),
 		Dir:        t.dir,
 		MaxMessage: int(options.maxMessage),
-	}.Dial
+	}.Dial, func() {}, nil
 }
 
 // inheritedEnv returns our environment, or if clean the few variables that the

@@ -90,8 +90,12 @@ func (a *app) misplacedWords(command *cobra.Command, hasDash bool) error {
 	if fields := strings.Fields(command.Use); command.HasParent() && len(fields) > 1 && !strings.HasPrefix(fields[1], "[") && fields[1] != "TARGET" {
 		own = 1
 	}
-	if hasDash || len(words) <= own || !strings.Contains(command.Use, "TARGET") {
+	if hasDash || command.Flags().Changed("url") || len(words) <= own || !strings.Contains(command.Use, "TARGET") {
 		return nil
+	}
+	if word := a.args[words[own]]; strings.HasPrefix(word, "http://") || strings.HasPrefix(word, "https://") {
+		corrected := slices.Insert(slices.Clone(a.args), words[own], "--url")
+		return withHint(usagef("a server's URL must follow --url"), "try: mcpcall "+render.ShellWords(secret.MaskWords(corrected)))
 	}
 	corrected := slices.Insert(slices.Clone(a.args), words[own], "--")
 	return withHint(usagef("the server's command must follow --"), "try: mcpcall "+render.ShellWords(secret.MaskWords(corrected)))

@@ -33,7 +33,7 @@ func (s *Session) followProbe(ctx context.Context, probe outcome) error {
 	case probe.offersCurrent(), probe.refusedWith(codeHeaderMismatch),
 		probe.refusedWith(codeUnsupportedVersion) && len(offered) > 0 && common < 0:
 		return s.beginModern(ctx, probe, becauseDiscovered)
-	case probe.err != nil && !isReply(probe.err):
+	case probe.err != nil && !s.survivedProbe(ctx, probe.err):
 		return probe.err
 	}
 	conn, _ := s.current()
@@ -48,6 +48,9 @@ func (s *Session) followProbe(ctx context.Context, probe outcome) error {
 	if handshake.refusal() != nil && len(offered) > 0 && common < 0 {
 		return &RevisionError{s.wanted(), offered}
 	}
+	if handshake.err != nil && handshake.offersCurrent() {
+		return s.beginModern(ctx, s.discover(ctx), becauseDiscovered) // the probe met a passing fault
+	}
 	err := s.beginLegacy(ctx, handshake, reason)
 	if err == nil && len(offered) > 0 {
 		s.server.Offered = offered
@@ -55,10 +58,23 @@ func (s *Session) followProbe(ctx context.Context, probe outcome) error {
 	return err
 }
 
-// isReply reports whether err is a server's reaction to a request. Other
-// failures say nothing about its era.
+// isReply reports whether err is a server's reaction to a request, rather
+// than the loss of the server.
 func isReply(err error) bool {
-	return outcome{err: err}.refusal() != nil || errors.Is(err, errBadResult)
+	_, isHTTP := errors.AsType[*transport.ReplyError](err)
+	return isHTTP || outcome{err: err}.refusal() != nil || errors.Is(err, errBadResult)
+}
+
+// survivedProbe reports whether initialize is worth sending after the probe
+// failed. Over HTTP that holds for anything but a failure to get through,
+// since a legacy server may even drop the connection.
+func (s *Session) survivedProbe(ctx context.Context, err error) bool {
+	if conn, _ := s.current(); conn.Kind() == transport.Stdio {
+		return isReply(err)
+	}
+	_, unreachable := errors.AsType[*transport.ConnectError](err)
+	_, silent := errors.AsType[*TimeoutError](err)
+	return !unreachable && !silent && ctx.Err() == nil
 }
 
 // detectOnStdio probes a child process. Some legacy servers die of the probe,

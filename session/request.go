@@ -48,10 +48,8 @@ func (s *Session) CallTool(ctx context.Context, name, args string) (gjson.Result
 }
 
 func (s *Session) request(ctx context.Context, method string, params jsonrpc.Object) (gjson.Result, error) {
-	conn, speech := s.current()
-	if !speech.modern && doesWork(method) {
-		conn.Listen() // its questions may come outside the request's own stream
-	}
+	_, speech := s.current()
+	s.listenFor(method)
 	header, err := s.paramHeaders(ctx, method, params)
 	if err != nil {
 		return gjson.Result{}, err
@@ -76,11 +74,29 @@ func (s *Session) request(ctx context.Context, method string, params jsonrpc.Obj
 	return gjson.Result{}, fmt.Errorf("the server still asks for input after %d rounds, which is the limit", maxInputRounds)
 }
 
+// listenFor makes way for a legacy server's questions, which may come outside
+// the request's own stream.
+func (s *Session) listenFor(method string) {
+	if conn, speech := s.current(); !speech.modern && doesWork(method) {
+		conn.Listen()
+	}
+}
+
 // deliver is exchange with one more try after the refusals which prove that
 // the request did not run, and which the client can mend.
 func (s *Session) deliver(ctx context.Context, method string, params jsonrpc.Object, header http.Header) (gjson.Result, error) {
 	_, speech := s.current()
 	result, err := s.exchange(ctx, speech, method, params, header)
+	if reply, ok := errors.AsType[*transport.ReplyError](err); ok && reply.SessionExpired {
+		s.warn(transport.Warning{Topic: "expired", Message: "the server's session expired; opening a new one, without the old one's state"})
+		s.lastTools.Store(nil)
+		if err := s.beginLegacy(ctx, s.initialize(ctx, speech.revision), s.server.Reason); err != nil {
+			return gjson.Result{}, err
+		}
+		s.listenFor(method)
+		_, speech = s.current()
+		return s.exchange(ctx, speech, method, params, header)
+	}
 	if (outcome{err: err}).refusedWith(codeHeaderMismatch) {
 		s.lastTools.Store(nil)
 		if fresh, listErr := s.paramHeaders(ctx, method, params); listErr == nil && !maps.EqualFunc(fresh, header, slices.Equal) {

@@ -59,6 +59,10 @@ func (in *inbox) forget(request jsonrpc.Message) {
 	}
 }
 
+func (in *inbox) awaits(id string) bool {
+	return slices.ContainsFunc(in.pending.Requests(), func(request jsonrpc.Message) bool { return request.ID == id })
+}
+
 func (in *inbox) setNotified(notified bool) {
 	in.mu.Lock()
 	in.notified = notified
@@ -85,9 +89,15 @@ func (in *inbox) roundTrip(ctx context.Context, request Request, send func(conte
 	}
 }
 
-// deliver takes one frame. owner is the id of the request on whose own stream
-// it came, or "". An error means that the server cannot be understood.
-func (in *inbox) deliver(frame, owner string) error {
+// source says where a frame came from. The zero value is a stream that all
+// requests share.
+type source struct {
+	owner string // the id of the request in whose HTTP response it came
+	whole bool   // it is all of that response
+}
+
+// deliver takes one frame. An error means that the server cannot be understood.
+func (in *inbox) deliver(frame string, from source) error {
 	in.events.trace(false, frame)
 	messages, err := jsonrpc.Parse(frame)
 	if err != nil {
@@ -100,7 +110,11 @@ func (in *inbox) deliver(frame, owner string) error {
 	for _, message := range messages {
 		switch {
 		case message.IsResponse():
-			in.answer(message, owner)
+			// Where the place leaves no doubt, the id need not fit.
+			placed := from.owner != "" && (!message.HasID() || from.whole && len(messages) == 1)
+			if !placed || !in.resolve(from.owner, message) {
+				in.answer(message)
+			}
 		case in.isEcho(message):
 			in.events.fault("echo", "the server prints the requests that it reads; skipped them")
 		case in.events.Message != nil:
@@ -149,7 +163,7 @@ func (in *inbox) isEcho(message jsonrpc.Message) bool {
 		})
 }
 
-func (in *inbox) answer(response jsonrpc.Message, owner string) {
+func (in *inbox) answer(response jsonrpc.Message) {
 	if response.HasID() && in.resolve(response.ID, response) {
 		return
 	}
@@ -162,7 +176,7 @@ func (in *inbox) answer(response jsonrpc.Message, owner string) {
 
 	waiting := in.pending.Requests()
 	switch {
-	case owner != "" && in.resolve(owner, response), abandoned:
+	case abandoned:
 	case issued:
 		in.events.fault("twice", fmt.Sprintf("the server answered id %s twice; skipped the second answer", response.ID))
 	case len(waiting) == 0, !response.HasID() && notified && answersNotification(response):
@@ -210,7 +224,7 @@ func (in *inbox) doubt(request, response jsonrpc.Message) {
 		in.mu.Unlock()
 		if !response.HasID() {
 			in.resolve(request.ID, response)
-		} else if slices.ContainsFunc(in.pending.Requests(), func(m jsonrpc.Message) bool { return m.ID == request.ID }) {
+		} else if in.awaits(request.ID) {
 			in.fail(fmt.Errorf("the server answered with %s, but the request had id %s", describeID(response), request.ID))
 		}
 	})

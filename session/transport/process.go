@@ -149,7 +149,7 @@ func (p *Process) read(stdout io.Reader, limit int) {
 			return
 		}
 		if err == nil {
-			err = p.inbox.deliver(frame, "")
+			err = p.inbox.deliver(frame, source{})
 		}
 		if err != nil {
 			p.inbox.fail(err)

@@ -1,0 +1,91 @@
+package transport
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"mcpcall/jsonrpc"
+)
+
+var errForeignEndpoint = errors.New("refused the server's HTTP+SSE endpoint, which is on another origin")
+
+// sseConn is the Conn for the deprecated HTTP+SSE transport: one stream brings
+// everything, and its first event says where to post.
+type sseConn struct {
+	client  *httpClient
+	inbox   *inbox
+	postsTo *url.URL
+}
+
+func dialSSE(ctx context.Context, client *httpClient) (Conn, error) {
+	c := &sseConn{client: client, inbox: newInbox(client.events)}
+	// The stream outlives ctx, which bounds only the wait for its first event.
+	detach := context.AfterFunc(ctx, func() { c.inbox.fail(context.Cause(ctx)) })
+	defer detach()
+	if err := c.open(); err != nil {
+		c.Close()
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	client.events.warn(Warning{Topic: "sse", Message: "the server uses the HTTP+SSE transport, which is deprecated; it should move to Streamable HTTP"})
+	return c, nil
+}
+
+func (c *sseConn) open() error {
+	response, err := c.client.do(c.inbox.life, httpRequest{method: http.MethodGet, header: http.Header{"Accept": {"text/event-stream"}}})
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(c.inbox.life, func() { _ = response.Body.Close() })
+	if response.StatusCode != http.StatusOK {
+		return newReplyError(response, "")
+	}
+	if sniff(response) != eventBody {
+		return newReplyError(response, "the server sends no event stream")
+	}
+	stream := newEventStream(response.Body, c.client.MaxMessage)
+	var first event
+	for first.kind != "endpoint" {
+		if first, err = stream.next(); err != nil {
+			return fmt.Errorf("the server's stream ended without an endpoint event: %w", err)
+		}
+	}
+	if c.postsTo, err = response.Request.URL.Parse(first.data); err != nil {
+		return fmt.Errorf("the server's endpoint event holds no URL: %s", sample(first.data))
+	}
+	if origin(c.postsTo) != origin(response.Request.URL) {
+		return fmt.Errorf("%w: %s", errForeignEndpoint, origin(c.postsTo))
+	}
+	go func() {
+		c.inbox.fail(cmp.Or(c.inbox.deliverEvents(stream, ""), errors.New("the server's stream ended before it answered")))
+	}()
+	return nil
+}
+
+func (c *sseConn) Kind() Kind { return SSE }
+func (c *sseConn) Listen()    {}
+func (c *sseConn) Close()     { c.inbox.fail(errClosed) }
+
+func (c *sseConn) RoundTrip(ctx context.Context, request Request) (jsonrpc.Message, error) {
+	return c.inbox.roundTrip(ctx, request, c.Send)
+}
+
+func (c *sseConn) Send(ctx context.Context, message Request) error {
+	post := newPost(message, c.inbox.events)
+	post.address = c.postsTo
+	if !message.IsResponse() && !message.HasID() {
+		c.inbox.setNotified(true)
+	}
+	response, err := c.client.do(ctx, post) //nolint:bodyclose // both ways below close it
+	if err != nil {
+		return err
+	}
+	if response.StatusCode/100 != 2 {
+		return newReplyError(response, "")
+	}
+	discard(response)
+	return nil
+}

@@ -1,0 +1,288 @@
+package transport
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptrace"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"mcpcall/jsonrpc"
+)
+
+const (
+	// defaultRetry is the pause before resuming a stream that names none.
+	defaultRetry = 250 * time.Millisecond
+	// maxIdleResumes bounds how often in a row a resumed stream may bring nothing.
+	maxIdleResumes = 5
+	// listenLead is the head start that the GET stream gets on the next request.
+	listenLead = 50 * time.Millisecond
+	// farewellWait bounds the DELETE that ends a session.
+	farewellWait = 2 * time.Second
+	// fallbackWait bounds the search for an HTTP+SSE server.
+	fallbackWait = 5 * time.Second
+)
+
+// streamable is the Conn for Streamable HTTP. Should the server turn out to
+// speak HTTP+SSE, it hands everything on to that.
+type streamable struct {
+	client *httpClient
+	inbox  *inbox
+
+	fallback      atomic.Pointer[sseConn]
+	revision      atomic.Pointer[string] // the last one sent, for GET and DELETE
+	stopListening atomic.Pointer[context.CancelFunc]
+	streamsLinger atomic.Bool // the server keeps a stream open after the answer
+	closing       sync.Once
+}
+
+func (c *streamable) Kind() Kind {
+	if c.fallback.Load() != nil {
+		return SSE
+	}
+	return HTTP
+}
+
+func (c *streamable) RoundTrip(ctx context.Context, request Request) (jsonrpc.Message, error) {
+	if old := c.fallback.Load(); old != nil {
+		return old.RoundTrip(ctx, request)
+	}
+	if request.Method != "initialize" {
+		return c.roundTrip(ctx, request)
+	}
+	c.client.setSession(nil)
+	if stop := c.stopListening.Swap(nil); stop != nil {
+		(*stop)()
+	}
+	response, err := c.roundTrip(ctx, request)
+	if c.client.Kind != "" || !suggestsSSE(err) {
+		return response, err
+	}
+	search, cancel := context.WithTimeout(ctx, fallbackWait)
+	defer cancel()
+	old, sseErr := dialSSE(search, c.client)
+	if reply, ok := errors.AsType[*ReplyError](sseErr); ok && reply.refusesAccess() || errors.Is(sseErr, errForeignEndpoint) {
+		return response, sseErr
+	} else if sseErr != nil {
+		return response, err
+	}
+	c.fallback.Store(old.(*sseConn))
+	return old.RoundTrip(ctx, request)
+}
+
+func suggestsSSE(err error) bool {
+	reply, ok := errors.AsType[*ReplyError](err)
+	return errors.Is(err, errEndpointEvent) ||
+		ok && (reply.Status == http.StatusBadRequest || reply.Status == http.StatusNotFound || reply.Status == http.StatusMethodNotAllowed)
+}
+
+func (c *streamable) roundTrip(ctx context.Context, request Request) (jsonrpc.Message, error) {
+	answer := c.inbox.expect(request.Message)
+	defer c.inbox.forget(request.Message)
+	stream, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	ended := make(chan error, 1)
+	go func() { ended <- c.exchange(stream, request) }()
+	select {
+	case response := <-answer:
+		// Only a stream that has ended frees its connection for the next request.
+		if !c.streamsLinger.Load() {
+			select {
+			case <-ended:
+			case <-time.After(pipeGrace):
+				c.streamsLinger.Store(true)
+			}
+		}
+		return response, nil
+	case err := <-ended:
+		if len(answer) > 0 {
+			return <-answer, nil
+		}
+		return jsonrpc.Message{}, cmp.Or(context.Cause(ctx), err)
+	case <-ctx.Done():
+		return jsonrpc.Message{}, context.Cause(ctx)
+	case <-c.inbox.life.Done():
+		return jsonrpc.Message{}, context.Cause(c.inbox.life)
+	}
+}
+
+// exchange posts a request and delivers what comes back. Its error counts only
+// if no answer was among that.
+func (c *streamable) exchange(ctx context.Context, request Request) error {
+	hadSession := c.client.hasSession()
+	response, err := c.post(ctx, request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close() //nolint:errcheck // it was only read
+	if response.StatusCode/100 != 2 {
+		reply := newReplyError(response, "")
+		reply.SessionExpired = hadSession && reply.meansExpiry(request.Message)
+		if reply.answers(request.Message) {
+			if reply.RPC == nil {
+				c.inbox.events.fault("status", fmt.Sprintf("the server sends results with HTTP status %d", reply.Status))
+			}
+			return c.inbox.deliver(reply.response.String(), source{request.ID, true})
+		}
+		if reply.RPC != nil {
+			c.inbox.events.trace(false, reply.response.String())
+		}
+		return reply
+	}
+	if request.Method == "initialize" {
+		c.client.setSession(response)
+	}
+	switch sniff(response) {
+	case emptyBody:
+		return newReplyError(response, "the reply to "+request.Method+" is empty")
+	case otherBody:
+		reply := newReplyError(response, "")
+		if !reply.HTML {
+			reply.Problem = "the reply to " + request.Method + " is not JSON"
+		}
+		return reply
+	case eventBody:
+		return c.follow(ctx, newEventStream(response.Body, c.client.MaxMessage), request)
+	}
+	text, err := readJSON(response, c.client.MaxMessage)
+	if err != nil {
+		return err
+	}
+	if err := c.inbox.deliverBody(text, source{request.ID, true}); err != nil || !c.inbox.awaits(request.ID) {
+		return err
+	}
+	reply := newReplyError(response, "the reply to "+request.Method+" holds no JSON-RPC answer")
+	reply.Body = sample(text)
+	return reply
+}
+
+// follow reads a request's stream until the answer, resuming it where it can.
+func (c *streamable) follow(ctx context.Context, stream *eventStream, request Request) error {
+	lost := fmt.Errorf("the server's stream ended before the answer to %s", request.Method)
+	if err := c.inbox.deliverEvents(stream, request.ID); err != nil {
+		return err
+	}
+	for idle := 0; c.inbox.awaits(request.ID) && request.Resumable && stream.lastID != "" && idle < maxIdleResumes; idle++ {
+		if !sleep(ctx, cmp.Or(stream.retry, defaultRetry)) || !c.inbox.awaits(request.ID) {
+			break
+		}
+		before := stream.lastID
+		if err := c.readStream(ctx, stream, request.ID); err != nil {
+			// Not wrapped: whatever the cause, the request may have run.
+			return fmt.Errorf("%w, and resuming it failed: %s", lost, err.Error())
+		}
+		if stream.lastID != before {
+			idle = -1
+		}
+	}
+	return lost
+}
+
+// readStream GETs a stream from where it left off, and reads it to its end.
+func (c *streamable) readStream(ctx context.Context, stream *eventStream, owner string) error {
+	header := c.sessionHeaders()
+	header.Set("Accept", "text/event-stream")
+	if stream.lastID != "" {
+		header.Set("Last-Event-ID", stream.lastID)
+	}
+	response, err := c.client.do(ctx, httpRequest{method: http.MethodGet, header: header})
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close() //nolint:errcheck // it was only read
+	if response.StatusCode != http.StatusOK || sniff(response) != eventBody {
+		return newReplyError(response, "")
+	}
+	stream.reset(response.Body)
+	return c.inbox.deliverEvents(stream, owner)
+}
+
+func (c *streamable) sessionHeaders() http.Header {
+	header := http.Header{}
+	if revision := c.revision.Load(); revision != nil {
+		header.Set("MCP-Protocol-Version", *revision)
+	}
+	return header
+}
+
+func (c *streamable) post(ctx context.Context, message Request) (*http.Response, error) {
+	if revision := message.Header.Get("MCP-Protocol-Version"); revision != "" {
+		c.revision.Store(&revision)
+	}
+	return c.client.do(ctx, newPost(message, c.inbox.events))
+}
+
+func newPost(message Request, events Events) httpRequest {
+	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	maps.Copy(header, message.Header)
+	body := message.String()
+	events.trace(true, body)
+	return httpRequest{method: http.MethodPost, header: header, body: body, repeatable: isRepeatable(message.Method)}
+}
+
+func (c *streamable) Send(ctx context.Context, message Request) error {
+	if old := c.fallback.Load(); old != nil {
+		return old.Send(ctx, message)
+	}
+	response, err := c.post(ctx, message) //nolint:bodyclose // both ways below close it
+	if err != nil {
+		return err
+	}
+	if response.StatusCode/100 == 2 {
+		discard(response)
+		return nil
+	}
+	reply := newReplyError(response, "")
+	if reply.refusesAccess() {
+		return reply
+	}
+	// Whether it matters shows with the next request.
+	c.inbox.events.fault("send", fmt.Sprintf("%s was not accepted: %v", cmp.Or(message.Method, "an answer"), reply))
+	return nil
+}
+
+// Listen opens the optional GET stream. A server may withhold its headers
+// until it has something to say, so those are never waited for.
+func (c *streamable) Listen() {
+	if c.fallback.Load() != nil || !c.client.hasSession() || c.stopListening.Load() != nil {
+		return // without a session, no answer of ours could find its way back
+	}
+	ctx, stop := context.WithCancel(c.inbox.life)
+	c.stopListening.Store(&stop)
+	opening, opened := context.WithTimeout(ctx, listenLead)
+	defer opened()
+	go func() {
+		defer opened()
+		traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotFirstResponseByte: opened})
+		stream := &eventStream{limit: c.client.MaxMessage}
+		for c.readStream(traced, stream, "") == nil {
+			if !sleep(ctx, max(cmp.Or(stream.retry, time.Second), leastRetry)) {
+				return
+			}
+		}
+	}()
+	<-opening.Done()
+}
+
+func (c *streamable) Close() {
+	c.closing.Do(func() {
+		c.inbox.fail(errClosed)
+		if old := c.fallback.Load(); old != nil {
+			old.Close()
+		}
+		if !c.client.hasSession() {
+			return
+		}
+		ctx, cancel := context.WithTimeout(context.Background(), farewellWait)
+		defer cancel()
+		// A server is free to refuse, and lets the session lapse anyway.
+		if response, err := c.client.do(ctx, httpRequest{method: http.MethodDelete, header: c.sessionHeaders()}); err == nil { //nolint:bodyclose // discard does
+			discard(response)
+		}
+	})
+}

@@ -180,6 +180,9 @@ func (c *streamable) follow(ctx context.Context, stream *eventStream, request Re
 			idle = -1
 		}
 	}
+	if request.Resumable && stream.lastID == "" {
+		return fmt.Errorf("%w, and gave no event id to resume it from", lost)
+	}
 	return lost
 }
 

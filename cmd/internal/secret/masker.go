@@ -81,12 +81,13 @@ func isPath(value string) bool {
 func (m *Masker) AddWords(words []string) {
 	for i := range words {
 		m.Add(InWord(words, i)...)
+		m.AddJSON(words[i])
 	}
 }
 
-// AddJSON registers the strings that stand under secret-looking names.
+// AddJSON registers the strings and numbers that stand under secret-looking names.
 func (m *Masker) AddJSON(text string) {
-	eachSecretString(text, func(start, end int) { m.Add(gjson.Parse(text[start:end]).Str) })
+	eachSecret(text, func(start, end int) { m.Add(gjson.Parse(text[start:end]).String()) })
 }
 
 // Text returns text with every registered value masked.
@@ -129,10 +130,10 @@ func (m *Masker) Strings(text string) string {
 	})
 }
 
-// MaskJSON masks the strings under secret-looking names in JSON text, or in
+// MaskJSON masks the values under secret-looking names in JSON text, or in
 // text that holds some.
 func MaskJSON(text string) string {
-	return replaceSpans(text, eachSecretString, func(string) string { return `"` + Mask + `"` })
+	return replaceSpans(text, eachSecret, func(string) string { return `"` + Mask + `"` })
 }
 
 func replaceSpans(text string, each func(string, func(start, end int)), replace func(string) string) string {
@@ -167,7 +168,7 @@ func eachString(text string, visit func(start, end int)) {
 	}
 }
 
-func eachSecretString(text string, visit func(start, end int)) {
+func eachSecret(text string, visit func(start, end int)) {
 	const longestName = 80
 	nameStart, nameEnd := 0, 0
 	eachString(text, func(start, end int) {
@@ -177,5 +178,13 @@ func eachSecretString(text string, visit func(start, end int)) {
 			visit(start, end)
 		}
 		nameStart, nameEnd = start, end
+		// A PIN or a numeric key is written without quotes.
+		if number, isName := strings.CutPrefix(text[end:], ":"); isName && end-start < longestName {
+			number = strings.TrimLeft(number, " ")
+			digits := len(number) - len(strings.TrimLeft(number, "0123456789.eE+-"))
+			if digits >= shortestSecret && IsName(value) {
+				visit(len(text)-len(number), len(text)-len(number)+digits)
+			}
+		}
 	})
 }

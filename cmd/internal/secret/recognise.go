@@ -27,6 +27,8 @@ func IsName(name string) bool {
 		return !slices.Contains([]string{"progress", "page", "next", "continuation", "pagination"}, before)
 	case "key":
 		return !slices.Contains([]string{"", "sort", "primary", "foreign", "partition", "cache", "public", "project", "issue", "object"}, before)
+	case "keys", "tokens": // mostly counts and field names
+		return slices.Contains([]string{"api", "access", "auth", "private"}, before)
 	case "pwd":
 		return before != "" // PWD is the working directory
 	case "pass", "auth", "authorization", "cookie", "pat", "jwt", "bearer", "dsn", "signature", "sig", "credential", "credentials", "passphrase":
@@ -67,56 +69,87 @@ func IsToken(value string) bool {
 	}, func(prefix string) bool { return strings.HasPrefix(value, prefix) })
 }
 
+// span is where a credential stands in a text. Masking goes by place, since the
+// same characters may stand elsewhere too.
+type span struct{ start, end int }
+
+func textsAt(text string, spans []span) []string {
+	var texts []string
+	for _, each := range spans {
+		texts = append(texts, text[each.start:each.end])
+	}
+	return texts
+}
+
 // InURL returns the credentials in a URL, as they are spelled there: a
 // password or lone user, and secret-looking query values and path segments.
-func InURL(url string) []string {
+func InURL(url string) []string { return textsAt(url, spansInURL(url)) }
+
+func spansInURL(url string) []span {
 	_, rest, isURL := strings.Cut(url, "://")
 	if !isURL {
 		return nil
 	}
-	var found []string
-	rest, query, _ := strings.Cut(rest, "?")
-	authority, path, _ := strings.Cut(rest, "/")
-	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
-		user, password, hasPassword := strings.Cut(authority[:at], ":")
-		if !hasPassword || password == "" || IsToken(user) {
-			found = append(found, user)
+	var found []span
+	at := len(url) - len(rest)
+	step := func(part string, isSecret bool) { // over a part, and the mark after it
+		if isSecret && part != "" {
+			found = append(found, span{at, at + len(part)})
 		}
-		found = append(found, password)
+		at += len(part) + 1
 	}
-	for segment := range strings.SplitSeq(path, "/") {
-		if IsToken(segment) {
-			found = append(found, segment)
+	if end := userInfoEnd(rest); end >= 0 {
+		user, password, hasPassword := strings.Cut(rest[:end], ":")
+		if step(user, password == "" || IsToken(user)); hasPassword {
+			step(password, true)
 		}
+		rest = rest[end+1:]
+	}
+	path, query, _ := strings.Cut(rest, "?")
+	for i, segment := range strings.Split(path, "/") {
+		step(segment, i > 0 && IsToken(segment))
 	}
 	for pair := range strings.SplitSeq(query, "&") {
-		if name, value, _ := strings.Cut(pair, "="); IsName(name) || name == "key" || name == "code" || IsToken(value) {
-			found = append(found, value)
+		name, value, assigns := strings.Cut(pair, "=")
+		if step(name, false); assigns {
+			step(value, IsName(name) || name == "key" || name == "code" || IsToken(value))
 		}
 	}
-	return slices.DeleteFunc(found, func(value string) bool { return value == "" })
+	return found
+}
+
+// userInfoEnd returns the index of the @ before the host, or -1.
+func userInfoEnd(afterScheme string) int {
+	authority := afterScheme[:strings.IndexAny(afterScheme+"/", "/?")]
+	// What is no port is the start of a password with an unescaped / or ? in it.
+	if _, port, _ := strings.Cut(authority, ":"); !strings.ContainsAny(authority, "@[") && strings.Trim(port, "0123456789") != "" {
+		return strings.IndexByte(afterScheme, '@')
+	}
+	return strings.LastIndexByte(authority, '@')
 }
 
 // InWord returns the credentials in words[i] of a command line: the value of a
 // secret-looking flag, assignment or header, or what a URL or a token shows.
-func InWord(words []string, i int) []string {
+func InWord(words []string, i int) []string { return textsAt(words[i], spansInWord(words, i)) }
+
+func spansInWord(words []string, i int) []span {
 	word := words[i]
 	if word == "" {
 		return nil
 	}
 	if i > 0 && word[0] != '-' && isSecretFlag(words[i-1]) || IsToken(word) {
-		return []string{word}
+		return []span{{0, len(word)}}
 	}
 	// Peel off one name after another, as in --env=API_KEY=value.
 	for rest := word; ; {
 		cut := strings.IndexAny(rest, "=:")
 		if cut < 0 || strings.HasPrefix(rest[cut:], "://") {
-			return InURL(word)
+			return spansInURL(word)
 		}
 		name, value := rest[:cut], strings.TrimSpace(strings.TrimPrefix(rest[cut+1:], "="))
 		isName := !strings.ContainsAny(name, "/\\{\"") && (IsName(name) || isSecretFlag(name))
 		if value != "" && (isName || IsToken(value)) {
-			return []string{WithoutScheme(value)}
+			return []span{{strings.LastIndex(word, WithoutScheme(value)), strings.LastIndex(word, value) + len(value)}}
 		}
 		rest = value
 	}
@@ -143,25 +176,10 @@ func MaskURL(url string) string { return MaskWords([]string{url})[0] }
 func MaskWords(words []string) []string {
 	masked := make([]string, len(words))
 	for i, word := range words {
-		masked[i] = MaskJSON(maskValues(word, InWord(words, i)))
+		for _, each := range slices.Backward(spansInWord(words, i)) {
+			word = word[:each.start] + Mask + word[each.end:]
+		}
+		masked[i] = MaskJSON(word)
 	}
 	return masked
-}
-
-// maskValues replaces each value where it stands as a whole part of word, so
-// that a short password does not blank its letters in the host's name.
-func maskValues(word string, values []string) string {
-	for _, value := range values {
-		switch {
-		case strings.Contains(word, ":"+value+"@"):
-			word = strings.Replace(word, ":"+value+"@", ":"+Mask+"@", 1)
-		case strings.Contains(word, "="+value+"&"):
-			word = strings.Replace(word, "="+value+"&", "="+Mask+"&", 1)
-		case strings.HasSuffix(word, value):
-			word = strings.TrimSuffix(word, value) + Mask
-		default:
-			word = strings.Replace(word, value, Mask, 1)
-		}
-	}
-	return word
 }

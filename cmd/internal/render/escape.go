@@ -77,7 +77,7 @@ func escape(s, keep string, spell func(out *strings.Builder, r rune, source stri
 		if size == 1 || isHidden(r, previous) {
 			out.WriteString(s[copied:i])
 			spell(&out, r, s[i:i+size])
-			copied = i + size
+			copied, r = i+size, ' ' // what follows joins an escape, not a letter
 		}
 		previous = r
 		i += size

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -44,6 +45,7 @@ func (s Schema) coerceOne(text string) (string, error) {
 			return jsonrpc.Quote(text), nil
 		}
 	}
+	anyString := slices.Contains(types, "string")
 	for _, value := range values {
 		if value.Raw == text && value.Type != gjson.String {
 			return text, nil
@@ -53,7 +55,7 @@ func (s Schema) coerceOne(text string) (string, error) {
 	isKnown := func(name string) bool {
 		return slices.Contains([]string{"integer", "number", "boolean", "object", "array"}, name)
 	}
-	if slices.Contains(types, "string") || !slices.ContainsFunc(types, isKnown) {
+	if anyString || !slices.ContainsFunc(types, isKnown) {
 		return jsonrpc.Quote(text), nil
 	}
 	if slices.Contains(types, "boolean") {
@@ -66,10 +68,13 @@ func (s Schema) coerceOne(text string) (string, error) {
 	}
 	if literal, ok := parseLiteral(text); ok {
 		kind := typeOf(literal)
-		whole := kind == "number" && (!strings.ContainsAny(literal.Raw, ".eE") || literal.Num == float64(literal.Int()))
+		whole := kind == "number" && (!strings.ContainsAny(literal.Raw, ".eE") || literal.Num == math.Trunc(literal.Num))
 		if slices.Contains(types, kind) || whole && slices.Contains(types, "integer") {
 			return literal.Raw, nil
 		}
+	}
+	if slices.Contains(types, "string") {
+		return jsonrpc.Quote(text), nil
 	}
 	return "", fmt.Errorf("the value must be of type %s", s.TypeText())
 }

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -122,14 +123,25 @@ func (s Schema) example(name string, depth int, budget *int) string {
 		case "boolean":
 			return "false"
 		case "integer", "number":
-			if least := s.Keyword("minimum"); least.Num > 1 {
-				return least.Raw
-			}
-			return "1"
+			return s.exampleNumber()
 		}
 		if kind != "null" {
 			break
 		}
 	}
 	return jsonrpc.Quote(strings.ToUpper(name))
+}
+
+// exampleNumber returns 1, or a number near it that the bounds allow.
+func (s Schema) exampleNumber() string {
+	if least := s.Keyword("minimum"); least.Num > 1 {
+		return least.Raw
+	}
+	if below := s.Keyword("exclusiveMinimum"); below.Num >= 1 {
+		return strconv.FormatInt(below.Int()+1, 10)
+	}
+	if most := s.Keyword("maximum"); most.Type == gjson.Number && most.Num < 1 {
+		return most.Raw
+	}
+	return "1"
 }

@@ -36,7 +36,7 @@ func parseEnv(path, text string) ([]string, error) {
 			continue
 		}
 		left, right, assigns := strings.Cut(line, "=")
-		name := strings.TrimSpace(strings.TrimPrefix(left, "export "))
+		name := strings.TrimSpace(strings.TrimPrefix(strings.ReplaceAll(strings.TrimSpace(left), "\t", " "), "export "))
 		if !assigns || name == "" || strings.ContainsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"':$`, r) }) {
 			return nil, fail("expected NAME=VALUE", "write one variable on each line, or start a comment with #")
 		}

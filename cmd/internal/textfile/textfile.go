@@ -88,7 +88,13 @@ func Decode(name string, data []byte) (string, error) {
 	if utf8.ValidString(text) && !strings.Contains(text, "\x00") {
 		return text, nil
 	}
-	line, column := Position(text, strings.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || r == 0 }))
+	offset := 0
+	for i, r := range text {
+		if offset = i; r == 0 || r == utf8.RuneError && !strings.HasPrefix(text[i:], string(r)) {
+			break
+		}
+	}
+	line, column := Position(text, offset)
 	return "", &Error{File: name, Line: line, Column: column, Cause: "not UTF-8 or UTF-16 text", Fix: "save it as UTF-8"}
 }
 

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"mcpcall/cmd/internal/render"
 	"mcpcall/session/transport"
 )
 
@@ -18,7 +19,7 @@ var knownDeaths = []struct{ pattern, hint string }{
 	{`No module named '?([\w.]+)`, "Python cannot import ${1}; install it, or start the server with the Python of its virtual environment"},
 	{`ImportError: `, "a Python import failed; the installed versions may differ from those that the server was written for"},
 	{`KeyError: '([A-Z][A-Z0-9_]+)'`, variableHint},
-	{`(?i:missing|set|requires?|required|provide|needs?)\b[^\n]{0,60}?\b([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)\b[^\n]{0,3}(?i:env|$|\n)`, variableHint},
+	{`\b(?i:missing|set|requires?|required|provide|needs?)\b[^\n]{0,60}?\b([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)\b[^\n]{0,3}(?i:env|$|\n)`, variableHint},
 	{`\b([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)\b[^\n]{0,40}?(?i:is required|are required|not set|must be (?:set|provided)|is missing|unbound variable|not defined)`, variableHint},
 	{`(?i)(?:missing|required)[^\n]*environment variable|environment variable[^\n]*(?:required|not set|missing)`, "the server needs a variable; pass it with --env NAME=VALUE or --env-file"},
 	{`EBADENGINE|Unsupported engine|does not support Node`, "the package needs another version of Node.js than this one; compare its engines with `node --version`"},
@@ -26,15 +27,19 @@ var knownDeaths = []struct{ pattern, hint string }{
 	{`can't open file `, "Python cannot find the script; check its path, or set --cwd"},
 	{`not found in the package registry|No matching distribution`, "there is no such Python package or version; check its name"},
 	{`(?i)cannot connect to the docker daemon`, "Docker is not running; start it"},
-	{`(?m)([^\s:]+): (?:command )?not found$`, "the command ${1} was not found; install it, or add its folder to PATH"},
+	{`(?m)([^\s:]+): (?:command )?not found$`, commandHint},
+	{`env: ['‘]?([^\s:'’]+)['’]?: No such file`, commandHint},
 	{`(?im)^usage:`, "the server printed its usage; check the arguments after its name"},
 }
 
-const variableHint = "the server needs ${1}; pass it with --env ${1}=VALUE or --env-file"
+const (
+	variableHint = "the server needs ${1}; pass it with --env ${1}=VALUE or --env-file"
+	commandHint  = "the command ${1} was not found; install it, or add its folder to PATH"
+)
 
 // exitHint says what to try after a server's death.
 func exitHint(exit *transport.ExitError) string {
-	stderr := strings.Join(exit.Stderr, "\n")
+	stderr := render.WithoutColor(strings.Join(exit.Stderr, "\n"))
 	for _, death := range knownDeaths {
 		// Compiled here, so that a run which works pays nothing for the table.
 		pattern := regexp.MustCompile(death.pattern)

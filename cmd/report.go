@@ -11,8 +11,9 @@ import (
 
 // How much of a server's text a failure shows; -v and --json have the rest.
 const (
-	shownStderrLines = 12
-	shownColumns     = 2000
+	shownMessageLines = 30
+	shownStderrLines  = 12
+	shownColumns      = 2000
 )
 
 // report prints a command's failure, and returns its exit code.
@@ -35,8 +36,13 @@ func (a *app) failureLines(f failure, style render.Palette) []string {
 		return render.Truncate(render.Line(strings.ReplaceAll(a.mask(text), "\t", "    ")), shownColumns)
 	}
 	var lines []string
+	// Masked before it is cut into lines, since a secret may span several.
+	message := strings.Split(strings.TrimSpace(a.mask(f.message)), "\n")
+	if extra := len(message) - shownMessageLines; extra > 1 { // a stack trace has its cause at either end
+		message = slices.Replace(message, shownMessageLines/2, shownMessageLines/2+extra, "… "+render.Count(extra, "more line"))
+	}
 	// Later lines are indented, so that none can pass for one of our own.
-	for i, line := range strings.Split(strings.TrimSpace(f.message), "\n") {
+	for i, line := range message {
 		if i > 0 {
 			line = "  | " + line
 		}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -134,10 +136,14 @@ func isClosed(channel <-chan struct{}) bool {
 type outputPipe struct {
 	file  *os.File
 	turns atomic.Int64 // odd while a Read is under way
+	ended bool         // a Read has failed; only for the consumer
 	done  chan struct{}
+
+	reading sync.Mutex // held across a read and its counting
+	taken   atomic.Int64
 }
 
-func (p *outputPipe) consume(read func(io.Reader)) {
+func (p *outputPipe) consume(read func(*outputPipe)) {
 	go func() {
 		defer close(p.done)
 		read(p)
@@ -147,11 +153,36 @@ func (p *outputPipe) consume(read func(io.Reader)) {
 func (p *outputPipe) Read(buffer []byte) (int, error) {
 	p.turns.Add(1)
 	defer p.turns.Add(1)
-	n, err := p.file.Read(buffer)
-	if errors.Is(err, os.ErrClosed) {
+	n, err := p.readAndCount(buffer)
+	for errors.Is(err, os.ErrDeadlineExceeded) { // position wants the lock
+		runtime.Gosched()
+		n, err = p.readAndCount(buffer)
+	}
+	if p.ended = err != nil; errors.Is(err, os.ErrClosed) {
 		err = io.EOF
 	}
 	return n, err
+}
+
+func (p *outputPipe) readAndCount(buffer []byte) (int, error) {
+	p.reading.Lock()
+	defer p.reading.Unlock()
+	n, err := p.file.Read(buffer)
+	p.taken.Add(int64(n))
+	return n, err
+}
+
+// position returns how many bytes the child has written; outside Linux, at
+// least that many. It interrupts the read under way, or bytes that had left the
+// pipe and were not yet counted would be missed.
+func (p *outputPipe) position() int {
+	if p.file.SetReadDeadline(time.Now()) == nil {
+		p.reading.Lock()
+		defer p.reading.Unlock()
+		_ = p.file.SetReadDeadline(time.Time{}) // fails only once the pipe is closed
+	}
+	unread, _ := unreadBytes(p.file)
+	return int(p.taken.Load()) + unread
 }
 
 // finish lets the consumer read what the pipe still holds, and closes it.

@@ -64,8 +64,8 @@ func (c Command) Dial(_ context.Context, events Events) (Conn, error) {
 		closing: make(chan struct{}),
 		done:    make(chan struct{}),
 	}
-	started.stdout.consume(func(r io.Reader) { p.read(r, cmp.Or(c.MaxMessage, DefaultMaxMessage)) })
-	started.stderr.consume(p.stderr.read)
+	started.stdout.consume(func(pipe *outputPipe) { p.read(pipe, cmp.Or(c.MaxMessage, DefaultMaxMessage)) })
+	started.stderr.consume(func(pipe *outputPipe) { p.stderr.read(pipe) })
 	go p.supervise(c)
 	return p, nil
 }
@@ -137,11 +137,10 @@ func (p *Process) Stderr() []string { return p.stderr.lines() }
 // the first line that holds one of words. It is for complaints that the client
 // provoked, which must not crowd out the cause of a later failure.
 func (p *Process) DisownStderr(words ...string) {
-	unread, _ := unreadBytes(p.child.stderr.file)
-	p.stderr.disown(unread, words)
+	p.stderr.disown(p.child.stderr.position(), words)
 }
 
-func (p *Process) read(stdout io.Reader, limit int) {
+func (p *Process) read(stdout *outputPipe, limit int) {
 	frames := jsonrpc.NewReader(stdout, limit)
 	for {
 		frame, err := frames.Next()
@@ -150,6 +149,10 @@ func (p *Process) read(stdout io.Reader, limit int) {
 		}
 		if err == nil {
 			err = p.inbox.deliver(frame, source{})
+		}
+		if err != nil && stdout.ended { // its death is the cause, and has more to tell
+			p.inbox.events.fault("cut", "the server's output ends in the middle of a message")
+			return
 		}
 		if err != nil {
 			p.inbox.fail(err)

@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 const (
 	stderrHeadLines = 20
-	stderrTailLines = 100
+	stderrTailLines = 500     // the cause stands above a stack trace, which may be long
 	stderrLineBytes = 4 << 10 // a longer line is broken up
 )
 
@@ -58,6 +59,9 @@ func (l *stderrLog) add(chunk []byte, last bool) (complete []string) {
 			if length = min(len(rest), stderrLineBytes); length < stderrLineBytes && !last {
 				break
 			}
+			if length == stderrLineBytes {
+				length = breakAt(rest[:length])
+			}
 		}
 		line := stderrLine{l.offset, strings.TrimRight(string(rest[:length]), "\r\n")}
 		complete = append(complete, line.text)
@@ -72,10 +76,24 @@ func (l *stderrLog) add(chunk []byte, last bool) (complete []string) {
 	return complete
 }
 
-func (l *stderrLog) disown(unread int, words []string) {
+// breakAt returns where to break a line that is too long: between words, since
+// half of a secret would no longer be masked, or else between characters.
+func breakAt(line []byte) int {
+	if at := bytes.LastIndexAny(line, " \t\r,\""); at >= len(line)/2 {
+		return at + 1
+	}
+	for at := len(line) - 1; at >= len(line)-utf8.UTFMax; at-- {
+		if utf8.RuneStart(line[at]) {
+			return at
+		}
+	}
+	return len(line)
+}
+
+func (l *stderrLog) disown(end int, words []string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.disownedEnd, l.disownedWords = l.offset+len(l.partial)+unread, words
+	l.disownedEnd, l.disownedWords = end, words
 }
 
 func (l *stderrLog) lines() []string {

@@ -53,7 +53,8 @@ func (a *app) readArguments(ctx context.Context, options argumentOptions, limit 
 
 // readObject returns the value of --args without its white space.
 func (a *app) readObject(ctx context.Context, value string, limit int) (string, error) {
-	name, text := "--args", value
+	name := "--args"
+	var text string
 	var err error
 	if path, isFile := strings.CutPrefix(value, "@"); value == "-" || value == "@-" {
 		name = "stdin"
@@ -108,6 +109,9 @@ func (a *app) readAssignments(flag string, pairs []string, limit int) (assignmen
 	for _, pair := range pairs {
 		key, value, assigns := strings.Cut(pair, "=")
 		key, isLiteral := strings.CutSuffix(key, ":")
+		if strings.HasPrefix(pair, "{") && flag == "--arg" {
+			return nil, withHint(usagef("--arg takes one KEY=VALUE"), "a JSON object goes with --args")
+		}
 		if !assigns || key == "" || !utf8.ValidString(pair) {
 			return nil, usagef("%s takes KEY=VALUE, KEY:=JSON or KEY=@FILE, in UTF-8", flag)
 		}

@@ -43,7 +43,12 @@ func (a *app) callTool(ctx context.Context, server *session.Session, name string
 		return printErr
 	}
 	_ = a.flush() // the server's words come before ours; Main reports a failure
-	refusal := failure{exit: exitRefused, kind: "tool", message: "tool " + name + " reported an error", answered: printErr == nil}
+	refusal := failure{exit: exitRefused, kind: "tool", message: "tool " + name + " reported an error", answered: true}
+	if printErr != nil {
+		if refusal.answered = explain(printErr).answered; refusal.answered {
+			a.Warn(a.mask(printErr.Error())) // a file was not saved
+		}
+	}
 	complaint := resultText(result)
 	if options.path != "" && complaint != "" {
 		refusal.message += ": " + complaint // --get may have hidden it
@@ -58,6 +63,8 @@ func (a *app) printToolResult(result gjson.Result, name string, options outputOp
 	if options.wantsJSON() {
 		return cmp.Or(a.printJSON(result.Raw, options, exact), err)
 	}
+	// Some SDKs write null for every member that is not set.
+	fields = slices.DeleteFunc(fields, func(field jsonrpc.Member) bool { return field.Value == "null" })
 	// toolResult is where servers from before 2024-11-05 put theirs.
 	if structured := cmp.Or(fields.Get("structuredContent"), fields.Get("toolResult")); len(blocks) == 0 && structured != "" {
 		a.PrintJSON(structured)

@@ -98,7 +98,12 @@ func (a *app) printBlocks(blocks []block, stem string, options outputOptions) er
 			a.Println()
 		}
 	}
-	return failures
+	if failures == nil {
+		return nil
+	}
+	unsaved := explain(failures)
+	unsaved.answered = true // the result is printed all the same
+	return &unsaved
 }
 
 // printUnquoted prints a JSON string's text a piece at a time, which spares a

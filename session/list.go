@@ -93,6 +93,7 @@ func (s *Session) List(ctx context.Context, catalog Catalog) (Listing, error) {
 	_, _, key := catalog.wire()
 	listing := Listing{Result: pages.first, Incomplete: pages.circular, Items: make([]Item, 0, len(pages.entries))}
 	kept := make([]string, 0, len(pages.entries))
+	named := make(map[string]bool, len(pages.entries))
 	for _, entry := range pages.entries {
 		item := Item{entry.Get(key).Str, entry}
 		switch {
@@ -101,6 +102,10 @@ func (s *Session) List(ctx context.Context, catalog Catalog) (Listing, error) {
 		case catalog == Tools && !s.admitTool(item):
 			continue
 		default:
+			if named[item.Name] {
+				s.fault("twice "+string(catalog), fmt.Sprintf("the server lists %s more than once", item.Name))
+			}
+			named[item.Name] = true
 			listing.Items = append(listing.Items, item)
 		}
 		kept = append(kept, entry.Raw)
@@ -141,7 +146,7 @@ type pages struct {
 }
 
 func (s *Session) readPages(ctx context.Context, catalog Catalog) (pages, error) {
-	method, _, _ := catalog.wire()
+	method, _, key := catalog.wire()
 	var (
 		all     pages
 		cursor  gjson.Result
@@ -175,7 +180,7 @@ func (s *Session) readPages(ctx context.Context, catalog Catalog) (pages, error)
 		}
 		if cursor = result.Get("nextCursor"); cursors[cursor.Raw] {
 			s.fault("cursor", fmt.Sprintf("%s repeats nextCursor %s; stopped there, and dropped the repeated page", method, cursor.Raw))
-			entries = withoutSeen(entries, all.entries)
+			entries = withoutSeen(entries, all.entries, key)
 			all.circular = !afterEmpty || cursor.Raw != `""`
 			cursor = gjson.Result{}
 		}
@@ -205,10 +210,11 @@ func (s *Session) pageEntries(result gjson.Result, catalog Catalog) ([]gjson.Res
 	return nil, fmt.Errorf("%w: the result of %s must be an object with a %s array", errBadResult, method, catalog)
 }
 
-func withoutSeen(page, seen []gjson.Result) []gjson.Result {
+// withoutSeen compares by key, since the rest of an entry may change between requests.
+func withoutSeen(page, seen []gjson.Result, key string) []gjson.Result {
 	known := make(map[string]bool, len(seen))
 	for _, entry := range seen {
-		known[entry.Raw] = true
+		known[entry.Get(key).Str] = true
 	}
-	return slices.DeleteFunc(page, func(entry gjson.Result) bool { return known[entry.Raw] })
+	return slices.DeleteFunc(page, func(entry gjson.Result) bool { return known[entry.Get(key).Str] })
 }

@@ -1,0 +1,145 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"mcpcall/session/sessiontest"
+)
+
+// programs are what the test binary can be. Those that run another program
+// exit with its status.
+var programs = map[string]func(){
+	"mcpcall":    main,
+	"mock":       mock,      // mock SCRIPT [ARG...]
+	"with-child": withChild, // with-child group|session PROGRAM...
+	"stubborn":   stubborn,
+	"signal":     signalAt,  // signal NAME TEXT PROGRAM...
+	"first-line": firstLine, // first-line PROGRAM...
+	"into":       into,      // into FILE PROGRAM...
+}
+
+// patience bounds every helper, so that a failed test leaves nothing for long.
+const patience = 2 * time.Minute
+
+// mock serves a script.
+func mock() {
+	stayAlive(filepath.Dir(os.Args[1]))
+	script, err := os.ReadFile(os.Args[1])
+	check(err)
+	check(sessiontest.ServeStdio(string(script)))
+}
+
+// stayAlive takes a lock that only the end of this process gives up. Unlike a
+// process id, it cannot be reused, and a zombie does not hold it.
+func stayAlive(work string) {
+	fd, err := syscall.Open(filepath.Join(work, aliveFile), syscall.O_RDONLY|syscall.O_CREAT|syscall.O_CLOEXEC, 0o666)
+	check(err)
+	check(syscall.Flock(fd, syscall.LOCK_SH))
+	time.AfterFunc(patience, func() { check(errors.New("still running")) })
+}
+
+func anyAlive(work string) bool {
+	fd, err := syscall.Open(filepath.Join(work, aliveFile), syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	defer syscall.Close(fd) //nolint:errcheck // nothing was written
+	// Shared with a child that another test is just forking, so closing is not enough.
+	defer syscall.Flock(fd, syscall.LOCK_UN) //nolint:errcheck // there may be no lock
+	return syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB) != nil
+}
+
+// withChild becomes PROGRAM, with a stubborn child that holds its pipes: in its
+// process group, or in a session of its own.
+func withChild() {
+	ready, readyEnd, err := os.Pipe()
+	check(err)
+	child := exec.Command("stubborn")
+	child.Stdin, child.Stdout, child.Stderr, child.ExtraFiles = os.Stdin, os.Stdout, os.Stderr, []*os.File{readyEnd}
+	child.SysProcAttr = &syscall.SysProcAttr{Setsid: os.Args[1] == "session"}
+	check(child.Start())
+	_, err = ready.Read(make([]byte, 1))
+	check(err)
+	path, err := exec.LookPath(os.Args[2])
+	check(err)
+	check(syscall.Exec(path, os.Args[2:], os.Environ()))
+}
+
+// stubborn ends only when it is killed.
+func stubborn() {
+	signal.Ignore(syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT)
+	stayAlive(os.Getenv("WORK"))
+	fmt.Fprint(os.NewFile(3, "ready"), "!")
+	time.Sleep(patience)
+}
+
+// signalAt signals PROGRAM once the mock has received TEXT.
+func signalAt() {
+	which := map[string]syscall.Signal{"INT": syscall.SIGINT, "TERM": syscall.SIGTERM, "HUP": syscall.SIGHUP, "KILL": syscall.SIGKILL}[os.Args[1]]
+	work := os.Getenv("WORK")
+	program := inheriting(os.Args[3:])
+	check(program.Start())
+	eventually(func() bool {
+		received, _ := os.ReadFile(filepath.Join(work, recordFile))
+		return strings.Contains(string(received), os.Args[2])
+	})
+	check(program.Process.Signal(which))
+	if which == syscall.SIGKILL { // then it is the system that ends the server
+		eventually(func() bool { return !anyAlive(work) })
+	}
+	exitAs(program)
+}
+
+// firstLine is "PROGRAM | head -1".
+func firstLine() {
+	program := inheriting(os.Args[1:])
+	program.Stdout = nil
+	output, err := program.StdoutPipe()
+	check(err)
+	check(program.Start())
+	line, err := bufio.NewReader(output).ReadString('\n')
+	check(errors.Join(err, output.Close()))
+	fmt.Print(line)
+	exitAs(program)
+}
+
+// into is "PROGRAM > FILE", which keeps a huge output out of the test's log.
+func into() {
+	file, err := os.Create(os.Args[1])
+	check(err)
+	program := inheriting(os.Args[2:])
+	program.Stdout = file
+	check(program.Start())
+	exitAs(program)
+}
+
+func inheriting(words []string) *exec.Cmd {
+	program := exec.Command(words[0], words[1:]...)
+	program.Stdin, program.Stdout, program.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return program
+}
+
+// exitAs exits with the program's status, or 255 if a signal ended it.
+func exitAs(program *exec.Cmd) {
+	_ = program.Wait() // the state has it all
+	os.Exit(program.ProcessState.ExitCode())
+}
+
+func eventually(holds func() bool) {
+	for deadline := time.Now().Add(patience / 4); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			check(errors.New("waited in vain"))
+		}
+	}
+}

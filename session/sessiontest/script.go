@@ -1,0 +1,123 @@
+// Package sessiontest is an MCP server for tests. It behaves well, except where
+// its script says otherwise. A script has one setting or step on each line:
+//
+//	era legacy
+//	start stderr booting
+//	tools/list#2 error -32603 the second listing fails
+//
+// # Settings
+//
+//	era ERA            modern, legacy, both (the default), or one legacy revision
+//	tool JSON          a tool that echoes its arguments; these replace the default tools
+//	capabilities JSON  what the server declares
+//	record FILE        append "start", each message received, and "end" to FILE
+//
+// The default tools are add, echo, fail and wipe.
+//
+// # Steps
+//
+// A step is TRIGGER ACTION [TEXT]. The trigger is a method, METHOD#N for its
+// Nth message only, start, or end for when the client has hung up. A trigger's
+// steps run in order, and the usual answer follows unless one took its place.
+// Requests are handled concurrently, notifications one after another.
+//
+//	result JSON          answer with this result
+//	text TEXT            answer with one text block
+//	error CODE TEXT      answer with an error; "error JSON" gives the whole object
+//	reply TEXT           write TEXT in place of the answer
+//	answer               give the usual answer now
+//	silent               give no answer
+//	write TEXT           write TEXT where messages go
+//	notify METHOD [JSON] send a notification
+//	ask METHOD [JSON]    ask the client, in its era's way, and keep ${answer}
+//	sleep DURATION
+//	await METHOD         wait until such a message has been handled
+//	swallow              wait for the next message, and drop it
+//
+// A process can also do these:
+//
+//	stderr TEXT
+//	exit STATUS          "exit kill" dies of SIGKILL
+//	close STREAM         stdin or stdout
+//	ignore-term          record "TERM" and go on
+//
+// Written TEXT gets a newline, unless it is a Go string literal, which gives
+// exact bytes. In any text, ${id}, ${params}, ${message} and ${token} stand for
+// those parts of the message, ${env:NAME} and ${cwd} for the surroundings, and
+// ${1000*ab} for ab repeated.
+package sessiontest
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+type script struct {
+	era, capabilities, record string
+	tools                     []string
+	steps                     []step
+}
+
+type step struct {
+	trigger, action, text string
+}
+
+func parse(text string) (script, error) {
+	parsed := script{era: "both", capabilities: `{"tools":{},"logging":{}}`}
+	for line := range strings.Lines(text) {
+		first, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+		switch {
+		case first == "" || first[0] == '#':
+		case first == "era":
+			parsed.era = rest
+		case first == "capabilities":
+			parsed.capabilities = rest
+		case first == "record":
+			parsed.record = rest
+		case first == "tool":
+			parsed.tools = append(parsed.tools, rest)
+		default:
+			action, text, _ := strings.Cut(rest, " ")
+			if !slices.Contains(strings.Fields(actions), action) {
+				return script{}, fmt.Errorf("unknown action in %q", line)
+			}
+			parsed.steps = append(parsed.steps, step{first, action, text})
+		}
+	}
+	return parsed, nil
+}
+
+const actions = "result text error reply answer silent write notify ask sleep await swallow stderr exit close ignore-term"
+
+// expand fills in the ${...} of a step's text.
+func expand(text string, values map[string]string) string {
+	var out strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, "${")
+		if out.WriteString(before); !found {
+			return out.String()
+		}
+		var name string
+		name, text, _ = strings.Cut(rest, "}")
+		if count, unit, repeats := strings.Cut(name, "*"); repeats {
+			out.WriteString(strings.Repeat(unit, must(strconv.Atoi(count))))
+		} else if variable, isEnv := strings.CutPrefix(name, "env:"); isEnv {
+			out.WriteString(os.Getenv(variable))
+		} else if name == "cwd" {
+			out.WriteString(must(os.Getwd()))
+		} else {
+			out.WriteString(values[name])
+		}
+	}
+}
+
+// must stops at a mistake in a script, which no test should pass over.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic("sessiontest: " + err.Error())
+	}
+	return value
+}

@@ -1,0 +1,23 @@
+//go:build interop
+
+package interop
+
+// programs are the real servers and clients, each at a pinned version. A script
+// that says `need NAME` finds the program's path in $NAME.
+var programs = map[string]program{
+	"memory":          npmProgram("mcp-server-memory", "@modelcontextprotocol/server-memory@2026.8.31"),
+	"memory_0_6":      npmProgram("mcp-server-memory", "@modelcontextprotocol/server-memory@0.6.2"),
+	"filesystem":      npmProgram("mcp-server-filesystem", "@modelcontextprotocol/server-filesystem@2026.8.31"),
+	"everything":      npmProgram("mcp-server-everything", "@modelcontextprotocol/server-everything@2026.8.31"),
+	"chrome_devtools": npmProgram("chrome-devtools-mcp", "chrome-devtools-mcp@1.11.0"),
+	"inspector":       npmProgram("mcp-inspector", "@modelcontextprotocol/inspector@2.12.0"),
+	"typescript_sdk":  npmLibrary("@modelcontextprotocol/server@2.6.0"),
+	"go_sdk":          goProgram("everything-server", "github.com/modelcontextprotocol/go-sdk/conformance/everything-server@v1.8.0"),
+	"python_1_28":     condaProgram("python", "python=3.12", "mcp=1.28.1"),
+	"python_1_9":      condaProgram("python", "python=3.13", "mcp=1.9.3", "pydantic<2.12"),
+}
+
+// condaNode stands in where PATH has no Node of at least oldestNode.
+var condaNode = condaProgram("node", "nodejs=24")
+
+const oldestNode = 22

@@ -18,6 +18,7 @@ const defaultTimeout = 10 * time.Minute
 const (
 	groupProcess    = "Server process"
 	groupHTTP       = "Server at a URL"
+	groupConfig     = "Server in a config file"
 	groupConnection = "Connection"
 )
 
@@ -32,6 +33,7 @@ type connectOptions struct {
 	cleanEnv bool
 	dir      string
 	http     httpOptions
+	config   configOptions
 	input    inputOptions
 
 	protocol   choice
@@ -55,6 +57,7 @@ func (o *connectOptions) register(command *cobra.Command) {
 		flags.StringVar(&o.dir, "cwd", "", "start the server in `DIR`")
 	})
 	flagGroup(command, groupHTTP, o.http.register)
+	o.config.register(command)
 	flagGroup(command, "The server's questions", o.input.register)
 	flagGroup(command, groupConnection, func(flags *pflag.FlagSet) {
 		flags.Var(&o.protocol, "protocol", "speak `REVISION`, or legacy for any handshake, instead of detecting it")

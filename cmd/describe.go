@@ -159,7 +159,7 @@ func describeHints(tool gjson.Result) string {
 func targetWords(flags *pflag.FlagSet, command []string) []string {
 	var words []string
 	flags.VisitAll(func(flag *pflag.Flag) {
-		if !flag.Changed || groupOf(flag) != groupProcess && groupOf(flag) != groupHTTP && flag.Name != "protocol" {
+		if !flag.Changed || !slices.Contains([]string{groupProcess, groupHTTP, groupConfig}, groupOf(flag)) && flag.Name != "protocol" {
 			return
 		}
 		if list, repeatable := flag.Value.(pflag.SliceValue); repeatable {

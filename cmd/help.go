@@ -27,6 +27,7 @@ Usage:
   mcpcall --tool NAME --args JSON -- COMMAND ...   call one
   mcpcall describe NAME -- COMMAND ...             see one in full
   mcpcall --url URL                                any of these, over HTTP
+  mcpcall --server NAME                            or from a client's config
 
 For example:
   mcpcall -- npx -y @modelcontextprotocol/server-memory
@@ -35,7 +36,7 @@ It ends as soon as the answer is there, and waits 60 s at most (--wait, or
 MCP_ESPERA in seconds). --trace shows every message; --help shows the rest.
 `
 
-const targetHelp = "TARGET is -- COMMAND [ARG...], or --url URL."
+const targetHelp = "TARGET is -- COMMAND [ARG...], --url URL, or --server NAME [--config FILE]."
 
 // groupKey is the flag annotation that holds the heading it is listed under.
 const groupKey = "group"

@@ -16,11 +16,18 @@ import (
 	"mcpcall/session/transport"
 )
 
+// defaultName is the name of a server that is given by -- or --url.
+const defaultName = "default"
+
 // target is one server, and how to reach it.
 type target struct {
-	command []string
-	env     []string // NAME=VALUE, on top of what is inherited
-	dir     string
+	name string // in its config file, or else defaultName
+
+	command    []string
+	env        []string // NAME=VALUE, on top of what is inherited
+	dir        string
+	handedDown []string // NAME=VALUE that counts as inherited, even with --clean-env
+	unset      []string // the names that are not inherited
 
 	url    string // set in place of command
 	header http.Header
@@ -29,6 +36,9 @@ type target struct {
 
 // label names the target for a person who waits for it.
 func (t target) label() string {
+	if t.name != "" && t.name != defaultName {
+		return t.name
+	}
 	if address, err := url.Parse(t.url); t.url != "" && err == nil {
 		return address.Host
 	}
@@ -37,6 +47,20 @@ func (t target) label() string {
 
 // resolveTarget returns the server that the command line names.
 func (a *app) resolveTarget(options *connectOptions) (target, error) {
+	isDirect := options.flags.Changed("url") || len(options.command) > 0
+	switch named := options.flags.Changed("server"); {
+	case named && isDirect:
+		return target{}, usagef("give only one of --server, --url and a command after --")
+	case named && options.config.server == "":
+		return target{}, withHint(usagef("--server needs a name"), "mcpcall servers lists them")
+	case named:
+		return a.namedTarget(options)
+	}
+	if err := refuseGroup(options.flags, groupConfig, "--server NAME"); err != nil && isDirect {
+		return target{}, withHint(err, "a server that is given by -- or --url takes nothing from a config file")
+	} else if err != nil {
+		return target{}, withHint(err, "mcpcall servers lists the names, and takes --config too")
+	}
 	switch remote := options.http; {
 	case options.flags.Changed("url") && len(options.command) > 0:
 		return target{}, usagef("give either --url or a command after --, not both")
@@ -48,14 +72,14 @@ func (a *app) resolveTarget(options *connectOptions) (target, error) {
 		if err != nil {
 			return target{}, err
 		}
-		return a.applyFlags(target{url: strings.TrimSpace(remote.url), header: header}, options)
+		return a.applyFlags(target{name: defaultName, url: strings.TrimSpace(remote.url), header: header}, options)
 	case len(options.command) == 0 || options.command[0] == "":
 		return target{}, withHint(usagef("no server given"), targetHelp, "for example: mcpcall -- npx -y @modelcontextprotocol/server-memory")
 	}
 	if err := refuseGroup(options.flags, groupHTTP, "--url"); err != nil {
 		return target{}, err
 	}
-	return a.applyFlags(target{command: options.command}, options)
+	return a.applyFlags(target{name: defaultName, command: options.command}, options)
 }
 
 // refuseGroup fails if a flag was given that the target would ignore.
@@ -138,10 +162,14 @@ func (a *app) dialer(t target, options *connectOptions, watch *observer) (dial t
 		return endpoint.Dial, base.CloseIdleConnections, nil
 	}
 	a.adoptOrphans()
+	inherited := slices.DeleteFunc(append(inheritedEnv(options.cleanEnv), t.handedDown...), func(assignment string) bool {
+		name, _, _ := strings.Cut(assignment, "=")
+		return slices.Contains(t.unset, name)
+	})
 	return transport.Command{
 		Name:       t.command[0],
 		Args:       t.command[1:],
-		Env:        append(inheritedEnv(options.cleanEnv), t.env...),
+		Env:        append(inherited, t.env...),
 		Dir:        t.dir,
 		MaxMessage: int(options.maxMessage),
 	}.Dial, func() {}, nil

@@ -90,7 +90,7 @@ func (a *app) misplacedWords(command *cobra.Command, hasDash bool) error {
 	if fields := strings.Fields(command.Use); command.HasParent() && len(fields) > 1 && !strings.HasPrefix(fields[1], "[") && fields[1] != "TARGET" {
 		own = 1
 	}
-	if hasDash || command.Flags().Changed("url") || len(words) <= own || !strings.Contains(command.Use, "TARGET") {
+	if hasDash || command.Flags().Changed("url") || command.Flags().Changed("server") || len(words) <= own || !strings.Contains(command.Use, "TARGET") {
 		return nil
 	}
 	if word := a.args[words[own]]; strings.HasPrefix(word, "http://") || strings.HasPrefix(word, "https://") {

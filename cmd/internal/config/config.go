@@ -1,0 +1,86 @@
+// Package config reads the files in which MCP clients list their servers. It
+// starts nothing, and writes nothing.
+package config
+
+import (
+	"fmt"
+
+	"mcpcall/cmd/internal/textfile"
+)
+
+// The values of Entry.Transport.
+const (
+	Stdio = "stdio"
+	HTTP  = "http"
+	SSE   = "sse"
+)
+
+// File is what one config file holds.
+type File struct {
+	Path    string
+	Entries []Entry // in the file's order; a name may occur twice
+	Notes   []Note  // about the file as a whole
+}
+
+// Setting is a variable or a header.
+type Setting struct {
+	Name, Value string
+	Line        int
+}
+
+// Note is something that the file's own client would refuse, ignore or leave
+// unexpanded. It quotes no value, since that may be a secret.
+type Note struct {
+	Line         int
+	Message, Fix string
+}
+
+// Entry is one server as its file has it, with no variable expanded.
+type Entry struct {
+	Name   string
+	File   string
+	Client string // "" where neither the file's name nor its content tells
+	Line   int
+	User   bool // File is one of the user's, not a project's
+
+	Transport string
+	Detect    bool // the client tries HTTP and then SSE, so Transport is a guess
+
+	Command      []string
+	CommandLines []int // the line of each word
+	Env          []Setting
+	EnvFile, Dir string
+	// Root is the absolute path of the workspace: the default working
+	// directory, and where a relative Dir or EnvFile starts.
+	Root string
+
+	URL     string
+	URLLine int
+	Headers []Setting
+	// HeadersHelper is set if the client gets more headers from a command,
+	// which mcpcall never runs.
+	HeadersHelper bool
+
+	Disabled bool
+	Notes    []Note
+	Err      error // a *textfile.Error, if this entry alone is unusable
+
+	client     client
+	inputs     map[string]input
+	unset      []string // variables that the child must not inherit
+	forwarded  []string // variables that it inherits even in a clean environment
+	switchOnly bool     // it turns a server on or off that another file defines
+}
+
+// input is an item of VS Code's "inputs".
+type input struct {
+	fallback              string
+	hasFallback, isHidden bool
+}
+
+// Place returns where the entry stands, in the words that errors use.
+func (e Entry) Place() string { return fmt.Sprintf("%s, line %d", e.File, e.Line) }
+
+func (e Entry) errorAt(line int, cause, fix string) *textfile.Error {
+	return &textfile.Error{File: e.File, Line: line, Cause: "server " + e.Name + ": " + cause, Fix: fix}
+}

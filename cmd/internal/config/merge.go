@@ -1,0 +1,111 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+// Merge returns one entry for each name, sorted by name. Of equal definitions
+// it keeps the first, with the Notes that it has itself. Where they differ, its
+// Err names both places.
+func Merge(entries []Entry) []Entry {
+	sorted := slices.Clone(entries)
+	slices.SortStableFunc(sorted, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	var merged []Entry
+	for _, next := range sorted {
+		if last := len(merged) - 1; last >= 0 && merged[last].Name == next.Name {
+			merged[last] = combine(merged[last], next)
+		} else {
+			merged = append(merged, next)
+		}
+	}
+	return merged
+}
+
+func combine(kept, next Entry) Entry {
+	switch {
+	case kept.switchOnly:
+		next.Disabled = kept.Disabled
+		return next
+	case next.switchOnly:
+		kept.Disabled = next.Disabled
+		return kept
+	case kept.Err != nil:
+	case next.Err != nil:
+		kept.Err = next.Err
+	case !Same(kept, next):
+		fix := "make the two the same, rename one, or choose a file with --config"
+		if kept.File == next.File {
+			fix = "remove one, or rename it"
+		}
+		kept.Err = kept.errorAt(kept.Line, "it is defined differently in "+next.Place(), fix)
+	}
+	kept.Disabled = kept.Disabled && next.Disabled // some client starts it
+	return kept
+}
+
+// IsDefinition is false for an entry that only switches another on or off.
+func (e Entry) IsDefinition() bool { return !e.switchOnly }
+
+// Same reports whether two entries reach the same server in the same way,
+// whichever client's spelling each has.
+func Same(a, b Entry) bool {
+	sameTransport := a.Transport == b.Transport || a.Detect || b.Detect
+	sameFolder := a.Root == b.Root || !a.needsRoot() && !b.needsRoot()
+	return sameTransport && sameFolder && slices.Equal(a.definition(), b.definition())
+}
+
+func (e Entry) definition() []string {
+	var settings []string
+	for _, setting := range e.Env {
+		settings = append(settings, "env "+setting.Name+"="+respell(setting.Value))
+	}
+	for _, header := range e.Headers {
+		settings = append(settings, "header "+strings.ToLower(header.Name)+"="+respell(header.Value))
+	}
+	for _, name := range e.unset {
+		settings = append(settings, "unset "+name)
+	}
+	slices.Sort(settings)
+	dir := respell(e.Dir)
+	if dir == "." || dir == "${workspaceFolder}" {
+		dir = ""
+	}
+	parts := []string{respell(e.URL), dir, respell(e.EnvFile), fmt.Sprint(len(e.Command))}
+	for _, word := range e.Command {
+		parts = append(parts, respell(word))
+	}
+	return append(parts, settings...)
+}
+
+// respell writes each environment variable as ${NAME}.
+func respell(value string) string {
+	var out strings.Builder
+	copied := 0
+	for found := range references(value) {
+		if found.isFile || found.hasFallback || found.form&(envForm|braceForm|bareForm) == 0 {
+			continue
+		}
+		out.WriteString(value[copied:found.start] + "${" + found.name + "}")
+		copied = found.end
+	}
+	return out.String() + value[copied:]
+}
+
+// needsRoot reports whether the entry names something in its workspace.
+func (e Entry) needsRoot() bool {
+	words := append([]string{e.Dir, e.EnvFile}, e.Command...)
+	for _, setting := range e.Env {
+		words = append(words, setting.Value)
+	}
+	return slices.ContainsFunc(words, func(word string) bool {
+		if strings.Contains(word, "${workspace") || strings.Contains(word, projectDirVariable) {
+			return true
+		}
+		path := within(e.Root, word)
+		_, err := os.Stat(path)
+		return word != "" && path != word && err == nil
+	})
+}

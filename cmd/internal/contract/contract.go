@@ -1,0 +1,152 @@
+// Package contract holds what a server offers in a canonical form, stores it in
+// a lock file, and says how two such offers differ and what is wrong with one.
+// It prints nothing and starts nothing.
+package contract
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/jsonrpc"
+)
+
+// maxDefinitionDepth leaves room for the lock's own levels within the nesting
+// that jsonrpc.Validate allows.
+const maxDefinitionDepth = 990
+
+// Launch is how a server is reached. Its maker has masked the secrets.
+type Launch struct {
+	Transport         string
+	Command           []string
+	URL, Dir, EnvFile string
+	Env, Headers      []string // names only
+}
+
+// Contract is what a server offers.
+type Contract struct {
+	Launch                                Launch
+	Name, Version, Revision, Instructions string
+	// Each definition is JSON text, as the server sent it.
+	Tools, Prompts, ResourceTemplates []string
+}
+
+type node = jsontext.Node
+
+// definition is a tool, prompt or resource template in canonical form.
+type definition struct {
+	name string
+	text string
+}
+
+// canonicalList returns definitions in the lock's order: by their member
+// called key, and by their text where that repeats.
+func canonicalList(texts []string, key string) []definition {
+	definitions := make([]definition, len(texts))
+	for i, text := range texts {
+		tree := parseDefinition(text)
+		sortSets(tree.Get("inputSchema"))
+		sortSets(tree.Get("outputSchema"))
+		definitions[i] = definition{tree.Get(key).Str(), tree.Canonical()}
+	}
+	slices.SortFunc(definitions, func(a, b definition) int {
+		if order := strings.Compare(a.name, b.name); order != 0 {
+			return order
+		}
+		return cmp.Compare(a.text, b.text)
+	})
+	return definitions
+}
+
+// parseDefinition keeps as a string what a lock could not hold as JSON, so that
+// a change to it still shows.
+func parseDefinition(text string) *node {
+	if jsonrpc.Validate(text) == nil {
+		if tree := jsontext.Parse(text); tree.Depth() <= maxDefinitionDepth {
+			return tree
+		}
+	}
+	return jsontext.Parse(jsonrpc.Quote(text))
+}
+
+// sortSets sorts the arrays of a schema whose order means nothing.
+func sortSets(schema *node) {
+	for _, keyword := range schema.Members() {
+		switch keyword.Name {
+		case "required", "enum", "type":
+			sortElements(keyword)
+		case "dependentRequired", "dependencies":
+			for _, names := range keyword.Members() {
+				sortElements(names)
+			}
+		}
+		for _, child := range subschemas(keyword) {
+			sortSets(child)
+		}
+	}
+}
+
+func sortElements(array *node) {
+	elements := array.Elements()
+	if len(elements) < 2 {
+		return
+	}
+	keys := make(map[*node]string, len(elements))
+	for _, element := range elements {
+		keys[element] = element.Canonical()
+	}
+	slices.SortFunc(elements, func(a, b *node) int { return strings.Compare(keys[a], keys[b]) })
+}
+
+// text returns the launch as a JSON object without its empty fields.
+func (l Launch) text() string {
+	set := func(names []string) string {
+		valid := make([]string, len(names))
+		for i, name := range names {
+			valid[i] = string([]rune(name)) // sorted as the lock will spell it
+		}
+		slices.Sort(valid)
+		return jsontext.Strings(slices.Compact(valid))
+	}
+	return withoutEmpty(jsonrpc.Object{
+		{Name: "transport", Value: jsonrpc.Quote(l.Transport)},
+		{Name: "command", Value: jsontext.Strings(l.Command)},
+		{Name: "url", Value: jsonrpc.Quote(l.URL)},
+		{Name: "cwd", Value: jsonrpc.Quote(l.Dir)},
+		{Name: "envFile", Value: jsonrpc.Quote(l.EnvFile)},
+		{Name: "env", Value: set(l.Env)},
+		{Name: "headers", Value: set(l.Headers)},
+	})
+}
+
+// heading returns all but the lists of definitions, as a JSON object.
+func (c Contract) heading() string {
+	return withoutEmpty(jsonrpc.Object{
+		{Name: "launch", Value: c.Launch.text()},
+		{Name: "name", Value: jsonrpc.Quote(c.Name)},
+		{Name: "version", Value: jsonrpc.Quote(c.Version)},
+		{Name: "revision", Value: jsonrpc.Quote(c.Revision)},
+		{Name: "instructions", Value: jsonrpc.Quote(c.Instructions)},
+	})
+}
+
+func withoutEmpty(object jsonrpc.Object) string {
+	return slices.DeleteFunc(object, func(m jsonrpc.Member) bool { return m.Value == `""` || m.Value == "[]" || m.Value == "{}" }).String()
+}
+
+// list is one of a contract's lists of definitions.
+type list struct {
+	field string // in the lock and in paths
+	noun  string
+	key   string // the member that tells one definition from another
+	texts []string
+}
+
+func (c Contract) lists() []list {
+	return []list{
+		{"tools", "tool", "name", c.Tools},
+		{"prompts", "prompt", "name", c.Prompts},
+		{"resourceTemplates", "resource template", "uriTemplate", c.ResourceTemplates},
+	}
+}

@@ -1,0 +1,136 @@
+package contract
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// union compares the branches of anyOf and oneOf, each with its likeliest
+// counterpart. Their types and values have been compared already.
+func (s *schemaDiffer) union(at *place, before, after []*form) {
+	if was, is := before[0].union, after[0].union; was != is && was != "" && is != "" {
+		s.add(Review, at.path, fromTo(was, is), at.before.text(), at.after.text())
+	}
+	pairs := s.pairUp(before, after)
+	taken := map[int]bool{}
+	for _, to := range pairs {
+		taken[to] = true
+	}
+	was, is := choicesOf(before), choicesOf(after)
+	for from, f := range before {
+		if to, paired := pairs[from]; paired {
+			s.form(at, f, after[to])
+		} else if wider := s.covering(f, after); wider != nil {
+			s.form(at, f, wider)
+		} else if f.values == nil && f.types&is.free != 0 {
+			s.add(at.way.narrowed(), at.path, "alternative removed: "+f.label(), f.parts.text(), "")
+		}
+	}
+	for to, f := range after {
+		if taken[to] {
+			continue
+		}
+		if wider := s.covering(f, before); wider != nil {
+			s.form(at, wider, f)
+		} else if f.values == nil && f.types&was.free != 0 {
+			s.add(at.way.widened(Breaking), at.path, "alternative added: "+f.label(), "", f.parts.text())
+		} else if len(pairs) == 0 {
+			s.wording(at, before[0], f)
+		}
+	}
+}
+
+func (f *form) label() string {
+	if len(f.properties) == 0 && f.branch != "" {
+		return brief(f.branch)
+	}
+	return summary([]*form{f})
+}
+
+// covering returns a form that allows more types than f, and all of those, as
+// "type":["string","null"] stands for two branches.
+func (s *schemaDiffer) covering(f *form, others []*form) *form {
+	if f.values != nil || !s.work.spend(len(others)) {
+		return nil
+	}
+	for _, other := range others {
+		if other.values == nil && f.types&^other.types == 0 && other.types&^f.types&^typeFraction != 0 {
+			return other
+		}
+	}
+	return nil
+}
+
+// pairUp matches the indexes of branches: first those that something singles
+// out, then the most alike of the rest.
+func (s *schemaDiffer) pairUp(before, after []*form) map[int]int {
+	pairs := matchByTraits(formTraits(before), formTraits(after))
+	taken := map[int]bool{}
+	for _, to := range pairs {
+		taken[to] = true
+	}
+	type candidate struct{ from, to, score int }
+	var candidates []candidate
+	for from, was := range before {
+		if _, paired := pairs[from]; paired {
+			continue
+		}
+		for to, is := range after {
+			if !s.work.spend(1 + len(was.properties) + len(was.values) + len(is.values)) {
+				return pairs
+			}
+			if score := likeness(was, is); score > 0 && !taken[to] {
+				candidates = append(candidates, candidate{from, to, score})
+			}
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
+	for _, c := range candidates {
+		if _, paired := pairs[c.from]; !paired && !taken[c.to] {
+			pairs[c.from], taken[c.to] = c.to, true
+		}
+	}
+	return pairs
+}
+
+func formTraits(forms []*form) []traits {
+	found := make([]traits, len(forms))
+	for i, f := range forms {
+		var tags []string
+		for name, property := range f.properties {
+			if tag := tagOf(property); tag != "" {
+				tags = append(tags, name, tag)
+			}
+		}
+		slices.Sort(tags)
+		found[i] = traits{f.branch, strings.Join(slices.Sorted(maps.Keys(f.values)), ","), strings.Join(tags, ",")}
+	}
+	return found
+}
+
+// likeness is 0 for forms that share no value, and grows with what they share.
+func likeness(a, b *form) int {
+	if a.possible()&b.possible() == 0 {
+		return 0
+	}
+	score := 0
+	for value := range a.values {
+		if b.values[value] != 0 {
+			score += 2
+		}
+	}
+	if score == 0 && a.values != nil && b.values != nil {
+		return 0
+	}
+	for name := range a.properties {
+		if b.properties[name] != nil {
+			score += 2
+		}
+	}
+	if a.types == b.types && (a.values == nil) == (b.values == nil) {
+		score++
+	}
+	return score + 1
+}

@@ -6,6 +6,7 @@ package jsonrpc
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -122,6 +123,8 @@ func parseOne(text string) (Message, error) {
 	labelled := object.Get("jsonrpc") != ""
 	answers := message.Result != "" || message.Error != nil
 	switch {
+	case !labelled && slices.ContainsFunc(object, isForeign):
+		return Message{}, ErrNotMessage // a log line may have an id and a result too
 	case answers && (message.ID != "" || labelled):
 		message.Method = "" // some peers repeat the method in their answer
 	case message.Method != "" && (labelled || message.ID != "" && message.Params != ""):
@@ -131,6 +134,10 @@ func parseOne(text string) (Message, error) {
 		return Message{}, ErrNotMessage
 	}
 	return message, nil
+}
+
+func isForeign(member Member) bool {
+	return !slices.Contains([]string{"id", "method", "params", "result", "error"}, member.Name)
 }
 
 func parseError(value gjson.Result) *Error {

@@ -38,7 +38,7 @@
 //
 //	stderr TEXT
 //	exit STATUS          "exit kill" dies of SIGKILL
-//	close STREAM         stdin or stdout
+//	close-stdout
 //	ignore-term          record "TERM" and go on
 //
 // Written TEXT gets a newline, unless it is a Go string literal, which gives
@@ -90,7 +90,7 @@ func parse(text string) (script, error) {
 	return parsed, nil
 }
 
-const actions = "result text error reply answer silent write notify ask sleep await swallow stderr exit close ignore-term"
+const actions = "result text error reply answer silent write notify ask sleep await swallow stderr exit close-stdout ignore-term"
 
 // expand fills in the ${...} of a step's text.
 func expand(text string, values map[string]string) string {

@@ -53,8 +53,8 @@ func (p *stdio) perform(action, text string) {
 		p.writing.Unlock()
 	case "stderr":
 		fmt.Fprint(os.Stderr, text)
-	case "close":
-		_ = map[string]*os.File{"stdin": os.Stdin, "stdout": os.Stdout}[text].Close()
+	case "close-stdout":
+		_ = os.Stdout.Close()
 	case "exit":
 		if text == "kill" {
 			_ = must(os.FindProcess(os.Getpid())).Kill()

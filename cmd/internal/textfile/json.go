@@ -83,6 +83,8 @@ func diagnose(text string, offset int, complaint string) (cause, fix string) {
 		return invalid + "more text after the end", "keep one value; look for a brace that closes too early"
 	case strings.Contains(complaint, "after object key:value") && starts(`"`), strings.Contains(complaint, "after array element") && starts(`"`, "{", "["):
 		return invalid + "a comma is missing before this", "add the comma"
+	case starts("NaN", "Infinity"):
+		return invalid + "NaN or Infinity", "JSON has no such number; write a finite one, or null"
 	case starts("True", "False", "None"):
 		return invalid + "a Python word", "write true, false or null"
 	case strings.Contains(complaint, "in literal"), strings.Contains(complaint, "looking for beginning") && (unicode.IsLetter(found) || strings.ContainsRune("_/.$", found)):

@@ -110,6 +110,8 @@ var brokenJSON = []struct {
 	{"[1,\n]", 2, 1, "comma after"},
 	{`{"a":1 "b":2}`, 1, 8, "comma is missing"},
 	{`{"a":True}`, 1, 6, "Python"},
+	{`[NaN]`, 1, 2, "NaN or Infinity"},
+	{`[-Infinity]`, 1, 3, "NaN or Infinity"},
 	{`{}{}`, 1, 3, "after the end"},
 	{`{"a"=1}`, 1, 5, "unexpected '='"},
 }

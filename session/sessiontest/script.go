@@ -17,8 +17,9 @@
 // # Steps
 //
 // A step is TRIGGER ACTION [TEXT]. The trigger is a method, METHOD#N for its
-// Nth message only, start, or end for when the client has hung up. A trigger's
-// steps run in order, and the usual answer follows unless one took its place.
+// Nth message only, response for an answer that no ask waits for, start, or end
+// for when the client has hung up. A trigger's steps run in order, and the
+// usual answer follows unless one took its place.
 // Requests are handled concurrently, notifications one after another.
 //
 //	result JSON          answer with this result
@@ -31,7 +32,7 @@
 //	notify METHOD [JSON] send a notification
 //	ask METHOD [JSON]    ask the client, in its era's way, and keep ${answer}
 //	sleep DURATION
-//	await METHOD         wait until such a message has been handled
+//	await TRIGGER        wait until such a message has been handled
 //	swallow              wait for the next message, and drop it
 //
 // A process can also do these:

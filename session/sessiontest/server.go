@@ -68,14 +68,14 @@ func (s *server) receive(frame string, to wire) (answer func()) {
 		close(swallower)
 		return nil
 	}
-	if message.IsResponse() {
-		s.questions.Resolve(message.ID, message)
+	if message.IsResponse() && s.questions.Resolve(message.ID, message) {
 		return nil
 	}
-	steps := s.stepsFor(message.Method)
+	trigger := cmp.Or(message.Method, "response")
+	steps := s.stepsFor(trigger)
 	work := func() {
 		s.run(steps, message, to)
-		done := s.handledSignal(message.Method)
+		done := s.handledSignal(trigger)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		select {

@@ -51,7 +51,7 @@ func (a *app) describe(ctx context.Context, server *session.Session, name string
 	tool, found := tools.Find(name)
 	switch {
 	case !found:
-		return withHint(&failure{exit: exitRefused, kind: "tool", message: "the server lists no tool named " + name}, nameHint("tool", name, tools))
+		return unknownTool(name, tools)
 	case options.wantsJSON():
 		return a.printJSON(tool.Raw, options, escaped)
 	}
@@ -70,6 +70,10 @@ func (a *app) describe(ctx context.Context, server *session.Session, name string
 	a.Println("\n", a.Style.Bold("Call it"))
 	a.Println("  ", render.Line(a.secrets.Text(render.ShellWords(call))))
 	return nil
+}
+
+func unknownTool(name string, tools session.Listing) error {
+	return withHint(&failure{exit: exitRefused, kind: "tool", message: "the server lists no tool named " + name}, nameHint("tool", name, tools))
 }
 
 // printDescription prints all of a text, and keeps its lines.

@@ -26,6 +26,7 @@ const (
 	exitBroken       = 3 // the server could not be reached, died, or broke the protocol
 	exitTimeout      = 4
 	exitUnauthorized = 5
+	exitFindings     = 6   // drift, or what an audit found
 	exitSignal       = 128 // plus the signal's number
 )
 

@@ -18,6 +18,8 @@ type observer struct {
 	*app
 	options *connectOptions
 	started time.Time
+	name    string                  // of the server, where there are several
+	collect func(transport.Warning) // if set, warnings go here instead
 }
 
 func (a *app) newObserver(options *connectOptions) *observer {
@@ -25,7 +27,9 @@ func (a *app) newObserver(options *connectOptions) *observer {
 }
 
 func (o *observer) attach(settings *session.Options) {
-	settings.OnWarning = o.warning
+	if settings.OnWarning = o.collect; o.collect == nil {
+		settings.OnWarning = o.warning
+	}
 	settings.OnStderr = o.stderr
 	settings.OnProgress = o.progress
 	if o.options.verbose || o.options.linger.Duration > 0 {
@@ -39,6 +43,9 @@ func (o *observer) attach(settings *session.Options) {
 
 // show prints one line of a server's text under a tag.
 func (o *observer) show(tag, text string) {
+	if o.name != "" {
+		tag = "[" + render.Line(o.name) + "] " + tag
+	}
 	o.Note(o.ErrStyle.Dim(tag) + " " + render.Line(strings.ReplaceAll(o.mask(text), "\t", "    ")) + "\n")
 }
 

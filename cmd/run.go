@@ -63,10 +63,13 @@ func (a *app) runSteps(ctx context.Context, options *runOptions) error {
 		if all, err = a.readSteps(ctx, options.file); err != nil {
 			return err
 		}
+		if all, err = stepsFor(all, options.file, options.connect.config.server); err != nil {
+			return err
+		}
 	}
 	return a.withSession(ctx, &options.connect, func(ctx context.Context, server *peer) error {
 		if all == nil {
-			return a.performAll(ctx, server, a.streamSteps(ctx), 0, options.keepGoing)
+			return a.performAll(ctx, server, a.streamSteps(ctx, options.connect.config.server), 0, options.keepGoing)
 		}
 		return a.performAll(ctx, server, func(yield func(steps.Step, error) bool) {
 			for _, step := range all {
@@ -93,15 +96,16 @@ func (a *app) readSteps(ctx context.Context, file string) ([]steps.Step, error) 
 }
 
 // streamSteps reads each step from stdin only when the last has been answered.
-func (a *app) streamSteps(ctx context.Context) stepSource {
+func (a *app) streamSteps(ctx context.Context, server string) stepSource {
 	lines := bufio.NewScanner(a.In)
 	lines.Buffer(nil, steps.MaxFile)
 	readLine := func() (string, error) {
-		if lines.Scan() {
+		switch {
+		case lines.Scan():
 			return textfile.Decode("stdin", lines.Bytes())
-		} else if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		case errors.Is(lines.Err(), bufio.ErrTooLong):
 			return "", &textfile.Error{File: "stdin", Cause: "a line is longer than the limit of " + render.Size(steps.MaxFile)}
-		} else if lines.Err() != nil {
+		case lines.Err() != nil:
 			return "", textfile.SystemError("stdin", lines.Err())
 		}
 		return "", io.EOF
@@ -120,7 +124,11 @@ func (a *app) streamSteps(ctx context.Context) stepSource {
 				}
 				return
 			}
-			if step, found, err := parser.Next(line); (found || err != nil) && !yield(step, err) {
+			step, found, err := parser.Next(line)
+			if found && server != "" && step.Server != "" && step.Server != server { // skipping it would leave the writer waiting
+				err = &textfile.Error{File: "stdin", Line: step.Line, Cause: "the step is for the server " + step.Server}
+			}
+			if (found || err != nil) && !yield(step, err) {
 				return
 			}
 		}

@@ -59,7 +59,11 @@ func (e Endpoint) Dial(ctx context.Context, events Events) (Conn, error) {
 		client.RoundTripper = http.DefaultTransport
 	}
 	if e.Kind == SSE {
-		return dialSSE(ctx, client)
+		conn, err := dialSSE(ctx, client)
+		if err != nil {
+			return nil, err
+		}
+		return conn, nil
 	}
 	return &streamable{client: client, inbox: newInbox(events)}, nil
 }
@@ -114,8 +118,8 @@ func (c *httpClient) do(ctx context.Context, request httpRequest) (*http.Respons
 			}
 			continue
 		}
-		next, err := response.Location()
-		if response.StatusCode/100 != 3 || err != nil {
+		next, _ := response.Location() // without one, the status is reported as it is
+		if response.StatusCode/100 != 3 || next == nil {
 			return response, nil
 		}
 		if redirects++; redirects > maxRedirects {

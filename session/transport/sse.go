@@ -21,7 +21,7 @@ type sseConn struct {
 	postsTo *url.URL
 }
 
-func dialSSE(ctx context.Context, client *httpClient) (Conn, error) {
+func dialSSE(ctx context.Context, client *httpClient) (*sseConn, error) {
 	c := &sseConn{client: client, inbox: newInbox(client.events)}
 	// The stream outlives ctx, which bounds only the wait for its first event.
 	detach := context.AfterFunc(ctx, func() { c.inbox.fail(context.Cause(ctx)) })

@@ -71,7 +71,7 @@ func (c *streamable) RoundTrip(ctx context.Context, request Request) (jsonrpc.Me
 	} else if sseErr != nil {
 		return response, err
 	}
-	c.fallback.Store(old.(*sseConn))
+	c.fallback.Store(old)
 	return old.RoundTrip(ctx, request)
 }
 

@@ -2,7 +2,9 @@ package render
 
 import (
 	"fmt"
+	"os"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -11,11 +13,11 @@ import (
 // Text makes every control code and invisible character of s visible, apart
 // from line ends and tabs.
 func Text(s string) string {
-	return escape(strings.ReplaceAll(s, "\r\n", "\n"), "\n\t", visible)
+	return defuse(escape(strings.ReplaceAll(s, "\r\n", "\n"), "\n\t", visible), `\x`)
 }
 
 // Line is Text for what must stay on one line, such as a name.
-func Line(s string) string { return escape(s, "", visible) }
+func Line(s string) string { return defuse(escape(s, "", visible), `\x`) }
 
 // Prose is Line for running text: each run of white space becomes one space.
 func Prose(s string) string {
@@ -25,7 +27,7 @@ func Prose(s string) string {
 // SafeJSON spells the invisible characters of valid JSON text as \u escapes,
 // which leaves its meaning as it was.
 func SafeJSON(text string) string {
-	return escape(strings.ReplaceAll(text, "\r", ""), "\n\t", func(out *strings.Builder, r rune, _ string) {
+	return escape(defuse(strings.ReplaceAll(text, "\r", ""), `\u00`), "\n\t", func(out *strings.Builder, r rune, _ string) {
 		for _, unit := range utf16.AppendRune(nil, r) {
 			fmt.Fprintf(out, `\u%04x`, unit)
 		}
@@ -44,6 +46,24 @@ func WithoutColor(line string) string {
 		}
 	}
 	return strings.Join(pieces, "")
+}
+
+// UnderGitHub reports whether GitHub Actions reads our output.
+var UnderGitHub = sync.OnceValue(func() bool { return os.Getenv("GITHUB_ACTIONS") == "true" })
+
+// defuse escapes what GitHub's runner would obey as a command: "##[" anywhere,
+// and "::" at the start of a line. hex opens the escape of one character.
+func defuse(s, hex string) string {
+	if !UnderGitHub() {
+		return s
+	}
+	lines := strings.SplitAfter(strings.ReplaceAll(s, "##[", "##"+hex+"5b"), "\n")
+	for i, line := range lines {
+		if strings.HasPrefix(strings.TrimSpace(line), "::") {
+			lines[i] = strings.Replace(line, ":", hex+"3a", 1)
+		}
+	}
+	return strings.Join(lines, "")
 }
 
 func visible(out *strings.Builder, r rune, source string) {

@@ -120,10 +120,14 @@ func (m *Masker) Text(text string) string {
 func (m *Masker) JSON(text string) string { return m.Strings(MaskJSON(text)) }
 
 // Strings masks registered values inside the strings of valid JSON text.
-func (m *Masker) Strings(text string) string {
+func (m *Masker) Strings(text string) string { return ReplaceStrings(text, m.Text) }
+
+// ReplaceStrings passes each string of valid JSON text through replace, and
+// respells only those that change.
+func ReplaceStrings(text string, replace func(string) string) string {
 	return replaceSpans(text, eachString, func(quoted string) string {
 		plain := gjson.Parse(quoted).Str
-		if masked := m.Text(plain); masked != plain {
+		if masked := replace(plain); masked != plain {
 			return jsonrpc.Quote(masked)
 		}
 		return quoted

@@ -1,0 +1,125 @@
+// Package report writes the outcome of a check for machines and for pull
+// requests. Nothing that a server wrote can become markup in any of them.
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpcall/cmd/internal/contract"
+	"mcpcall/cmd/internal/render"
+)
+
+// Status is how a server fared.
+type Status string
+
+// The statuses of check, and those that lock has in place of OK and Drift.
+const (
+	OK      Status = "ok"
+	Drift   Status = "drift"
+	Failed  Status = "failed"
+	Skipped Status = "skipped"
+
+	New       Status = "new"
+	Changed   Status = "changed"
+	Unchanged Status = "unchanged"
+	Removed   Status = "removed"
+)
+
+// Server is one server's outcome. Its secrets are masked, but nothing is escaped.
+type Server struct {
+	Name   string
+	Status Status
+	File   string // where it is configured, if it is
+	Line   int
+
+	Revision string // "" unless it answered
+	Tools    int
+	Took     time.Duration
+
+	Changes  []contract.Change
+	Problems []string // why it failed, line by line
+	Warnings []string
+	Exit     int // not 0 if it fails the run; drift need not
+}
+
+// Summary counts servers by status, as in "3 servers: 2 ok, 1 drift".
+func Summary(servers []Server) string {
+	var counts []string
+	for _, status := range []Status{OK, Unchanged, New, Changed, Removed, Drift, Failed, Skipped} {
+		count := 0
+		for _, server := range servers {
+			if server.Status == status {
+				count++
+			}
+		}
+		if count > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", count, status))
+		}
+	}
+	return render.Count(len(servers), "server") + ": " + strings.Join(counts, ", ")
+}
+
+// Cells returns the revision, tool count and time, or dashes for what is unknown.
+func (s Server) Cells() (revision, tools, took string) {
+	revision, tools, took = "-", "-", "-"
+	if s.Revision != "" {
+		revision, tools = s.Revision, render.Count(s.Tools, "tool")
+	}
+	if s.Took > 0 {
+		took = render.Duration(s.Took)
+	}
+	return revision, tools, took
+}
+
+// Digest returns the changes for people to read: one that was made alike in
+// several tools stands once, with their names.
+func (s Server) Digest() []contract.Change {
+	const leastAlike, mostNamed = 3, 20
+	type likeness struct {
+		severity      contract.Severity
+		rest, message string
+	}
+	split := func(change contract.Change) (tool string, key likeness) {
+		path, inTool := strings.CutPrefix(change.Path, "tools.")
+		tool, rest, _ := strings.Cut(path, ".")
+		if !inTool || rest == "" || strings.ContainsAny(tool, `"[`) {
+			return "", likeness{}
+		}
+		return tool, likeness{change.Severity, rest, change.Message}
+	}
+	tools := map[likeness][]string{}
+	for _, change := range s.Changes {
+		if tool, key := split(change); tool != "" {
+			tools[key] = append(tools[key], tool)
+		}
+	}
+	var digest []contract.Change
+	for _, change := range s.Changes {
+		tool, key := split(change)
+		switch alike := tools[key]; {
+		case len(alike) < leastAlike:
+			digest = append(digest, change)
+		case alike[0] == tool:
+			names := strings.Join(alike[:min(len(alike), mostNamed)], ", ")
+			if len(alike) > mostNamed {
+				names += ", …"
+			}
+			change.Path = "tools.*." + key.rest
+			change.Message += fmt.Sprintf(" (in %d tools: %s)", len(alike), names)
+			digest = append(digest, change)
+		}
+	}
+	return digest
+}
+
+// findings returns the problems and the changes, a line each.
+func (s Server) findings() []string {
+	lines := slices.Clone(s.Problems)
+	for _, change := range s.Digest() {
+		lines = append(lines, fmt.Sprintf("%s %s: %s", change.Severity, change.Path, change.Message))
+	}
+	return lines
+}

@@ -1,0 +1,45 @@
+package textfile
+
+import (
+	"cmp"
+	"crypto/rand"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Replace gives a file new text by renaming a complete copy over it, so that no
+// reader and no crash sees half of it. An existing file keeps its permissions,
+// and a link stays a link.
+func Replace(path, text string, mode fs.FileMode) error {
+	target := path
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		target = resolved
+	}
+	temporary := filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+"."+rand.Text()[:8])
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return SystemError(path, err)
+	}
+	if old, statErr := os.Stat(target); statErr == nil {
+		_ = file.Chmod(old.Mode().Perm()) // not every file system has permissions
+	}
+	_, err = file.WriteString(text)
+	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
+		err = os.Rename(temporary, target)
+	}
+	if err != nil {
+		_ = os.Remove(temporary)
+		return SystemError(path, err)
+	}
+	return nil
+}
+
+// Write writes a report in place, since its path may be a pipe or a device. It
+// makes the folders that are missing.
+func Write(path, text string) error {
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
+		return SystemError(path, err)
+	}
+	return nil
+}

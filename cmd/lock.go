@@ -1,0 +1,148 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"github.com/tidwall/gjson"
+
+	"mcpcall/cmd/internal/contract"
+	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/report"
+	"mcpcall/cmd/internal/textfile"
+)
+
+type lockOptions struct {
+	surveyOptions
+	renew bool
+}
+
+func (a *app) newLock() *cobra.Command {
+	var options lockOptions
+	command := &cobra.Command{
+		Use:   "lock [flags] [TARGET]",
+		Short: "Approve what the project's servers offer, in " + defaultLock + ".",
+		Example: `mcpcall lock
+mcpcall lock --server memory
+mcpcall lock -- npx -y @modelcontextprotocol/server-memory@2026.8.31`,
+		Args: a.positionals(0, 0),
+		RunE: func(command *cobra.Command, args []string) error {
+			options.connect.take(command, args)
+			return a.runLock(command.Context(), &options)
+		},
+	}
+	flagGroup(command, "Lock", func(flags *pflag.FlagSet) {
+		flags.BoolVar(&options.renew, "renew", false, "date the approval today, even where nothing changed")
+		options.register(flags)
+		flags.BoolVar(&a.json, "json", false, "print the report as JSON")
+	})
+	options.connect.register(command)
+	return command
+}
+
+// readLock returns an empty lock, and found false, where there is no file.
+func readLock(path string) (lock contract.Lock, found bool, err error) {
+	if lock, err = contract.ReadLock(path); errors.Is(err, fs.ErrNotExist) {
+		return contract.Lock{}, false, nil
+	}
+	return lock, err == nil, err
+}
+
+func (a *app) runLock(ctx context.Context, options *lockOptions) error {
+	old, _, err := readLock(options.lockPath)
+	if err != nil {
+		return err
+	}
+	s, err := a.newSurvey(&options.surveyOptions)
+	if err != nil {
+		return err
+	}
+	if !a.json && len(s.files) > 0 {
+		a.Println("Locking the servers of ", render.Line(strings.Join(s.files, ", ")), "\n")
+	}
+	updated := contract.Lock{Servers: map[string]contract.Approval{}}
+	maps.Copy(updated.Servers, old.Servers) // a server that is switched off keeps its approval
+	shown := s.newOutcomes(old)
+	dirty := false
+	err = s.visitAll(ctx, readContract, func(v *visit) {
+		if v.Status == report.OK {
+			dirty = a.approve(v, updated, options.renew) || dirty
+		}
+		if shown.add(v); v.Status == report.New && !a.json {
+			a.printContract(v.live)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for _, name := range s.unconfigured(old) {
+		delete(updated.Servers, name)
+		shown.add(&visit{Server: report.Server{Name: name, Status: report.Removed}})
+		dirty = true
+	}
+	exit := shown.exit()
+	verdict := options.lockPath + " is up to date"
+	if dirty && exit == exitOK {
+		if err := textfile.Replace(options.lockPath, updated.Text(), 0o666); err != nil {
+			return err
+		}
+		verdict = "Wrote " + options.lockPath + "; review it and commit it"
+	}
+	if shown.finish(s.files, options.lockPath); exit != exitOK {
+		return &failure{exit: exit, answered: true, message: options.lockPath + " was not written, because not every server answered",
+			hints: []string{"to approve the others one by one, use --server NAME"}}
+	} else if !a.json {
+		a.Println(render.Line(verdict))
+	}
+	return nil
+}
+
+// approve enters a visit in lock, and reports whether that changed it.
+func (a *app) approve(v *visit, lock contract.Lock, renew bool) bool {
+	today := time.Now().UTC().Format(time.DateOnly)
+	earlier, known := lock.Servers[v.Name]
+	if v.Status = report.New; known {
+		if v.Status, v.Changes = report.Changed, contract.Diff(earlier.Contract, v.live); len(v.Changes) == 0 {
+			v.Status = report.Unchanged
+		}
+	}
+	a.addFaults(v)
+	if v.Status == report.Unchanged && (!renew || earlier.Approved == today) {
+		return false
+	}
+	lock.Servers[v.Name] = contract.Approval{Approved: today, Contract: v.live}
+	return true
+}
+
+// printContract shows what a first approval covers.
+func (a *app) printContract(c contract.Contract) {
+	describe := func(description string) {
+		if description = render.Prose(description); description != "" {
+			a.Paragraph(indent+indent, description, 0)
+		}
+	}
+	show := func(headline, description string) {
+		a.Println(indent, a.Style.Bold(render.Line(headline)))
+		describe(description)
+	}
+	if c.Instructions != "" {
+		show("instructions", c.Instructions)
+	}
+	for _, definition := range c.Tools {
+		tool := gjson.Parse(definition)
+		a.printSignature(indent+tool.Get("name").Str, inputSchema(tool).Parameters(), effectOf(tool))
+		describe(tool.Get("description").Str)
+	}
+	for _, prompt := range c.Prompts {
+		show("prompt "+gjson.Get(prompt, "name").Str, gjson.Get(prompt, "description").Str)
+	}
+	for _, template := range c.ResourceTemplates {
+		show("template "+gjson.Get(template, "uriTemplate").Str, gjson.Get(template, "description").Str)
+	}
+}

@@ -1,0 +1,238 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"mcpcall/cmd/internal/config"
+	"mcpcall/cmd/internal/contract"
+	"mcpcall/cmd/internal/report"
+	"mcpcall/jsonrpc"
+	"mcpcall/session"
+	"mcpcall/session/transport"
+)
+
+const defaultLock = "mcp.lock.json"
+
+// surveyOptions are the flags of the commands that visit many servers.
+type surveyOptions struct {
+	connect  connectOptions
+	lockPath string
+	jobs     int
+	retries  int
+}
+
+func (o *surveyOptions) register(flags *pflag.FlagSet) {
+	flags.StringVar(&o.lockPath, "lock", defaultLock, "the lock `FILE`")
+	flags.IntVar(&o.jobs, "jobs", 8, "talk to `N` servers at once")
+	flags.IntVar(&o.retries, "retries", 0, "try to connect up to `N` more times; no request is repeated")
+}
+
+// survey is the servers that such a command is to visit.
+type survey struct {
+	*app
+	options *surveyOptions
+	entries []config.Entry // by name
+	files   []string       // that the entries are from
+	given   *target        // the one after -- or --url, which has no file
+}
+
+func (a *app) newSurvey(options *surveyOptions) (*survey, error) {
+	connect := &options.connect
+	if options.jobs < 1 || options.retries < 0 {
+		return nil, usagef("--jobs must be 1 or more, and --retries 0 or more")
+	}
+	connect.input.neverAsk = true
+	if err := a.settle(connect); err != nil {
+		return nil, err
+	}
+	s := &survey{app: a, options: options}
+	if len(connect.command) > 0 || connect.flags.Changed("url") {
+		t, err := a.resolveTarget(connect)
+		s.given, s.entries = &t, []config.Entry{{Name: t.name, Command: t.command, URL: t.url, Dir: t.dir, Transport: string(transport.Stdio)}}
+		if t.url != "" {
+			s.entries[0].Transport = string(cmp.Or(t.kind, transport.HTTP))
+		}
+		return s, err
+	}
+	var err error
+	if s.entries, s.files, err = a.projectEntries(connect.config); err != nil {
+		return nil, err
+	}
+	if connect.config.server != "" {
+		s.entries[0].Disabled = false // it was asked for by name
+	}
+	if !slices.ContainsFunc(s.entries, func(entry config.Entry) bool { return !entry.Disabled }) {
+		return nil, withHint(usagef("every configured server is switched off"), "switch one on, or name it with --server")
+	}
+	return s, nil
+}
+
+// isWhole reports whether the survey has every server that the lock should.
+func (s *survey) isWhole() bool { return s.given == nil && s.options.connect.config.server == "" }
+
+// unconfigured returns the names that the lock has and the config lacks.
+func (s *survey) unconfigured(lock contract.Lock) []string {
+	if !s.isWhole() {
+		return nil
+	}
+	configured := map[string]bool{}
+	for _, entry := range s.entries {
+		configured[entry.Name] = true
+	}
+	var names []string
+	for name := range lock.Servers {
+		if !configured[name] {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// visit is what a survey learns of one server.
+type visit struct {
+	report.Server
+	live    contract.Contract
+	tools   session.Listing
+	failure *failure // the first reason why it failed
+
+	mu     sync.Mutex // guards Warnings and faults while the connection is open
+	faults int
+}
+
+// inspection is what a command does with each server, once its tools are listed.
+type inspection func(ctx context.Context, server *peer, t target, v *visit) error
+
+// visitAll inspects the servers side by side, and hands over each visit in the
+// entries' order, as soon as it and those before it are done.
+func (s *survey) visitAll(ctx context.Context, inspect inspection, done func(*visit)) error {
+	results := make([]chan *visit, len(s.entries))
+	queue := make(chan int, len(s.entries))
+	for i := range s.entries {
+		results[i] = make(chan *visit, 1)
+		queue <- i
+	}
+	close(queue)
+	for range min(s.options.jobs, len(s.entries)) {
+		go func() {
+			for i := range queue {
+				results[i] <- s.visit(ctx, s.entries[i], inspect)
+			}
+		}()
+	}
+	defer s.EndStatus()
+	for i, result := range results {
+		s.BeginStatus(fmt.Sprintf("waiting for %s (%d of %d)", s.entries[i].Name, i+1, len(results)))
+		if v := <-result; ctx.Err() == nil {
+			done(v)
+		}
+	}
+	return context.Cause(ctx)
+}
+
+func (s *survey) visit(ctx context.Context, entry config.Entry, inspect inspection) *visit {
+	v := &visit{Server: report.Server{Name: entry.Name, Status: report.OK, File: entry.File, Line: entry.Line}}
+	if entry.Disabled || ctx.Err() != nil {
+		v.Status = report.Skipped
+		return v
+	}
+	t, err := s.targetOf(entry)
+	if err == nil {
+		v.live.Launch = launchOf(entry)
+		err = s.attempt(ctx, t, v, inspect)
+	}
+	if err != nil {
+		s.fail(v, err)
+	}
+	return v
+}
+
+func (s *survey) targetOf(entry config.Entry) (target, error) {
+	if s.given != nil {
+		return *s.given, nil
+	}
+	return s.entryTarget(entry, &s.options.connect)
+}
+
+// attempt connects, again if need be, and inspects the server once at most.
+func (s *survey) attempt(ctx context.Context, t target, v *visit, inspect inspection) error {
+	const firstPause, longestPause = 250 * time.Millisecond, 4 * time.Second
+	for retry, pause := 0, firstPause; ; retry, pause = retry+1, min(2*pause, longestPause) {
+		watch := s.newObserver(&s.options.connect)
+		watch.name = v.Name
+		watch.collect = func(warning transport.Warning) { s.addWarning(v, warning) }
+		opened := false
+		err := s.connect(ctx, t, &s.options.connect, watch, func(ctx context.Context, server *peer) (err error) {
+			opened = true
+			defer func() { v.Took = time.Since(watch.started) }()
+			if v.tools, err = server.List(ctx, session.Tools); err != nil {
+				return err
+			}
+			v.Revision, v.Tools = server.Server().Revision, len(v.tools.Items)
+			return inspect(ctx, server, t, v)
+		})
+		if opened {
+			return err
+		}
+		v.Took = time.Since(watch.started)
+		f := explain(err)
+		if retry == s.options.retries || f.exit != exitBroken && f.exit != exitTimeout {
+			return err
+		}
+		s.addWarning(v, transport.Warning{Message: fmt.Sprintf("attempt %d failed: %s", retry+1, f.message)})
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return err
+		}
+	}
+}
+
+func (a *app) addWarning(v *visit, warning transport.Warning) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.Warnings = append(v.Warnings, a.mask(warning.Message)); warning.Fault {
+		v.faults++
+	}
+}
+
+// readContract completes v.live. Half a listing is an error, since it would
+// read as tools removed.
+func readContract(ctx context.Context, server *peer, t target, v *visit) error {
+	facts := server.Server()
+	portable := newRedactor(t, v.live.Launch)
+	v.live.Name, v.live.Version, v.live.Revision = portable.text(facts.Name), portable.text(facts.Version), facts.Revision
+	v.live.Instructions = portable.text(facts.Instructions)
+	for _, part := range []struct {
+		catalog     session.Catalog
+		definitions *[]string
+	}{{session.Tools, &v.live.Tools}, {session.Prompts, &v.live.Prompts}, {session.ResourceTemplates, &v.live.ResourceTemplates}} {
+		listing := v.tools
+		if part.catalog != session.Tools {
+			if !server.Offers(part.catalog) {
+				continue
+			}
+			var err error
+			listing, err = server.List(ctx, part.catalog)
+			// Some servers declare a capability and have no list behind it.
+			if refusal, ok := errors.AsType[*jsonrpc.Error](err); err != nil && (!ok || refusal.Code != jsonrpc.CodeMethodNotFound) {
+				return err
+			}
+		}
+		if listing.Incomplete {
+			return fmt.Errorf("the server's pages of %s go in a circle, so the list may be incomplete", part.catalog)
+		}
+		for _, item := range listing.Items {
+			*part.definitions = append(*part.definitions, portable.json(item.Definition.Raw))
+		}
+	}
+	return nil
+}

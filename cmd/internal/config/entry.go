@@ -60,7 +60,7 @@ func (e *Entry) note(line int, message, fix string) {
 
 func (e *Entry) failEmpty(server node) {
 	switch {
-	case holdsServers(server):
+	case holdsServers(server) || slices.ContainsFunc(server.children, holdsServers):
 		e.fail(server.line, "it holds other servers, as if a whole file had been pasted into the list", "move them up, beside the other servers")
 	case server.get("settings").isSet() || server.get("source").text == "extension":
 		e.fail(server.line, "an editor extension starts it, and the file does not say how", "give its command after -- instead")

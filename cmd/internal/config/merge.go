@@ -8,7 +8,7 @@ import (
 )
 
 // Merge returns one entry for each name, sorted by name. Of equal definitions
-// it keeps the first, with the Notes that it has itself. Where they differ, its
+// it keeps the first. Where they differ, its
 // Err names both places.
 func Merge(entries []Entry) []Entry {
 	sorted := slices.Clone(entries)

@@ -21,6 +21,7 @@ type tomlReader struct {
 type tomlTable struct {
 	node
 	defined bool // by a header or a value, not merely on the way to another key
+	repeats bool // a list of [[tables]]
 	order   []*tomlTable
 	byName  map[string]*tomlTable
 }
@@ -78,16 +79,23 @@ func (r *tomlReader) define(table *tomlTable, expression *unstable.Node) (*tomlT
 			return nil, r.repeated(table.name, line)
 		}
 		child := table.byName[name]
-		if child == nil || keys.IsLast() && expression.Kind == unstable.ArrayTable {
+		if child == nil {
 			child = &tomlTable{node: node{kind: object, name: name, line: line}}
 			if table.byName == nil {
 				table.byName = map[string]*tomlTable{}
 			}
 			table.byName[name], table.order = child, append(table.order, child)
 		}
-		table = child
+		if table = child; table.repeats && !keys.IsLast() {
+			table = table.order[len(table.order)-1]
+		}
 	}
-	if table.defined || expression.Kind == unstable.KeyValue && len(table.order) > 0 {
+	if expression.Kind == unstable.ArrayTable && (table.repeats || !table.defined && len(table.order) == 0) {
+		item := &tomlTable{node: node{kind: object, line: line}}
+		table.kind, table.repeats, table.defined, table.order = list, true, true, append(table.order, item)
+		return item, nil
+	}
+	if table.defined || expression.Kind != unstable.Table && len(table.order) > 0 {
 		return nil, r.repeated(table.name, line)
 	}
 	table.defined = true

@@ -106,6 +106,9 @@ func parseReference(source string) (reference, bool) {
 
 // closingBrace allows for a default that is itself a variable.
 func closingBrace(source string) int {
+	if strings.IndexByte(source, '}') < 0 { // far quicker than the loop
+		return -1
+	}
 	depth := 0
 	for i := 1; i < len(source); i++ {
 		if source[i] == '{' && source[i-1] == '$' {

@@ -1,0 +1,78 @@
+package config
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestFindsEveryClientsFiles(t *testing.T) {
+	_, home := inProject(t)
+	t.Setenv("OPENCODE_CONFIG", filepath.Join(home, "elsewhere.json"))
+	var project, user, owners []string
+	for _, c := range clients() {
+		for _, path := range c.project {
+			project = append(project, filepath.FromSlash(path))
+		}
+		for _, pattern := range c.user {
+			base, rest, _ := strings.Cut(pattern, "/")
+			user, owners = append(user, filepath.Join(baseFolder(base), strings.Replace(rest, "*", "x1", 1))), append(owners, c.name)
+		}
+	}
+	if found := append(ProjectPaths(), UserPaths()...); len(found) > 0 {
+		t.Fatalf("found %v in empty folders", found)
+	}
+	for _, path := range slices.Concat(project, user) {
+		write(t, path, "")
+	}
+	same(t, strings.Join(ProjectPaths(), "\n"), strings.Join(project, "\n"))
+	same(t, strings.Join(UserPaths(), "\n"), strings.Join(user, "\n"))
+	for i, path := range user {
+		if from := identify(path); !from.user || from.client.name != owners[i] || !strings.HasPrefix(path, home) {
+			t.Errorf("%s is taken for %q's, user %v", path, from.client.name, from.user)
+		}
+	}
+
+	t.Chdir(home)
+	if both := filepath.Join(home, ".cursor", "mcp.json"); slices.Contains(UserPaths(), both) {
+		t.Errorf("in the home folder, %s is found twice", both)
+	}
+}
+
+func TestSwitchesAndServersKeptElsewhere(t *testing.T) {
+	root, home := inProject(t)
+	file := read(t, filepath.Join(home, ".claude.json"), fmt.Sprintf(`{
+		"mcpServers": {"a": {"command": "top"}, "b": {"command": "top"}},
+		"projects": {
+			"/another": {"mcpServers": {"c": {"command": "x"}}},
+			%q: {"mcpServers": {"a": {"command": "here"}}, "disabledMcpServers": ["b"]}}}`, root))
+	same(t, summaries(file.Entries), "b stdio top off\na stdio here")
+
+	write(t, ".gemini/mcp-server-enablement.json", `{"s": {"enabled": false}}`)
+	same(t, summary(readEntry(t, ".gemini/settings.json", `"command": "x"`)), "s stdio x off")
+}
+
+func TestMerge(t *testing.T) {
+	inProject(t)
+	write(t, "server.js", "")
+	const first = `"command": "x", "env": {"A": "${A}", "B": "1"}`
+	for _, c := range []struct{ first, path, second, want, fault string }{
+		{first, ".vscode/mcp.json", `"type": "stdio", "command": "x", "cwd": "${workspaceFolder}", "env": {"B": 1, "A": "${env:A}"}`, "s stdio x A=${A} B=1", ""},
+		{first, "sub/.mcp.json", first, "s stdio x A=${A} B=1", ""},
+		{first, "opencode.json", `"enabled": false`, "s stdio x off A=${A} B=1", ""},
+		{`"command": "x", "disabled": true`, "mcp.json", `"command": "x"`, "s stdio x", ""},
+		{first, "mcp.json", `"command": "x", "env": {"A": "${A}", "B": "2"}`, "", ".mcp.json, line 1: server s: it is defined differently in mcp.json, line 1"},
+		{`"command": "node server.js"`, "sub/.mcp.json", `"command": "node server.js"`, "", "defined differently"},
+		{`"type": "http", "url": "u"`, "mcp.json", `"type": "sse", "url": "u"`, "", "defined differently"},
+		{first, "mcp.json", `"args": []`, "", `mcp.json, line 1: server s: it has no "command"`},
+	} {
+		merged := Merge([]Entry{readEntry(t, ".mcp.json", c.first), readEntry(t, c.path, c.second)})
+		if c.fault != "" {
+			wantFault(t, merged[0].Err, c.fault)
+		} else if same(t, summaries(merged), c.want); merged[0].Err != nil {
+			t.Error(merged[0].Err)
+		}
+	}
+}

@@ -67,8 +67,11 @@ func (a *app) describe(ctx context.Context, server *session.Session, name string
 	a.Paragraph("  ", describeHints(tool), 0)
 
 	call := append([]string{"mcpcall", "--tool", name, "--args", inputSchema(tool).Example()}, target...)
+	for i, word := range call { // before quoting, which respells a secret that holds a quote
+		call[i] = a.secrets.Text(word)
+	}
 	a.Println("\n", a.Style.Bold("Call it"))
-	a.Println("  ", render.Line(a.secrets.Text(render.ShellWords(call))))
+	a.Println("  ", render.Line(render.ShellWords(call)))
 	return nil
 }
 

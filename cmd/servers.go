@@ -23,7 +23,7 @@ func (a *app) newServers() *cobra.Command {
 		Example: `mcpcall servers
 mcpcall servers --config .vscode/mcp.json --names`,
 		Args: a.positionals(0, 0),
-		RunE: func(command *cobra.Command, args []string) error {
+		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return usagef("servers takes no command after --")
 			}

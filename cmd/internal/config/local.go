@@ -48,15 +48,15 @@ func (e *Entry) readCommand(command, args node) {
 	add := func(word string, line int) {
 		e.Command, e.CommandLines = append(e.Command, word), append(e.CommandLines, line)
 	}
-	switch {
-	case command.kind == list:
+	switch command.kind {
+	case list:
 		if e.Client != "" && e.Client != "OpenCode" {
 			e.note(command.line, e.Client+" refuses a list as the command", `keep the program in "command", and move the rest to "args"`)
 		}
 		for _, word := range command.children {
 			add(e.scalar(word, "a word of command"), word.line)
 		}
-	case command.kind == text:
+	case text:
 		for _, word := range e.commandWords(command, len(args.children) > 0) {
 			add(word, command.line)
 		}

@@ -1,0 +1,73 @@
+package cmd
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+
+	"mcpcall/cmd/internal/render"
+)
+
+// withConfigs moves to a folder that holds files, and is also the parent of the home folder.
+func withConfigs(t *testing.T, files map[string]string) *app {
+	t.Chdir(t.TempDir())
+	for name, content := range files {
+		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(content), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "XDG_CONFIG_HOME", "CODEX_HOME"} {
+		t.Setenv(name, "home")
+	}
+	t.Setenv("OPENCODE_CONFIG", "")
+	return &app{Streams: render.NewStreams(os.Stdin, os.Stdout, os.Stderr)}
+}
+
+func TestConfiguredURLGetsOnlyItsOwnHeaders(t *testing.T) {
+	a := withConfigs(t, map[string]string{"mcp.json": `{"mcpServers": {
+		"bare": {"url": "http://127.0.0.1/mcp"},
+		"old": {"type": "sse", "url": "http://127.0.0.1/${PART}", "headers": {"X-A": "${PART}", "X-B": "entry"}}}}`})
+	t.Setenv("MCPCALL_TOKEN", "swordfish")
+	t.Setenv("PART", "events")
+	for flags, want := range map[string]string{
+		"--url http://127.0.0.1/mcp":                "default http://127.0.0.1/mcp  map[Authorization:[Bearer swordfish]]",
+		"--server bare":                             "bare http://127.0.0.1/mcp  map[]",
+		"--server old":                              "old http://127.0.0.1/events sse map[X-A:[events] X-B:[entry]]",
+		"--server old -H x-b:flag --transport http": "old http://127.0.0.1/events http map[X-A:[events] X-B:[flag]]",
+	} {
+		var options connectOptions
+		options.register(&cobra.Command{})
+		if err := options.flags.Parse(strings.Fields(flags)); err != nil {
+			t.Fatal(err)
+		}
+		found, err := a.resolveTarget(&options)
+		if got := fmt.Sprintf("%s %s %s %v", found.name, found.url, found.kind, found.header); err != nil || got != want {
+			t.Errorf("%s: got %q, %v; want %q", flags, got, err, want)
+		}
+	}
+}
+
+func TestProjectEntriesLeaveTheUsersAlone(t *testing.T) {
+	a := withConfigs(t, map[string]string{
+		".mcp.json":             `{"mcpServers": {"b": {"command": "x"}, "a": {"command": "x"}}}`,
+		"mcp.json":              `{"mcpServers": {"a": {"command": "x"}}}`,
+		"none.json":             `{}`,
+		"home/.cursor/mcp.json": `{"mcpServers": {"mine": {"command": "x"}}}`,
+	})
+	entries, paths, err := a.projectEntries(configOptions{})
+	if err != nil || len(entries) != 2 || entries[0].Name != "a" || strings.Join(paths, " ") != ".mcp.json mcp.json" {
+		t.Errorf("got %v from %v, %v", entries, paths, err)
+	}
+	for _, options := range []configOptions{{server: "mine"}, {files: []string{"none.json"}}, {files: []string{".mcp.json", "missing.json"}}} {
+		if _, _, err := a.projectEntries(options); err == nil || explain(err).exit != exitUsage {
+			t.Errorf("%+v gives %v", options, err)
+		}
+	}
+}

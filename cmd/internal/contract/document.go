@@ -193,8 +193,11 @@ func subschemaPath(path string, keyword, child *node, i int) string {
 // small schema stand for a huge one, so it is in proportion to the text.
 type budget int
 
-func budgetFor(bytes int) *budget {
-	b := budget(100_000 + 50*min(bytes, 1<<25))
+// Steps for each byte. Those of a diff hold memory; those of a check do not.
+const diffSteps, checkSteps = 8, 50
+
+func budgetFor(bytes, stepsPerByte int) *budget {
+	b := budget(200_000 + stepsPerByte*min(bytes, 1<<25))
 	return &b
 }
 

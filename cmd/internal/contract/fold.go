@@ -5,8 +5,11 @@ import (
 	"strings"
 )
 
-// minFolded is how many tools must share a change for it to be told once.
-const minFolded = 3
+const (
+	// minFolded is how many tools must share a change for it to be told once.
+	minFolded      = 3
+	maxFoldedNames = 16
+)
 
 // Fold shortens changes for a person to read. What changed alike in three or
 // more tools, as after an update of the server's SDK, becomes one change at a
@@ -28,7 +31,7 @@ func Fold(changes []Change) []Change {
 			folded = append(folded, change)
 		case !told[general]:
 			told[general] = true
-			general.Message += fmt.Sprintf(" (in %d tools: %s)", len(names), listed(names))
+			general.Message += fmt.Sprintf(" (in %d tools: %s)", len(names), listedUpTo(names, maxFoldedNames))
 			folded = append(folded, general)
 		}
 	}

@@ -319,5 +319,5 @@ func tagOf(property all) string {
 }
 
 func outline(schema *node) string {
-	return summary(newDocument(schema).forms(all{schema}, budgetFor(len(schema.Text()))))
+	return summary(newDocument(schema).forms(all{schema}, budgetFor(len(schema.Text()), diffSteps)))
 }

@@ -65,8 +65,10 @@ func extend(path, step string) string {
 }
 
 // listed joins the first few items, and counts the rest.
-func listed(items []string) string {
-	shown := make([]string, min(len(items), maxListed))
+func listed(items []string) string { return listedUpTo(items, maxListed) }
+
+func listedUpTo(items []string, most int) string {
+	shown := make([]string, min(len(items), most))
 	for i := range shown {
 		shown[i] = clip(items[i], maxValue/4)
 	}

@@ -52,7 +52,7 @@ type schemaDiffer struct {
 func (d *differ) schema(path string, way direction, before, after *node) {
 	s := schemaDiffer{
 		before: newDocument(before), after: newDocument(after),
-		work: budgetFor(len(before.Text()) + len(after.Text())), visits: map[string]int{},
+		work: budgetFor(len(before.Text())+len(after.Text()), diffSteps), visits: map[string]int{},
 	}
 	s.pending = []*place{{path: path, way: way, before: present(before), after: present(after)}}
 	for ; len(s.pending) > 0; s.pending = s.pending[1:] {
@@ -64,6 +64,12 @@ func (d *differ) schema(path string, way direction, before, after *node) {
 	s.unusedDefinitions(path)
 	if len(s.changes) == 0 {
 		s.add(Review, path, "rewritten: "+changedWords(before.Text(), after.Text()), before.Text(), after.Text())
+	}
+	grave := slices.ContainsFunc(s.changes, func(c Change) bool { return c.Severity != Compatible })
+	if _, tags := hidden(after.Text()); tags != "" && !grave { // a new branch may hold them
+		if note := hiddenNote(before.Text(), after.Text()); note != "" {
+			s.add(Review, path, "changed"+note, before.Text(), after.Text())
+		}
 	}
 	// The branches of a union repeat what is written beside it.
 	reported := map[[2]string]bool{}
@@ -173,6 +179,9 @@ func (s *schemaDiffer) wording(at *place, before, after *form) {
 }
 
 func (s *schemaDiffer) form(at *place, before, after *form) {
+	if !s.work.spend(len(before.properties) + len(after.properties) + len(before.required) + len(after.required) + len(before.keywords) + len(after.keywords)) {
+		return
+	}
 	s.properties(at, before, after)
 	settled := s.limits(at, before, after)
 	for _, name := range keysOfBoth(before.keywords, after.keywords) {

@@ -49,15 +49,20 @@ func (f *form) label() string {
 	return summary([]*form{f})
 }
 
-// covering returns a form that allows more types than f, and all of those, as
-// "type":["string","null"] stands for two branches.
+// covering returns a form that stands for f and for more, as one enum stands for
+// several const branches, and "type":["string","null"] for two.
 func (s *schemaDiffer) covering(f *form, others []*form) *form {
-	if f.values != nil || !s.work.spend(len(others)) {
-		return nil
-	}
 	for _, other := range others {
-		if other.values == nil && f.types&^other.types == 0 && other.types&^f.types&^typeFraction != 0 {
+		if !s.work.spend(1 + len(f.values)) {
+			break
+		}
+		if f.values == nil && other.values == nil && f.types&^other.types == 0 && other.types&^f.types&^typeFraction != 0 {
 			return other
+		}
+		for value, t := range f.values {
+			if other.values[value] != 0 || other.values == nil && t&other.types != 0 {
+				return other
+			}
 		}
 	}
 	return nil
@@ -112,7 +117,9 @@ func formTraits(forms []*form) []traits {
 
 // likeness is 0 for forms that share no value, and grows with what they share.
 func likeness(a, b *form) int {
-	if a.possible()&b.possible() == 0 {
+	if was, is := a.possible(), b.possible(); was == 0 && is == 0 {
+		return 1 // neither allows anything, but their wording may differ
+	} else if was&is == 0 {
 		return 0
 	}
 	score := 0

@@ -32,7 +32,7 @@ func CheckOutput(tool, result string) string {
 	}
 	schema := jsontext.Parse(declared.Canonical())
 	v := validator{
-		doc: newDocument(schema), work: budgetFor(len(schema.Text()) + len(content)),
+		doc: newDocument(schema), work: budgetFor(len(schema.Text())+len(content), checkSteps),
 		refAlone: strings.Contains(schema.Get("$schema").Str(), "/draft-0"),
 		patterns: map[string]*regexp.Regexp{}, enums: map[*node]map[string]bool{},
 	}

@@ -13,6 +13,7 @@ const (
 	// contextTokens is about three words and their spaces.
 	contextTokens = 6
 	maxHunks      = 4
+	maxHunkText   = 240
 	// maxToken splits long words, so that a change at the end of one is seen.
 	maxToken = 24
 	// maxCells bounds the table that aligns two texts. Past it, all between
@@ -26,7 +27,7 @@ type hunk struct{ from, to, start, end int }
 // changedWords shows how a text changed, as git diff --word-diff does.
 func changedWords(beforeText, afterText string) string {
 	before, after := tokens(beforeText), tokens(afterText)
-	show := func(part []string) string { return clip(strings.Join(part, ""), maxValue) }
+	show := func(part []string) string { return clip(strings.Join(part, ""), maxHunkText) }
 	var out strings.Builder
 	shown := 0 // tokens of after
 	all := hunks(before, after)

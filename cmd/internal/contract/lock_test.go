@@ -1,0 +1,116 @@
+package contract
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"mcpcall/cmd/internal/textfile"
+)
+
+const samplePath = "../../../testdata/formats/lock-v1.json"
+
+func sample(t *testing.T) string {
+	t.Helper()
+	data, err := os.ReadFile(samplePath)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func readText(t *testing.T, text string) (Lock, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "mcp.lock.json")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return ReadLock(path)
+}
+
+func lockText(c Contract) string { return Lock{map[string]Approval{"s": {"2026-12-25", c}}}.Text() }
+
+func TestVersion1Sample(t *testing.T) {
+	lock, err := ReadLock(samplePath)
+	if err != nil {
+		t.Fatal(err)
+	}
+	notes, remote := lock.Servers["notes"], lock.Servers["remote"]
+	got := slices.Concat([]string{notes.Approved, notes.Name, notes.Version, notes.Revision, notes.Instructions, notes.Launch.Transport, notes.Launch.Dir, notes.Launch.EnvFile},
+		notes.Launch.Command, notes.Launch.Env, []string{remote.Launch.URL}, remote.Launch.Headers)
+	want := []string{"2026-12-25", "notes", "1.2.0", "2026-07-28", "Search first.\n\u200b笔记", "stdio", "servers", ".env", "notes-server", "--root", "${NOTES}", "LANG", "TOKEN", "https://example.com/mcp", "Authorization"}
+	if !slices.Equal(got, want) || len(notes.Tools) != 1 || len(notes.Prompts) != 1 || len(notes.ResourceTemplates) != 1 || len(remote.Tools) != 2 {
+		t.Errorf("read %q from %+v", got, lock)
+	}
+	if text := lock.Text(); text != sample(t) {
+		t.Errorf("written back as:\n%s", text)
+	}
+}
+
+func TestLockAsPeopleSaveIt(t *testing.T) {
+	clean := sample(t)
+	wide := []byte{0xff, 0xfe}
+	for _, unit := range utf16.Encode([]rune(clean)) {
+		wide = append(wide, byte(unit), byte(unit>>8))
+	}
+	for name, text := range map[string]string{
+		"BOM": "\ufeff" + clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "UTF-16": string(wide),
+		"one line": strings.ReplaceAll(clean, "\n", ""), "tabs": "\n" + strings.ReplaceAll(clean, "  ", "\t"),
+	} {
+		if lock, err := readText(t, text); err != nil || lock.Text() != clean {
+			t.Errorf("%s: %v\n%s", name, err, lock.Text())
+		}
+	}
+}
+
+func TestRefusedLocks(t *testing.T) {
+	entry := func(fields string) string {
+		return "{\"version\":1,\n\"servers\":{\n\"a\":{\"approved\":\"2026-12-25\",\n" + fields + "}}}"
+	}
+	for text, want := range map[string]string{
+		"":                                 "empty",
+		`{"version":2,"everything":[]}`:    "version 2, newer than",
+		`{"mcpServers":{}}`:                "not an mcpcall lock",
+		`{"version":"1","servers":{}}`:     "not an mcpcall lock",
+		`[]`:                               "not an mcpcall lock",
+		`{"version":1,"servers":null}`:     `"servers" is not an object`,
+		`{"version":1,"servers":{"a":{`:    "ends early",
+		`{"version":1,"servers":{"a":{}}}`: `server "a" needs "approved", a date`,
+		"{\r\n<<<<<<< HEAD\r\n=======\r\n>>>>>>> b\r\n}": "line 2: the lock has merge conflict markers",
+		entry(`"tools":{}`):                    `line 4: the lock is damaged: "tools" is not an array`,
+		entry(`"launch":{"command":[1]}`):      `line 4: the lock is damaged: "command" holds something other than a string`,
+		entry(`"tool\u001b":[]`):               `unknown field "tool\x1b"`,
+		entry(`"name":"a"},` + "\n" + `"a":{`): `line 5: the lock is damaged: "servers" has "a" twice`,
+	} {
+		_, err := readText(t, text)
+		if failure, ok := errors.AsType[*textfile.Error](err); !ok || !strings.Contains(err.Error(), want) || failure.Fix == "" {
+			t.Errorf("%s: got %v, want %s and a fix", text, err, want)
+		}
+	}
+	path := filepath.Join(t.TempDir(), "big")
+	if _, err := ReadLock(path); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a missing file: %v", err)
+	}
+	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, MaxLockSize+1)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := ReadLock(path); err == nil || !strings.Contains(err.Error(), "limit of 128 MiB") {
+		t.Errorf("a large file: %v", err)
+	}
+}
+
+func TestDeepestDefinitionsAreReadBack(t *testing.T) {
+	for _, depth := range []int{maxDefinitionDepth, 1000} {
+		deep := tools(`{"name":"t","x":` + strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) + "}")
+		lock, err := readText(t, lockText(deep))
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantDiff(t, lock.Servers["s"].Contract, deep)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // read fills in an entry from its object. It takes every client's fields in
@@ -186,8 +187,20 @@ func (e *Entry) scalar(value node, what string) string {
 		e.note(value.line, fmt.Sprintf("%s refuses %s, which is not text", e.Client, what), "put it in double quotes")
 	case looksMisescaped(value.text):
 		e.fail(value.line, what+` looks like a Windows path whose backslashes were read as escapes, such as \n or \t`, `double each backslash, as in "C:\\tools"`)
+	case strings.Contains(value.text, "\x00"):
+		e.fail(value.line, what+" holds a NUL character, which no program can be given", `remove the \u0000`)
+	}
+	if i := strings.IndexFunc(value.text, isInvisible); i >= 0 {
+		found, _ := utf8.DecodeRuneInString(value.text[i:])
+		e.note(value.line, fmt.Sprintf("%s holds an invisible character (%U)", what, found), "if it came from a web page, type the value again")
 	}
 	return value.text
+}
+
+// isInvisible knows what copying from a page brings along: no-break and
+// zero-width spaces, soft hyphens and direction marks.
+func isInvisible(r rune) bool {
+	return r >= utf8.RuneSelf && strings.ContainsRune("\u00a0\u00ad\u200b\u200e\u200f\u202a\u202c\u202f\u2060\ufeff", r)
 }
 
 // looksMisescaped finds the like of "C:\tools\node", which is valid JSON.

@@ -148,6 +148,7 @@ func TestOneBadEntryLeavesTheOthers(t *testing.T) {
 		`{"Command": "x"}`:                           `no client knows the field "Command"; write "command"`,
 		`{"command": "C:\tools\node"}`:               "command looks like a Windows path",
 		`{"command": "x 'y"}`:                        "the quotes in its command do not pair up",
+		`{"command": "x\u0000"}`:                     "command holds a NUL character",
 		`{"command": 7}`:                             "its command names no program",
 		`{"command": "x", "url": "https://x"}`:       "it has both a command and a URL",
 		`{"type": "http", "command": "x"}`:           `the type "http" needs a URL`,
@@ -206,6 +207,8 @@ func TestNotesOnEntries(t *testing.T) {
 		{".cursor/mcp.json", `"command": "x", "env": {"A": "${B:-hunter2}"}`, "Cursor leaves ${B:-…} unexpanded; write ${env:B}"},
 		{".cursor/mcp.json", `"command": "x", "args": ["H:${A}"], "env": {"A": "1"}`, ""},
 		{".cursor/mcp.json", `"command": "sh", "args": ["-c", "$A ${B}"]`, ""},
+		{"mcp.json", `"url": "u", "headers": {"A": "Bearer\u00a0b"}`, "headers.A holds an invisible character (U+00A0); if it came from a web page, type the value again"},
+		{"mcp.json", `"url": "u\u200b"`, "url holds an invisible character (U+200B); if it came from a web page, type the value again"},
 		{".mcp.json", `"command": "x", "command": "y"`, `"command" is given twice, and only the last counts; keep one`},
 		{".mcp.json", `"command": "x", "b": {"command": "y", "args": []}`, "server b stands inside it, where no client looks; move a closing brace, so that the two stand side by side"},
 	} {

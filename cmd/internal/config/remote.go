@@ -8,7 +8,7 @@ import (
 )
 
 func (e *Entry) readRemote(server, address node, transport string) {
-	e.URL, e.URLLine = strings.TrimSpace(address.text), address.line
+	e.URL, e.URLLine = strings.TrimSpace(e.scalar(address, address.name)), address.line
 	c := e.client
 	if c.has(refusesURL) {
 		e.note(address.line, e.Client+" starts only commands, and refuses a URL here", "add it as a connector, or start it through mcp-remote")

@@ -122,6 +122,8 @@ func TestUnreadableFiles(t *testing.T) {
 		"listed":        {".mcp.json", `{"mcpServers": [{"command": "x"}]}`, "mcpServers is a list, where servers by name belong"},
 		"our settings":  {".vscode/settings.json", `{"mcp": {`, "ends early"},
 		"TOML path":     {"a.toml", "[mcp_servers.a]\ncommand = \"C:\\Users\"", "line 2, column 14: not valid TOML: a single backslash"},
+		"TOML space":    {"a.toml", "a =\u00a01", "column 4: not valid TOML: an invisible character (U+00A0)"},
+		"TOML quotes":   {"a.toml", "a = “x”", "column 5: not valid TOML: curly quotes"},
 		"TOML twice":    {"a.toml", "[mcp_servers.a]\ncommand = 'x'\n[mcp_servers.a]", "line 3: not valid TOML: a is defined twice"},
 		"TOML key":      {"a.toml", "[mcp_servers.a]\ncommand = 'x'\ncommand = 'y'", "line 3: not valid TOML: command is defined twice"},
 		"TOML array":    {"a.toml", "[[mcp_servers]]\nname = 'a'\ncommand = 'x'", "line 1: mcp_servers is a list"},

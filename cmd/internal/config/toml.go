@@ -2,7 +2,9 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
@@ -58,7 +60,13 @@ func (r *tomlReader) syntaxError(source string, err error) error {
 		offset = cap(r.parser.Data()) - cap(syntax.Highlight)
 	}
 	failure.Line, failure.Column = textfile.Position(source, offset)
-	switch rest := source[min(max(offset, 0), len(source)):]; {
+	rest := source[min(max(offset, 0), len(source)):]
+	// The parser names only the first byte of a character that is not ASCII.
+	switch found, _ := utf8.DecodeRuneInString(rest); {
+	case isInvisible(found):
+		failure.Cause, failure.Fix = fmt.Sprintf("not valid TOML: an invisible character (%U)", found), "replace it with a plain space"
+	case strings.ContainsRune("“”„‘’", found):
+		failure.Cause, failure.Fix = "not valid TOML: curly quotes", `retype them as plain quotes (")`
 	case strings.Contains(syntax.Message, "escape"), strings.Contains(syntax.Message, "hex"), strings.Contains(syntax.Message, "unicode"):
 		failure.Cause, failure.Fix = "not valid TOML: a single backslash in a string", `double each backslash, or use single quotes, as in 'C:\Users'`
 	case strings.HasPrefix(rest, "<<<<<<<"):

@@ -72,6 +72,8 @@ func schemaFaults(field string, root *node) []string {
 		faults = append(faults, "invalid "+field+path+": "+fault)
 	}
 	doc := newDocument(root)
+	// An address may be another spelling of some $id, which doc matches only as text.
+	hasIDs := strings.Contains(root.Text(), `"$id"`)
 	walk("", root, func(path string, schema *node) bool {
 		if !isSchema(schema) {
 			report(path, "a schema must be an object or a boolean, not "+brief(schema.Text()))
@@ -79,7 +81,7 @@ func schemaFaults(field string, root *node) []string {
 		for _, keyword := range schema.Members() {
 			if want := wanted(keyword); want != "" {
 				report(path, fmt.Sprintf("%q must be %s, not %s", keyword.Name, want, brief(keyword.Text())))
-			} else if keyword.Name == "$ref" && doc.targets[keyword] == nil {
+			} else if keyword.Name == "$ref" && doc.targets[keyword] == nil && (!hasIDs || strings.HasPrefix(keyword.Str(), "#")) {
 				report(path, "$ref "+brief(keyword.Text())+" leads to nothing in this schema, and clients fetch no other")
 			}
 		}

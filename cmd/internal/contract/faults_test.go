@@ -16,6 +16,7 @@ func TestFaults(t *testing.T) {
 		{parameter(`{"pattern":"^(?!\\.)","maxLength":9007199254740991,"minimum":0,"exclusiveMinimum":true,"items":[true],"dependencies":{"a":["b"]}}`), ""},
 		{parameter(`{"properties":{"type":{},"required":{"$ref":"#"}},"default":{"type":7,"$ref":"#/no"}}`), ""},
 		{parameter(`{"$id":"inner","items":{"$ref":"#/$defs/a%20b"},"$defs":{"a b":{"$ref":"inner"}}}`), ""},
+		{parameter(`{"$id":"urn:x/a/","items":{"$ref":"../a/b"},"$defs":{"b":{"$id":"b"}}}`), ""},
 		{tools(named("a"), named("b"), named("a")), `tool "a": duplicate name, listed 2 times`},
 		{tools(named(`a b\u001b`)), `tool "a b\x1b": invalid name`},
 		{tools(named(strings.Repeat("a", 129))), "invalid name"},

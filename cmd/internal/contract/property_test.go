@@ -3,7 +3,6 @@ package contract
 import (
 	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -15,13 +14,7 @@ import (
 	"mcpcall/jsonrpc"
 )
 
-// TestMain fixes the seed, which -rapid.seed overrides.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func init() { _ = flag.Set("rapid.seed", "1") } // the command line may name another
 
 // value is generated JSON that knows, apart from the code under test, whether
 // its order matters.

@@ -11,6 +11,7 @@ var programs = map[string]program{
 	"everything":      npmProgram("mcp-server-everything", "@modelcontextprotocol/server-everything@2026.8.31"),
 	"chrome_devtools": npmProgram("chrome-devtools-mcp", "chrome-devtools-mcp@1.11.0"),
 	"inspector":       npmProgram("mcp-inspector", "@modelcontextprotocol/inspector@2.12.0"),
+	"conformance":     npmProgram("conformance", "@modelcontextprotocol/conformance@0.2.0-alpha.12"),
 	"typescript_sdk":  npmLibrary("@modelcontextprotocol/server@2.6.0"),
 	"go_sdk":          goProgram("everything-server", "github.com/modelcontextprotocol/go-sdk/conformance/everything-server@v1.8.0"),
 	"python_1_28":     condaProgram("python", "python=3.12", "mcp=1.28.1"),

@@ -17,12 +17,13 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
 )
 
 func TestScripts(t *testing.T) {
 	bin := build(t, "mcpcall", "mcpcall/examples/mdkb")
 	testscript.Run(t, testscript.Params{
-		Dir:                 filepath.Join("..", "..", "..", "testdata", "interop"),
+		Dir:                 scriptDir,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
@@ -34,6 +35,8 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"need":         need,
 			"exits":        exits,
+			"serve":        serve,
+			"steps-cover":  stepsCover,
 			"npm-registry": npmRegistry,
 		},
 	})
@@ -71,6 +74,25 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	var exit *exec.ExitError
 	if !errors.As(err, &exit) || strconv.Itoa(exit.ExitCode()) != args[0] {
 		ts.Fatalf("got %v, want exit status %s", err, args[0])
+	}
+}
+
+// steps-cover REPORT... checks that every tool named in stdout, one a line, has a
+// step that passed in one of these reports of `run --json`.
+func stepsCover(ts *testscript.TestScript, negated bool, reports []string) {
+	missed := strings.Fields(ts.ReadFile("stdout"))
+	if negated || len(reports) == 0 || len(missed) == 0 {
+		ts.Fatalf("usage: steps-cover REPORT..., after a command that prints names")
+	}
+	for _, report := range reports {
+		for line := range strings.Lines(ts.ReadFile(report)) {
+			if step := gjson.Parse(line); step.Get("ok").Bool() {
+				missed = slices.DeleteFunc(missed, func(name string) bool { return name == step.Get("tool").Str })
+			}
+		}
+	}
+	if len(missed) > 0 {
+		ts.Fatalf("no step has called %s", strings.Join(missed, ", "))
 	}
 }
 

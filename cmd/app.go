@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
+	"mcpcall/cmd/internal/calllog"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/secret"
 	"mcpcall/cmd/internal/textfile"
@@ -22,12 +25,14 @@ const stuckAfter = 1500 * time.Millisecond
 // app is what every command shares.
 type app struct {
 	*render.Streams
-	args    []string
-	secrets secret.Masker
-	json    bool // --json, which also decides how a failure is printed
+	args        []string
+	secrets     secret.Masker
+	json        bool                           // --json, which also decides how a failure is printed
+	signalTaker atomic.Pointer[chan os.Signal] // see takeSignals
 
 	mu          sync.Mutex // guards the fields below
 	conns       []transport.Conn
+	log         *calllog.Log
 	stopOrphans func() // set once a server has been started
 }
 
@@ -40,18 +45,46 @@ func Main(args []string, signals <-chan os.Signal) int {
 	defer interrupt(nil)
 	finished := make(chan int, 1)
 	go func() { finished <- a.execute(ctx) }()
-	select {
-	case code := <-finished:
-		return code
-	case received := <-signals:
-		cause := &signalError{received}
-		interrupt(cause)
+	for {
+		select {
+		case code := <-finished:
+			return code
+		case received := <-signals:
+			if taker := a.signalTaker.Load(); taker != nil {
+				select {
+				case *taker <- received:
+				default: // it has stopped listening, and is about to finish
+				}
+				continue
+			}
+			cause := &signalError{received}
+			interrupt(cause)
+			a.awaitInterrupted(finished)
+			return explain(cause).exit
+		}
+	}
+}
+
+// awaitInterrupted gives a command time to stop its servers and say so. If it
+// is stuck, that is done for it.
+func (a *app) awaitInterrupted(finished <-chan int) {
+	for _, patience := range []time.Duration{stuckAfter, stuckAfter / 3} {
 		select {
 		case <-finished:
-		case <-time.After(stuckAfter):
+			return
+		case <-time.After(patience):
+			a.closeConns()
 		}
-		return explain(cause).exit
 	}
+}
+
+// takeSignals hands every signal to the command from now on, in place of
+// interrupting it.
+func (a *app) takeSignals() <-chan os.Signal {
+	signals := make(chan os.Signal, 8)
+	notifyUserSignals(signals)
+	a.signalTaker.Store(&signals)
+	return signals
 }
 
 func (a *app) execute(ctx context.Context) int {
@@ -87,7 +120,7 @@ func (a *app) flush() error {
 	return textfile.SystemError("stdout", err)
 }
 
-// track wraps a dialer so that cleanUp knows its connections.
+// track wraps a dialer so that closeConns knows its connections.
 func (a *app) track(dial transport.Dialer) transport.Dialer {
 	return func(ctx context.Context, events transport.Events) (transport.Conn, error) {
 		conn, err := dial(ctx, events)
@@ -109,16 +142,26 @@ func (a *app) adoptOrphans() {
 	}
 }
 
-// cleanUp has work only after a stuck command, or a server whose descendants
-// left its process group.
-func (a *app) cleanUp() {
+// closeConns has work only where a command is stuck.
+func (a *app) closeConns() {
 	a.mu.Lock()
-	defer a.mu.Unlock()
+	conns := slices.Clone(a.conns)
+	a.mu.Unlock()
 	var closing sync.WaitGroup
-	for _, conn := range a.conns {
+	for _, conn := range conns {
 		closing.Go(conn.Close)
 	}
 	closing.Wait()
+}
+
+// cleanUp ends what outlives a command: its log, and descendants that left a
+// server's process group.
+func (a *app) cleanUp() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.log != nil {
+		a.log.Close()
+	}
 	if a.stopOrphans != nil {
 		a.stopOrphans()
 	}

@@ -59,6 +59,7 @@ mcpcall check --no-lock --expect-tool read_graph -- npx -y @modelcontextprotocol
 		flags.StringVar(&options.markdownPath, "markdown", "", "also write a Markdown report to `FILE`")
 	})
 	options.connect.register(command)
+	options.connect.registerLog(command)
 	return command
 }
 

@@ -34,6 +34,7 @@ type connectOptions struct {
 	dir      string
 	http     httpOptions
 	config   configOptions
+	log      logOptions
 	input    inputOptions
 
 	protocol   choice
@@ -85,6 +86,9 @@ func (a *app) settle(o *connectOptions) error {
 				return usagef("%s=%s: %v", name, text, err)
 			}
 		}
+	}
+	if o.log.withArgs && o.log.path == "" {
+		return usagef("--log-args needs --log")
 	}
 	if o.wait.Duration == 0 {
 		o.wait.Duration = session.DefaultWait
@@ -152,8 +156,10 @@ func (a *app) connect(ctx context.Context, t target, options *connectOptions, wa
 	asked := &questions{app: a, options: &options.input, asker: t.label()}
 	settings := session.Options{Protocol: options.protocol.value, Wait: options.wait.Duration, ClientVersion: version, Input: asked.input()}
 	watch.attach(&settings)
+	finishLog := a.logSession(t, options.log, &settings)
 	started := time.Now()
 	server, err := session.Open(ctx, a.track(dial), settings)
+	defer finishLog(err)
 	if err != nil {
 		return err
 	}

@@ -50,6 +50,7 @@ mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp
 	})
 	a.registerOutput(root, &options.output, withNames|withSave)
 	options.connect.register(root)
+	options.connect.registerLog(root)
 	root.Flags().Bool("version", false, "print the version")
 	root.PersistentFlags().BoolP("help", "h", false, "print this help")
 	root.PersistentFlags().Var(&choice{value: "auto", allowed: []string{"auto", "always", "never"}, onSet: a.SetColor},
@@ -57,7 +58,7 @@ mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp
 	root.SetOut(a.Out)
 	root.SetHelpFunc(a.printHelp)
 	root.SetFlagErrorFunc(a.flagError)
-	root.AddCommand(a.newDescribe(), a.newInfo(), a.newResources(), a.newPrompts(), a.newRaw(), a.newRun(), a.newLock(), a.newCheck(), a.newServers())
+	root.AddCommand(a.newDescribe(), a.newInfo(), a.newResources(), a.newPrompts(), a.newRaw(), a.newRun(), a.newLock(), a.newCheck(), a.newTap(), a.newServers())
 	return root
 }
 

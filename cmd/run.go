@@ -49,6 +49,7 @@ echo '{"tool":"read_graph"}' | mcpcall run - --json -- npx -y @modelcontextproto
 		flags.BoolVar(&a.json, "json", false, "print one line of JSON for each step")
 	})
 	options.connect.register(command)
+	options.connect.registerLog(command)
 	return command
 }
 

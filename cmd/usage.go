@@ -87,10 +87,10 @@ func (a *app) misplacedWords(command *cobra.Command, hasDash bool) error {
 	}
 	// Of a command's own operands, only the required ones can be told from a program.
 	own := 0
-	if fields := strings.Fields(command.Use); command.HasParent() && len(fields) > 1 && !strings.HasPrefix(fields[1], "[") && fields[1] != "TARGET" {
+	if fields := strings.Fields(command.Use); command.HasParent() && len(fields) > 1 && !strings.ContainsAny(fields[1][:1], "[-") && fields[1] != "TARGET" {
 		own = 1
 	}
-	if hasDash || command.Flags().Changed("url") || command.Flags().Changed("server") || len(words) <= own || !strings.Contains(command.Use, "TARGET") {
+	if hasDash || command.Flags().Changed("url") || command.Flags().Changed("server") || len(words) <= own || !strings.Contains(command.Use, "TARGET") && !strings.Contains(command.Use, "COMMAND") {
 		return nil
 	}
 	if word := a.args[words[own]]; strings.HasPrefix(word, "http://") || strings.HasPrefix(word, "https://") {

@@ -12,7 +12,8 @@ import (
 
 // TooLargeError reports a frame past a Reader's limit.
 type TooLargeError struct {
-	Limit int // in bytes
+	Limit int    // in bytes
+	Head  string // the frame's first bytes, where a Reader refused it
 }
 
 func (e *TooLargeError) Error() string {
@@ -23,9 +24,10 @@ func (e *TooLargeError) Error() string {
 // peers forget newlines and indent their JSON, a frame that opens with a brace
 // ends at the matching brace instead.
 type Reader struct {
-	source *bufio.Reader
-	limit  int
-	begun  bool
+	source  *bufio.Reader
+	limit   int
+	begun   bool
+	refused int // the bytes of a frame that were consumed before it was refused
 }
 
 // NewReader returns a Reader that refuses frames of more than limit bytes.
@@ -54,13 +56,41 @@ func (r *Reader) Next() (string, error) {
 		}
 		length, complete := boundary.find(window)
 		if size += length; size > r.limit {
-			return "", &TooLargeError{r.limit}
+			r.refused = size - length
+			return "", &TooLargeError{r.limit, head(append(pieces, window))}
 		}
 		_, _ = r.source.Discard(length) // cannot fail: the bytes are buffered
 		if complete {
 			return join(pieces, window[:length], size), nil
 		}
 		pieces = append(pieces, bytes.Clone(window))
+	}
+}
+
+// glimpse is how much of each end of a refused frame is kept.
+const glimpse = 1 << 10
+
+func head(pieces [][]byte) string {
+	var start []byte
+	for _, piece := range pieces {
+		start = append(start, piece[:min(len(piece), glimpse-len(start))]...)
+	}
+	return string(start)
+}
+
+// Skip passes over the rest of the line that Next has just refused as too large,
+// so that reading can go on. It returns the frame's size and its last bytes.
+func (r *Reader) Skip() (size int, tail string) {
+	var last []byte
+	for size = r.refused; ; {
+		piece, err := r.source.ReadSlice('\n')
+		size += len(piece)
+		last = append(last, piece[max(0, len(piece)-glimpse):]...)
+		last = last[max(0, len(last)-glimpse):]
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			tail = strings.TrimRight(string(last), " \t\r\n")
+			return size - (len(last) - len(tail)), tail
+		}
 	}
 }
 

@@ -17,16 +17,24 @@ const (
 	pipeGrace = 100 * time.Millisecond // how long an idle pipe is waited for
 )
 
-// child is a process, its descendants and its three pipes.
-type child struct {
+// Child is a running command and its descendants, with no protocol spoken to
+// it. Its methods may be called concurrently, but Stop only once.
+type Child struct {
+	Stdin *os.File
+
 	tree           tree
-	stdin          *os.File
 	stdout, stderr *outputPipe
 	exited         chan struct{}    // closed when the process itself has ended
 	state          *os.ProcessState // set before exited is closed
 }
 
-func (c Command) start() (*child, error) {
+// Start starts the command. stdout and stderr each run in a goroutine of their
+// own, and should read to the end.
+func (c Command) Start(stdout, stderr func(io.Reader)) (*Child, error) {
+	return c.start(func(pipe *outputPipe) { stdout(pipe) }, stderr)
+}
+
+func (c Command) start(stdout func(*outputPipe), stderr func(io.Reader)) (*Child, error) {
 	var ours, theirs [3]*os.File
 	defer closeAll(&theirs)
 	for i := range ours {
@@ -49,13 +57,15 @@ func (c Command) start() (*child, error) {
 		closeAll(&ours)
 		return nil, &StartError{c.Name, err}
 	}
-	process := &child{
+	process := &Child{
 		tree:   started,
-		stdin:  ours[0],
+		Stdin:  ours[0],
 		stdout: &outputPipe{file: ours[1], done: make(chan struct{})},
 		stderr: &outputPipe{file: ours[2], done: make(chan struct{})},
 		exited: make(chan struct{}),
 	}
+	process.stdout.consume(stdout)
+	process.stderr.consume(func(pipe *outputPipe) { stderr(pipe) })
 	go func() {
 		process.state, _ = started.leader.Wait() // status copes with a nil state
 		close(process.exited)
@@ -69,10 +79,29 @@ func closeAll(files *[3]*os.File) {
 	}
 }
 
+// Exited is closed when the command's own process has ended.
+func (c *Child) Exited() <-chan struct{} { return c.exited }
+
+// Signal sends a signal to the whole tree. On Windows, any signal ends it.
+func (c *Child) Signal(signal os.Signal) {
+	if number, ok := signal.(syscall.Signal); ok {
+		c.tree.signal(number)
+	}
+}
+
+// Stop closes stdin, sends the tree TERM if it has not left within grace, and
+// KILL two seconds later. It returns the exit status, as a shell gives it, once
+// the output has been read.
+func (c *Child) Stop(grace time.Duration) int {
+	c.stop(grace)
+	status, _ := c.status()
+	return status
+}
+
 // stop closes stdin, gives the tree grace to leave, and then makes it. It
 // reports whether the process itself needed a signal.
-func (c *child) stop(grace time.Duration) (forced bool) {
-	_ = c.stdin.Close()
+func (c *Child) stop(grace time.Duration) (forced bool) {
+	_ = c.Stdin.Close()
 	if !c.goneWithin(grace) {
 		forced = !isClosed(c.exited)
 		c.tree.signal(syscall.SIGTERM)
@@ -87,7 +116,7 @@ func (c *child) stop(grace time.Duration) (forced bool) {
 	return forced
 }
 
-func (c *child) goneWithin(limit time.Duration) bool {
+func (c *Child) goneWithin(limit time.Duration) bool {
 	deadline := time.Now().Add(limit)
 	if !isClosed(c.exited) {
 		select {
@@ -112,7 +141,7 @@ func pollUntil(deadline time.Time, done func() bool) bool {
 }
 
 // status returns the exit status as a shell would, and the signal's name.
-func (c *child) status() (code int, signal string) {
+func (c *Child) status() (code int, signal string) {
 	if !isClosed(c.exited) || c.state == nil {
 		return -1, "unknown"
 	}
@@ -185,15 +214,18 @@ func (p *outputPipe) position() int {
 	return int(p.taken.Load()) + unread
 }
 
-// finish lets the consumer read what the pipe still holds, and closes it.
+// finish lets the consumer read what the pipe still holds, however slow it is,
+// and closes the pipe.
 func (p *outputPipe) finish() {
-	for deadline := time.Now().Add(termGrace); !isClosed(p.done) && time.Now().Before(deadline); {
+	for patience := termGrace; patience > 0 && !isClosed(p.done); {
 		before := p.turns.Load()
 		select {
 		case <-p.done:
 		case <-time.After(pipeGrace):
-			if before%2 == 1 && p.turns.Load() == before {
-				deadline = time.Time{} // blocked all along: the pipe is empty
+			if p.turns.Load() != before {
+				patience -= pipeGrace // something outside the tree may write for ever
+			} else if before%2 == 1 {
+				patience = 0 // blocked all along: the pipe is empty
 			}
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -38,9 +37,8 @@ func (e *ExitError) Error() string {
 
 // Process is the Conn to a server that runs as a child process.
 type Process struct {
-	child  *child
+	child  *Child
 	inbox  *inbox
-	stdin  *os.File
 	stderr *stderrLog
 
 	writing sync.Mutex // keeps messages whole
@@ -52,20 +50,17 @@ type Process struct {
 
 // Dial starts the command. It is a Dialer, and its Conn is a *Process.
 func (c Command) Dial(_ context.Context, events Events) (Conn, error) {
-	started, err := c.start()
-	if err != nil {
-		return nil, err
-	}
 	p := &Process{
-		child:   started,
 		inbox:   newInbox(events),
-		stdin:   started.stdin,
 		stderr:  &stderrLog{onLine: events.Stderr},
 		closing: make(chan struct{}),
 		done:    make(chan struct{}),
 	}
-	started.stdout.consume(func(pipe *outputPipe) { p.read(pipe, cmp.Or(c.MaxMessage, DefaultMaxMessage)) })
-	started.stderr.consume(func(pipe *outputPipe) { p.stderr.read(pipe) })
+	var err error
+	p.child, err = c.start(func(stdout *outputPipe) { p.read(stdout, cmp.Or(c.MaxMessage, DefaultMaxMessage)) }, p.stderr.read)
+	if err != nil {
+		return nil, err
+	}
 	go p.supervise(c)
 	return p, nil
 }
@@ -97,11 +92,11 @@ func (p *Process) Send(ctx context.Context, message Request) error {
 	defer context.AfterFunc(ctx, func() {
 		time.Sleep(pipeGrace)
 		if !finished.Load() {
-			_ = p.stdin.Close()
+			_ = p.child.Stdin.Close()
 		}
 	})()
 	p.writing.Lock()
-	n, err := io.WriteString(p.stdin, text+"\n")
+	n, err := io.WriteString(p.child.Stdin, text+"\n")
 	p.written.Add(int64(n))
 	p.writing.Unlock()
 	finished.Store(true)
@@ -128,7 +123,7 @@ func (p *Process) Close() {
 
 // Unread returns how many bytes wait in the server's stdin. Only Linux can
 // tell; elsewhere known is false.
-func (p *Process) Unread() (count int, known bool) { return unreadBytes(p.stdin) }
+func (p *Process) Unread() (count int, known bool) { return unreadBytes(p.child.Stdin) }
 
 // Stderr returns the last lines that the server wrote there.
 func (p *Process) Stderr() []string { return p.stderr.lines() }

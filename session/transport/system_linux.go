@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"os"
 	"slices"
@@ -38,7 +39,10 @@ func AdoptOrphans() (stop func()) {
 	}
 	// A shell that execs us hands over its background jobs; they are not ours.
 	inherited := detachedChildren()
+	reaping, stopReaping := context.WithCancel(context.Background())
+	time.AfterFunc(reapEvery, func() { reapOrphans(reaping) })
 	return func() {
+		stopReaping()
 		for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 			signalled := map[int]bool{}
 			if pollUntil(time.Now().Add(exitGrace), func() bool {
@@ -53,6 +57,26 @@ func AdoptOrphans() (stop func()) {
 				return len(orphans) == 0
 			}) {
 				return
+			}
+		}
+	}
+}
+
+const reapEvery = 10 * time.Second
+
+// reapOrphans keeps dead orphans from piling up in a long run. A server that we
+// started is collected the moment it dies, so what stays dead is an orphan.
+func reapOrphans(ctx context.Context) {
+	var dead []int
+	for ; ctx.Err() == nil; sleep(ctx, reapEvery) {
+		earlier := dead
+		dead = slices.DeleteFunc(detachedChildren(), func(pid int) bool {
+			var info unix.Siginfo
+			return unix.Waitid(unix.P_PID, pid, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil) != nil || info.Signo == 0
+		})
+		for _, pid := range dead {
+			if slices.Contains(earlier, pid) {
+				_, _ = syscall.Wait4(pid, nil, syscall.WNOHANG, nil)
 			}
 		}
 	}

@@ -1,0 +1,203 @@
+package calllog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+const (
+	defaultName = "calls.jsonl"
+	backlog     = 4096 // records that may wait for the disk
+	closeWait   = 2 * time.Second
+)
+
+// Log appends records to a file. It never fails and never blocks: where the
+// file cannot be written it moves to the next place, and says so.
+type Log struct {
+	warn    func(string)
+	queue   chan Record
+	done    chan struct{}
+	dropped atomic.Int64
+
+	mu     sync.RWMutex // guards closed, and sending on queue
+	closed bool
+
+	// Only the writing goroutine uses these.
+	places []place // the first is in use
+	file   *os.File
+}
+
+type place struct {
+	path string
+	own  bool // its folder is mcpcall's, to be made and kept private
+}
+
+// Open starts a log at path, or if that is "" in the user's state folder.
+func Open(path string, warn func(string)) *Log {
+	l := &Log{warn: warn, queue: make(chan Record, backlog), done: make(chan struct{}), places: placesFor(path)}
+	go func() {
+		defer close(l.done)
+		if path == "" {
+			warn("no --log was given; logging to " + l.places[0].path)
+		}
+		l.append("") // opens it, so that a fault shows before the first call
+		for record := range l.queue {
+			l.append(record.Line())
+		}
+		if l.file != nil {
+			_ = l.file.Close() // every write has been checked
+		}
+	}()
+	return l
+}
+
+// placesFor returns path, and then its name in the state and temporary folders.
+func placesFor(path string) []place {
+	var places []place
+	home, _ := os.UserHomeDir()
+	if rest, inHome := strings.CutPrefix(filepath.ToSlash(path), "~/"); inHome && home != "" {
+		path = filepath.Join(home, rest) // clients start us without a shell
+	}
+	if path != "" {
+		places = append(places, place{path: path})
+	}
+	name := filepath.Base(path)
+	if len(filepath.Ext(name)) < 2 {
+		name = defaultName
+	}
+	state := os.Getenv("XDG_STATE_HOME")
+	if runtime.GOOS == "windows" {
+		state = cmp.Or(state, os.Getenv("LOCALAPPDATA"))
+	} else if state == "" && home != "" {
+		state = filepath.Join(home, ".local", "state")
+	}
+	if state != "" {
+		places = append(places, place{filepath.Join(state, "mcpcall", name), true})
+	}
+	return append(places, place{filepath.Join(os.TempDir(), "mcpcall-"+strconv.Itoa(max(os.Getuid(), 0)), name), true})
+}
+
+// Write queues a record. While the disk lags far behind, records are dropped.
+func (l *Log) Write(record Record) {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	if l.closed {
+		return
+	}
+	select {
+	case l.queue <- record:
+	default:
+		l.dropped.Add(1)
+	}
+}
+
+// Close writes what is queued, unless the disk hangs.
+func (l *Log) Close() {
+	l.mu.Lock()
+	l.closed = true
+	close(l.queue)
+	l.mu.Unlock()
+	select {
+	case <-l.done:
+	case <-time.After(closeWait):
+		l.dropped.Add(int64(len(l.queue)) + 1)
+	}
+	if dropped := l.dropped.Load(); dropped > 0 {
+		l.warn(fmt.Sprintf("the log could not keep up; records lost: %d", dropped))
+	}
+}
+
+// append writes text in one piece, which O_APPEND keeps apart from other writers'.
+func (l *Log) append(text string) {
+	var faults []string
+	for ; len(l.places) > 0; l.places = l.places[1:] {
+		var err error
+		if l.file == nil {
+			l.file, err = l.places[0].open()
+		}
+		if err == nil && text != "" {
+			_, err = l.file.WriteString(text)
+		}
+		if err == nil {
+			break
+		}
+		_ = l.file.Close() // safe on nil
+		if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathError.Err
+		}
+		l.file, faults = nil, append(faults, fmt.Sprintf("%s (%v)", l.places[0].path, err))
+	}
+	if len(faults) == 0 {
+		return
+	}
+	instead := "going on without a log"
+	if len(l.places) > 0 {
+		instead = "logging to " + l.places[0].path
+	}
+	l.warn("cannot write the log to " + strings.Join(faults, " or ") + "; " + instead)
+}
+
+func (p place) open() (*os.File, error) {
+	if p.own {
+		if err := makePrivate(filepath.Dir(p.path)); err != nil {
+			return nil, err
+		}
+	}
+	// O_NONBLOCK, or opening a pipe that nobody reads would never return.
+	file, err := os.OpenFile(p.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|syscall.O_NONBLOCK, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	if stdout, statErr := os.Stdout.Stat(); err == nil && statErr == nil && os.SameFile(info, stdout) && info.Mode()&fs.ModeDevice == 0 {
+		err = errors.New("it is stdout, which carries the answers")
+	}
+	if err == nil && info.Mode().IsRegular() {
+		_ = file.Chmod(0o600) // a file that another user shares with us stays as it is
+		if endsTorn(p.path, info.Size()) {
+			_, err = file.WriteString("\n")
+		}
+	}
+	if err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+// makePrivate refuses a link or an open folder, which anyone could have put in
+// the temporary folder before us.
+func makePrivate(folder string) error {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	info, err := os.Lstat(folder)
+	if err == nil && (!info.IsDir() || runtime.GOOS != "windows" && info.Mode().Perm()&0o022 != 0) {
+		return errors.New("its folder is not private")
+	}
+	return err
+}
+
+// endsTorn reports whether a crash or a full disk left half a line, which would
+// take the next record with it.
+func endsTorn(path string, size int64) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+	last := make([]byte, 1)
+	_, err = file.ReadAt(last, size-1)
+	return err == nil && last[0] != '\n'
+}

@@ -1,0 +1,5 @@
+package cmd
+
+import "os"
+
+func notifyUserSignals(chan<- os.Signal) {}

@@ -80,6 +80,7 @@ type questions struct {
 	mu        sync.Mutex // guards the fields below
 	cancelled []string   // the questions that had no answer
 	open      *failure   // what they lacked
+	refused   []string   // the questions that the user said no to
 }
 
 func (q *questions) input() session.Input {
@@ -92,7 +93,7 @@ func (q *questions) judge(err error) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	open := q.open
-	q.open, q.cancelled = nil, nil
+	q.open, q.cancelled, q.refused = nil, nil, nil
 	switch {
 	case open == nil || errors.Is(err, open):
 		return err
@@ -111,6 +112,9 @@ func (q *questions) elicit(ctx context.Context, params gjson.Result) (string, er
 	q.turn.Lock()
 	defer q.turn.Unlock()
 	message := params.Get("message").String()
+	if err := q.checkNotRefused(params.Raw, message); err != nil {
+		return "", err
+	}
 	form := schema.New(params.Get("requestedSchema"))
 	fields := form.Properties()
 	if link := params.Get("url").Str; params.Get("mode").Str == "url" {
@@ -132,10 +136,27 @@ func (q *questions) elicit(ctx context.Context, params gjson.Result) (string, er
 	if err != nil {
 		return q.cancel(params.Raw, message, err)
 	}
+	if action != "accept" {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.refused = append(q.refused, params.Raw)
+	}
 	if action != "accept" || params.Get("mode").Str == "url" {
 		return `{"action":"` + action + `"}`, nil
 	}
 	return `{"action":"accept","content":` + content.String() + "}", nil
+}
+
+// checkNotRefused ends a request whose server will not take no for an answer.
+func (q *questions) checkNotRefused(question, message string) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if !slices.Contains(q.refused, question) {
+		return nil
+	}
+	f := explain(unanswered("the server asks "+jsonrpc.Quote(message)+" again after it was refused", "it goes on only if that question is accepted"))
+	q.open = &f
+	return q.open
 }
 
 // cancel notes why a question has no answer, and returns the result that says

@@ -57,6 +57,10 @@ func (s *Session) request(ctx context.Context, method string, params jsonrpc.Obj
 	sent := params
 	for range maxInputRounds + 1 {
 		result, err := s.deliver(ctx, method, sent, header)
+		if err == nil && !speech.modern && doesWork(method) && asksForInput(result) {
+			return gjson.Result{}, fmt.Errorf("%w: %s did not finish, and its result asks for input, which takes revision %s, not %s",
+				errBadResult, method, CurrentRevision, speech.revision)
+		}
 		if err != nil || !speech.modern {
 			return result, err
 		}
@@ -72,6 +76,13 @@ func (s *Session) request(ctx context.Context, method string, params jsonrpc.Obj
 		}
 	}
 	return gjson.Result{}, fmt.Errorf("the server still asks for input after %d rounds, which is the limit", maxInputRounds)
+}
+
+// asksForInput spots an input round in the legacy era, where it would pass for
+// an empty success. The Go SDK sends them there without their resultType.
+func asksForInput(result gjson.Result) bool {
+	members := jsonrpc.ParseObject(result.Raw)
+	return members.Get("resultType") == `"input_required"` || len(jsonrpc.ParseObject(members.Get("inputRequests"))) > 0
 }
 
 // listenFor makes way for a legacy server's questions, which may come outside

@@ -33,6 +33,7 @@ type app struct {
 	mu          sync.Mutex // guards the fields below
 	conns       []transport.Conn
 	log         *calllog.Log
+	browserOpen bool
 	stopOrphans func() // set once a server has been started
 }
 
@@ -162,7 +163,7 @@ func (a *app) cleanUp() {
 	if a.log != nil {
 		a.log.Close()
 	}
-	if a.stopOrphans != nil {
+	if a.stopOrphans != nil && !a.browserOpen { // it could not be told from an orphan
 		a.stopOrphans()
 	}
 }

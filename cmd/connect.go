@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"mcpcall/session"
+	"mcpcall/session/oauth"
 	"mcpcall/session/transport"
 )
 
@@ -19,6 +20,7 @@ const (
 	groupProcess    = "Server process"
 	groupHTTP       = "Server at a URL"
 	groupConfig     = "Server in a config file"
+	groupInput      = "The server's questions"
 	groupConnection = "Connection"
 )
 
@@ -34,6 +36,7 @@ type connectOptions struct {
 	dir      string
 	http     httpOptions
 	config   configOptions
+	auth     authOptions
 	log      logOptions
 	input    inputOptions
 
@@ -59,7 +62,8 @@ func (o *connectOptions) register(command *cobra.Command) {
 	})
 	flagGroup(command, groupHTTP, o.http.register)
 	o.config.register(command)
-	flagGroup(command, "The server's questions", o.input.register)
+	flagGroup(command, groupAuth, o.auth.register)
+	flagGroup(command, groupInput, o.input.register)
 	flagGroup(command, groupConnection, func(flags *pflag.FlagSet) {
 		flags.Var(&o.protocol, "protocol", "speak `REVISION`, or legacy for any handshake, instead of detecting it")
 		flags.Var(&o.wait, "wait", "longest `TIME` to wait for one answer; progress restarts it (default 60s, or $MCPCALL_WAIT, or $MCP_ESPERA)")
@@ -96,6 +100,12 @@ func (a *app) settle(o *connectOptions) error {
 	if o.timeout.Duration == 0 {
 		o.timeout.Duration = max(defaultTimeout, o.wait.Duration) + o.linger.Duration
 	}
+	if o.flags.Changed("wait") {
+		o.auth.loginWait = o.wait.Duration
+	}
+	if err := o.auth.settle(); err != nil {
+		return err
+	}
 	return a.settleInput(&o.input, o.maxMessage)
 }
 
@@ -103,6 +113,7 @@ func (a *app) settle(o *connectOptions) error {
 type peer struct {
 	*session.Session
 	questions *questions
+	auth      *oauth.Transport // nil for a process
 	startup   time.Duration
 }
 
@@ -148,21 +159,21 @@ func (a *app) withSession(ctx context.Context, options *connectOptions, do work)
 func (a *app) connect(ctx context.Context, t target, options *connectOptions, watch *observer, do work) error {
 	ctx, cancel := context.WithTimeout(ctx, options.timeout.Duration)
 	defer cancel()
-	dial, release, err := a.dialer(t, options, watch)
+	way, err := a.routeTo(t, options, watch)
 	if err != nil {
 		return err
 	}
-	defer release()
+	defer way.release()
 	asked := &questions{app: a, options: &options.input, asker: t.label()}
 	settings := session.Options{Protocol: options.protocol.value, Wait: options.wait.Duration, ClientVersion: version, Input: asked.input()}
 	watch.attach(&settings)
 	finishLog := a.logSession(t, options.log, &settings)
 	started := time.Now()
-	server, err := session.Open(ctx, a.track(dial), settings)
+	server, err := session.Open(ctx, a.track(way.dial), settings)
 	defer finishLog(err)
 	if err != nil {
 		return err
 	}
 	defer server.Close()
-	return do(ctx, &peer{server, asked, time.Since(started)})
+	return do(ctx, &peer{server, asked, way.auth, time.Since(started)})
 }

@@ -15,6 +15,7 @@ import (
 	"mcpcall/cmd/internal/textfile"
 	"mcpcall/jsonrpc"
 	"mcpcall/session"
+	"mcpcall/session/oauth"
 	"mcpcall/session/transport"
 )
 
@@ -95,6 +96,11 @@ func explain(err error) failure {
 	} else if e, ok := errors.AsType[*transport.ExitError](err); ok {
 		set(exitBroken, "exited", exitHint(e))
 		f.exitStatus, f.stderr = &e.Status, e.Stderr
+	} else if e, ok := errors.AsType[*oauth.StoreError](err); ok {
+		set(exitUsage, "usage", "mend it, or move it away and log in again")
+		f.message = e.Error()
+	} else if e, ok := errors.AsType[*oauth.Error](err); ok {
+		f = explainAuth(e)
 	} else if e, ok := errors.AsType[*transport.ConnectError](err); ok {
 		f = explainConnect(e)
 	} else if e, ok := errors.AsType[*transport.ReplyError](err); ok {

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"strings"
 
+	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/secret"
 	"mcpcall/session/transport"
 )
 
@@ -54,8 +56,14 @@ func explainReply(e *transport.ReplyError) failure {
 			f.message += "\nit asks for: " + challenge
 		}
 		hint = `send a credential with -H "Authorization: Bearer TOKEN", or set MCPCALL_TOKEN`
-		if e.Status == http.StatusForbidden {
+		switch challenges := strings.ToLower(f.message); {
+		case strings.Contains(challenges, "insufficient_scope"):
+			hint = "the token lacks a scope; --login on this command asks for it, and it must be yours to grant"
+		case e.Status == http.StatusForbidden:
 			hint = "check that the credential is right for this server, and has the rights that it needs"
+		case strings.Contains(challenges, "bearer") || e.Header.Get("WWW-Authenticate") == "":
+			f.hints = []string{"log in with: mcpcall login --url " + render.ShellWords([]string{secret.MaskURL(e.URL.String())})}
+			hint = "or " + hint + "; either wins over a login"
 		}
 	case e.SessionExpired:
 		hint = "the server forgets its sessions; behind a load balancer, each must stay with one instance"
@@ -70,6 +78,6 @@ func explainReply(e *transport.ReplyError) failure {
 	case e.Status == http.StatusNotFound, e.Status == http.StatusMethodNotAllowed, e.HTML:
 		hint = pathHint
 	}
-	f.hints = []string{hint}
+	f.hints = append(f.hints, hint)
 	return f
 }

@@ -58,7 +58,7 @@ mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp
 	root.SetOut(a.Out)
 	root.SetHelpFunc(a.printHelp)
 	root.SetFlagErrorFunc(a.flagError)
-	root.AddCommand(a.newDescribe(), a.newInfo(), a.newResources(), a.newPrompts(), a.newRaw(), a.newRun(), a.newLock(), a.newCheck(), a.newTap(), a.newServers())
+	root.AddCommand(a.newDescribe(), a.newInfo(), a.newResources(), a.newPrompts(), a.newRaw(), a.newRun(), a.newLock(), a.newCheck(), a.newTap(), a.newLogin(), a.newLogout(), a.newServers())
 	return root
 }
 

@@ -66,6 +66,11 @@ func (a *app) newSurvey(options *surveyOptions) (*survey, error) {
 	if s.entries, s.files, err = a.projectEntries(connect.config); err != nil {
 		return nil, err
 	}
+	remote := slices.DeleteFunc(slices.Clone(s.entries), func(entry config.Entry) bool { return entry.URL == "" || entry.Disabled })
+	if connect.auth.clientID != "" && len(remote) > 1 {
+		// Each server names its own authorization server, which would get the secret.
+		return nil, withHint(usagef("--client-id belongs to one server, and the config has several at URLs"), "choose one with --server NAME")
+	}
 	if connect.config.server != "" {
 		s.entries[0].Disabled = false // it was asked for by name
 	}

@@ -76,7 +76,7 @@ func (a *app) resolveTarget(options *connectOptions) (target, error) {
 	case len(options.command) == 0 || options.command[0] == "":
 		return target{}, withHint(usagef("no server given"), targetHelp, "for example: mcpcall -- npx -y @modelcontextprotocol/server-memory")
 	}
-	if err := refuseGroup(options.flags, groupHTTP, "--url"); err != nil {
+	if err := cmp.Or(refuseGroup(options.flags, groupHTTP, "--url"), refuseGroup(options.flags, groupAuth, "--url")); err != nil {
 		return target{}, err
 	}
 	return a.applyFlags(target{name: defaultName, command: options.command}, options)
@@ -143,56 +143,4 @@ func (a *app) applyHTTPFlags(t target, options httpOptions) (target, error) {
 	}
 	a.secrets.Add(secret.InURL(t.url)...)
 	return t, nil
-}
-
-// dialer returns the way to a target, and what to call when it is no longer needed.
-func (a *app) dialer(t target, options *connectOptions, watch *observer) (dial transport.Dialer, release func(), err error) {
-	if t.url != "" {
-		base, err := options.http.roundTripper()
-		if err != nil {
-			return nil, nil, err
-		}
-		endpoint := transport.Endpoint{
-			URL: t.url, Header: t.header, Kind: t.kind, RoundTripper: base,
-			RetryWithin: options.wait.Duration, MaxMessage: int(options.maxMessage),
-		}
-		if options.trace {
-			endpoint.RoundTripper = tracingTransport{base, watch}
-		}
-		return endpoint.Dial, base.CloseIdleConnections, nil
-	}
-	a.adoptOrphans()
-	inherited := slices.DeleteFunc(append(inheritedEnv(options.cleanEnv), t.handedDown...), func(assignment string) bool {
-		name, _, _ := strings.Cut(assignment, "=")
-		return slices.Contains(t.unset, name)
-	})
-	return transport.Command{
-		Name:       t.command[0],
-		Args:       t.command[1:],
-		Env:        append(inherited, t.env...),
-		Dir:        t.dir,
-		MaxMessage: int(options.maxMessage),
-	}.Dial, func() {}, nil
-}
-
-// inheritedEnv returns our environment, or if clean the few variables that the
-// strictest clients pass on.
-func inheritedEnv(clean bool) []string {
-	if !clean {
-		return os.Environ()
-	}
-	names := []string{"HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"}
-	if onWindows {
-		names = []string{
-			"APPDATA", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATH", "PROCESSOR_ARCHITECTURE",
-			"PROGRAMFILES", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "USERNAME", "USERPROFILE",
-		}
-	}
-	env := []string{} // not nil, which would inherit everything
-	for _, name := range names {
-		if value, isSet := os.LookupEnv(name); isSet {
-			env = append(env, name+"="+value)
-		}
-	}
-	return env
 }

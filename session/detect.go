@@ -48,6 +48,9 @@ func (s *Session) followProbe(ctx context.Context, probe outcome) error {
 	if handshake.refusal() != nil && len(offered) > 0 && common < 0 {
 		return &RevisionError{s.wanted(), offered}
 	}
+	if probe.err != nil && handshake.refusedWith(codeHeaderMismatch) {
+		return probe.err // only a modern server says that, so the probe met the real obstacle
+	}
 	if handshake.err != nil && handshake.offersCurrent() {
 		return s.beginModern(ctx, s.discover(ctx), becauseDiscovered) // the probe met a passing fault
 	}

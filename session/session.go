@@ -151,6 +151,7 @@ func (s *Session) connect(ctx context.Context) error {
 		Warning: s.warn,
 		Stderr:  s.options.OnStderr,
 		Trace:   s.options.OnTrace,
+		Hold:    s.clock.hold,
 	})
 	if err != nil {
 		return explainTimeout(err, "the connection", nil)

@@ -17,6 +17,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"mcpcall/session/internal/origin"
 )
 
 const (
@@ -46,7 +48,7 @@ func (e Endpoint) Dial(ctx context.Context, events Events) (Conn, error) {
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" {
 		return nil, errors.New("the server's URL must start with http:// or https://")
 	}
-	client := &httpClient{Endpoint: e, events: events, address: address, home: origin(address)}
+	client := &httpClient{Endpoint: e, events: events, address: address, home: origin.Of(address)}
 	client.MaxMessage = cmp.Or(e.MaxMessage, DefaultMaxMessage)
 	client.Header = http.Header{}
 	maps.Copy(client.Header, e.Header)
@@ -129,8 +131,8 @@ func (c *httpClient) do(ctx context.Context, request httpRequest) (*http.Respons
 			return nil, newReplyError(response, problem)
 		}
 		discard(response)
-		if origin(next) != c.home {
-			c.events.warn(Warning{Topic: "redirect", Message: "the server redirects to " + origin(next) + ", which gets none of your headers or credentials"})
+		if origin.Of(next) != c.home {
+			c.events.warn(Warning{Topic: "redirect", Message: "the server redirects to " + origin.Of(next) + ", which gets none of your headers or credentials"})
 		}
 		if address = next; request.address == nil {
 			c.mu.Lock()
@@ -150,11 +152,11 @@ func (c *httpClient) once(ctx context.Context, request httpRequest, address *url
 	outgoing.Header.Set("User-Agent", "mcpcall")
 	maps.Copy(outgoing.Header, request.header)
 	c.mu.Lock()
-	if c.session != "" && c.sessionOrigin == origin(address) {
+	if c.session != "" && c.sessionOrigin == origin.Of(address) {
 		outgoing.Header.Set(sessionHeader, c.session)
 	}
 	c.mu.Unlock()
-	if origin(address) == c.home {
+	if origin.Of(address) == c.home {
 		maps.Copy(outgoing.Header, c.Header)
 		outgoing.Host = cmp.Or(c.Header.Get("Host"), outgoing.Host)
 	}
@@ -180,7 +182,7 @@ func (c *httpClient) setSession(response *http.Response) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.session = ""; response != nil {
-		c.session, c.sessionOrigin = response.Header.Get(sessionHeader), origin(response.Request.URL)
+		c.session, c.sessionOrigin = response.Header.Get(sessionHeader), origin.Of(response.Request.URL)
 	}
 }
 
@@ -194,8 +196,8 @@ func (c *httpClient) hasSession() bool {
 func redirectProblem(response *http.Response, next *url.URL) string {
 	from := response.Request.URL
 	keepsMethod := response.StatusCode == http.StatusTemporaryRedirect || response.StatusCode == http.StatusPermanentRedirect
-	onlySlash := origin(next) == origin(from) && strings.TrimSuffix(next.Path, "/") == strings.TrimSuffix(from.Path, "/") && next.Path != from.Path
-	refusal := "refused a redirect to " + origin(next) + next.EscapedPath()
+	onlySlash := origin.Of(next) == origin.Of(from) && strings.TrimSuffix(next.Path, "/") == strings.TrimSuffix(from.Path, "/") && next.Path != from.Path
+	refusal := "refused a redirect to " + origin.Of(next) + next.EscapedPath()
 	switch {
 	case next.Scheme != "https" && next.Scheme != from.Scheme:
 		return refusal + ", which is not encrypted"
@@ -205,12 +207,6 @@ func redirectProblem(response *http.Response, next *url.URL) string {
 		return refusal + ": the request would not survive it"
 	}
 	return ""
-}
-
-// origin returns a URL's scheme, host and port in one spelling.
-func origin(address *url.URL) string {
-	defaultPort := map[string]string{"http": ":80", "https": ":443"}[address.Scheme]
-	return address.Scheme + "://" + strings.TrimSuffix(strings.ToLower(address.Host), defaultPort)
 }
 
 // IsLoopback reports whether a URL's host name can only mean this machine.

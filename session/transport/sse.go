@@ -9,6 +9,7 @@ import (
 	"net/url"
 
 	"mcpcall/jsonrpc"
+	"mcpcall/session/internal/origin"
 )
 
 var errForeignEndpoint = errors.New("refused the server's HTTP+SSE endpoint, which is on another origin")
@@ -56,8 +57,8 @@ func (c *sseConn) open() error {
 	if c.postsTo, err = response.Request.URL.Parse(first.data); err != nil {
 		return fmt.Errorf("the server's endpoint event holds no URL: %s", sample(first.data))
 	}
-	if origin(c.postsTo) != origin(response.Request.URL) {
-		return fmt.Errorf("%w: %s", errForeignEndpoint, origin(c.postsTo))
+	if origin.Of(c.postsTo) != origin.Of(response.Request.URL) {
+		return fmt.Errorf("%w: %s", errForeignEndpoint, origin.Of(c.postsTo))
 	}
 	go func() {
 		c.inbox.fail(cmp.Or(c.inbox.deliverEvents(stream, ""), errors.New("the server's stream ended before it answered")))

@@ -59,6 +59,9 @@ type Events struct {
 	Stderr func(line string)
 	// Trace receives each message on the wire.
 	Trace func(outgoing bool, text string)
+	// Hold stops the wait for answers until release is called. It is for a
+	// dialer whose requests may have to wait for a person, as in a login.
+	Hold func() (release func())
 }
 
 // Warning is something that was worked around.

@@ -34,10 +34,13 @@ func TestConformance(t *testing.T) {
 			if len(open) != required.open || len(auth) != required.auth {
 				t.Fatalf("the suite requires %q and %q, want %d and %d scenarios", open, auth, required.open, required.auth)
 			}
-			for _, scenario := range open {
+			for _, scenario := range slices.Concat(open, auth) {
 				t.Run(scenario, func(t *testing.T) { suite.pass(t, required.revision, scenario) })
 			}
 		})
+	}
+	for _, scenario := range []string{"auth/client-credentials-basic", "auth/client-credentials-jwt"} {
+		t.Run(scenario, func(t *testing.T) { suite.pass(t, "", scenario) })
 	}
 }
 
@@ -83,9 +86,12 @@ func (s suite) scenarios(t *testing.T, revision string) (open, auth []string) {
 	return open, auth
 }
 
+// pass runs one scenario. An extension's belongs to no revision.
 func (s suite) pass(t *testing.T, revision, scenario string) {
-	command := s.command(t, "client", "--command", "driver", "--scenario", scenario, "--spec-version", revision,
-		"--timeout", "120000", "--output-dir", "results")
+	command := s.command(t, "client", "--command", "driver", "--scenario", scenario, "--timeout", "120000", "--output-dir", "results")
+	if revision != "" {
+		command.Args = append(command.Args, "--spec-version", revision)
+	}
 	output, err := command.CombinedOutput()
 	result := func(name string) string {
 		paths, _ := filepath.Glob(filepath.Join(command.Dir, "results", scenario+"-*", name)) // the pattern is sound
@@ -101,6 +107,10 @@ func (s suite) pass(t *testing.T, revision, scenario string) {
 	passed, faults := judgeChecks(result("checks.json"))
 	if err != nil {
 		faults = append(faults, fmt.Sprintf("the suite ended with %v:\n%s", err, output))
+	}
+	// Where the suite lets a client fail, it must be by refusing to authorize.
+	if _, ending, failed := strings.Cut(result("stderr.txt"), "driver: "); failed && ending != "exit status 5\n" {
+		faults = append(faults, "mcpcall ended with "+ending)
 	}
 	if len(faults) > 0 {
 		t.Fatalf("%s\n\nThe driver's commands:\n%s", strings.Join(faults, "\n"), result("stderr.txt"))

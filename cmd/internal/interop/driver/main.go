@@ -17,6 +17,10 @@ import (
 )
 
 func main() {
+	if len(os.Args) == 3 && os.Args[1] == "browse" {
+		browse(os.Args[2])
+		return
+	}
 	if len(os.Args) != 2 {
 		fmt.Fprintln(os.Stderr, "usage: driver URL")
 		os.Exit(2)
@@ -27,6 +31,7 @@ func main() {
 		flags: []string{"--trace", "--root", ".", "--sample-reply", "a fixed reply", "--url", os.Args[1]},
 		given: gjson.Parse(os.Getenv("MCP_CONFORMANCE_CONTEXT")),
 	}
+	c.flags = append(c.flags, c.authFlags(os.Getenv("MCP_CONFORMANCE_SCENARIO"))...)
 	// This scenario's server lists a tool, but has no tools/call.
 	callable := os.Getenv("MCP_CONFORMANCE_SCENARIO") != "json-schema-ref-no-deref"
 	for _, tool := range c.mcpcall("--json").Get("tools").Array() {
@@ -61,7 +66,7 @@ func (c client) mcpcall(args ...string) gjson.Result {
 	fmt.Fprintf(os.Stderr, "$ mcpcall %q\n", args)
 	output, err := command.Output()
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "%s%v\n", output, err)
+		fmt.Fprintf(os.Stderr, "%sdriver: %v\n", output, err)
 		os.Exit(1)
 	}
 	return gjson.ParseBytes(output)

@@ -1,0 +1,44 @@
+//go:build interop
+
+package main
+
+import (
+	"errors"
+	"log"
+	"net/http"
+	"os"
+	"strings"
+)
+
+// authFlags returns what a user would type who was given the scenario's
+// credentials, and sets the variables that go with them.
+func (c client) authFlags(scenario string) []string {
+	if !strings.HasPrefix(scenario, "auth/") {
+		return nil
+	}
+	// The suite expects this document's address as the client id, and never fetches it.
+	flags := []string{"--login", "--client-metadata-url", "https://conformance-test.local/client-metadata.json"}
+	if strings.HasPrefix(scenario, "auth/client-credentials") {
+		flags = []string{"--client-credentials"}
+	}
+	if id := c.given.Get("client_id").Str; id != "" {
+		flags = append(flags, "--client-id", id)
+	}
+	err := errors.Join(os.Setenv("BROWSER", "driver browse"), os.Setenv("MCPCALL_CLIENT_SECRET", c.given.Get("client_secret").Str))
+	if key := c.given.Get("private_key_pem").Str; key != "" {
+		flags, err = append(flags, "--client-key", "key.pem"), errors.Join(err, os.WriteFile("key.pem", []byte(key), 0o600))
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	return flags
+}
+
+// browse stands in for a user who agrees to everything: it follows redirects.
+func browse(address string) {
+	response, err := http.Get(address)
+	if err != nil {
+		log.Fatal(err)
+	}
+	_ = response.Body.Close()
+}

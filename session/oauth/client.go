@@ -1,0 +1,153 @@
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"crypto"
+	"crypto/ecdsa"
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/rsa"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"mcpcall/jsonrpc"
+)
+
+// The ways in which a client proves itself at the token endpoint.
+const (
+	methodNone  = "none"
+	methodBasic = "client_secret_basic"
+	methodPost  = "client_secret_post"
+	methodJWT   = "private_key_jwt"
+)
+
+// client is an identity at one authorization server.
+type client struct {
+	ID     string `json:"id"`
+	Secret string `json:"secret,omitempty"`
+	Method string `json:"method"`
+	// Port is the callback's, for a client that registered itself with it.
+	Port int `json:"callbackPort,omitempty"`
+}
+
+// secretMethod returns how the provider takes a secret. Basic is the default.
+func (p provider) secretMethod() string {
+	if slices.Contains(p.AuthMethods, methodPost) && !slices.Contains(p.AuthMethods, methodBasic) {
+		return methodPost
+	}
+	return methodBasic
+}
+
+func (t *Transport) configuredClient(found provider) client {
+	switch {
+	case t.config.ClientKey != nil:
+		return client{ID: t.config.ClientID, Method: methodJWT}
+	case t.config.ClientSecret != "":
+		return client{ID: t.config.ClientID, Secret: t.config.ClientSecret, Method: found.secretMethod()}
+	}
+	return client{ID: t.config.ClientID, Method: methodNone}
+}
+
+// identify chooses an identity in the specification's order of preference.
+func (t *Transport) identify(ctx context.Context, found provider, earlier client, back *callback) (client, error) {
+	switch {
+	case t.config.ClientID != "":
+		return t.configuredClient(found), nil
+	case t.config.ClientMetadataURL != "" && found.TakesMetadataURL:
+		return client{ID: t.config.ClientMetadataURL, Method: methodNone}, nil
+	case earlier.ID != "" && (earlier.Port == 0 || earlier.Port == back.port):
+		return earlier, nil
+	case found.RegistrationEndpoint == "":
+		return client{}, ErrNoClient
+	}
+	return t.register(ctx, found, back)
+}
+
+func (t *Transport) register(ctx context.Context, found provider, back *callback) (client, error) {
+	method := methodNone // a program on a user's machine can keep no secret
+	if len(found.AuthMethods) > 0 && !slices.Contains(found.AuthMethods, methodNone) {
+		method = found.secretMethod()
+	}
+	status, body, err := t.fetch(ctx, http.MethodPost, found.RegistrationEndpoint, jsonrpc.Object{
+		{Name: "client_name", Value: `"mcpcall"`},
+		{Name: "application_type", Value: `"native"`},
+		{Name: "redirect_uris", Value: "[" + jsonrpc.Quote(back.address()) + "]"},
+		{Name: "grant_types", Value: `["authorization_code","refresh_token"]`},
+		{Name: "response_types", Value: `["code"]`},
+		{Name: "token_endpoint_auth_method", Value: jsonrpc.Quote(method)},
+	}.String())
+	if err != nil {
+		return client{}, err
+	}
+	var reply gjson.Result
+	if jsonrpc.Validate(string(body)) == nil {
+		reply = gjson.ParseBytes(body)
+	}
+	registered := client{ID: reply.Get("client_id").Str, Secret: reply.Get("client_secret").Str, Port: back.port}
+	t.config.OnSecret(registered.Secret)
+	if status/100 != 2 || registered.ID == "" {
+		return client{}, fmt.Errorf("%w: %s", ErrNoClient, describeRefusal(status, reply.Get("error").Str, reply.Get("error_description").Str))
+	}
+	if registered.Secret != "" && method == methodNone && !slices.Contains(found.AuthMethods, methodNone) {
+		method = found.secretMethod()
+	}
+	registered.Method = cmp.Or(reply.Get("token_endpoint_auth_method").Str, method)
+	return registered, nil
+}
+
+// assertion returns the signed JWT by which a client proves that it has its key.
+func assertion(key crypto.Signer, clientID, issuer string) (string, error) {
+	const lifetime = 5 * time.Minute
+	if key == nil {
+		return "", errors.New("this login was made with a client key, which must be given again")
+	}
+	algorithm, hash, err := algorithmOf(key)
+	if err != nil {
+		return "", err
+	}
+	now, encode := time.Now(), base64.RawURLEncoding.EncodeToString
+	claims := fmt.Sprintf(`{"iss":%s,"sub":%[1]s,"aud":%s,"iat":%d,"exp":%d,"jti":%q}`,
+		jsonrpc.Quote(clientID), jsonrpc.Quote(issuer), now.Unix(), now.Add(lifetime).Unix(), rand.Text())
+	signed := encode([]byte(`{"alg":"`+algorithm+`","typ":"JWT"}`)) + "." + encode([]byte(claims))
+	var signature []byte
+	if curveKey, ok := key.(*ecdsa.PrivateKey); ok {
+		// JWS wants the two numbers side by side, where crypto.Signer gives ASN.1.
+		digest := hash.New()
+		digest.Write([]byte(signed))
+		r, s, err := ecdsa.Sign(rand.Reader, curveKey, digest.Sum(nil))
+		if err != nil {
+			return "", err
+		}
+		size := (curveKey.Params().BitSize + 7) / 8
+		signature = append(r.FillBytes(make([]byte, size)), s.FillBytes(make([]byte, size))...)
+	} else if signature, err = crypto.SignMessage(key, rand.Reader, []byte(signed), hash); err != nil {
+		return "", err
+	}
+	return signed + "." + encode(signature), nil
+}
+
+func algorithmOf(key crypto.Signer) (name string, hash crypto.Hash, err error) {
+	switch key := key.(type) {
+	case *rsa.PrivateKey:
+		return "RS256", crypto.SHA256, nil
+	case ed25519.PrivateKey:
+		return "EdDSA", 0, nil
+	case *ecdsa.PrivateKey:
+		switch key.Params().BitSize {
+		case 256:
+			return "ES256", crypto.SHA256, nil
+		case 384:
+			return "ES384", crypto.SHA384, nil
+		case 521:
+			return "ES512", crypto.SHA512, nil
+		}
+	}
+	return "", 0, errors.New("the client key must be RSA, Ed25519, P-256, P-384 or P-521")
+}

@@ -1,0 +1,270 @@
+// Package oauth authorizes requests to an MCP server, as the specification's
+// authorization chapter describes. Its Transport goes beneath a transport.Endpoint.
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"crypto"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"mcpcall/session/internal/origin"
+)
+
+const defaultLoginWait = 5 * time.Minute
+
+// maxLogins bounds how often one Transport asks for a new token, so that a
+// server which is never satisfied cannot open browsers for ever.
+const maxLogins = 3
+
+// Config says how tokens are obtained. With only Store set, stored tokens are
+// used and refreshed, and a server's refusal is passed on as it came.
+type Config struct {
+	Store Store
+
+	// Browse shows the user an authorization URL, always http or https, and how
+	// long they have. Setting it allows logins. release is called when that is over.
+	Browse       func(address string, wait time.Duration) (release func())
+	CallbackPort int           // on 127.0.0.1; 0 takes a free one
+	LoginWait    time.Duration // for the user to finish in the browser; 0 means five minutes
+	// Fresh ignores stored tokens, so that the first refusal leads to a login.
+	Fresh bool
+	// ClientCredentials uses that grant in place of a login. Its tokens are not stored.
+	ClientCredentials bool
+
+	// The client's identity. Without an id or a metadata URL it registers itself.
+	ClientID          string
+	ClientSecret      string
+	ClientKey         crypto.Signer // signs a JWT, in place of a secret
+	ClientMetadataURL string
+
+	OnSecret  func(value string) // learns of each token, code and secret, to mask it
+	OnWarning func(message string)
+}
+
+// Error reports that no token could be obtained.
+type Error struct {
+	Err error
+}
+
+func (e *Error) Error() string { return "authorization failed: " + e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
+// Errors that an Error may wrap.
+var (
+	ErrNoMetadata = errors.New("the server publishes no OAuth metadata")
+	ErrNoClient   = errors.New("the authorization server does not let clients register themselves")
+)
+
+// Transport adds a token to the requests for one server, and gets a new one
+// when the server refuses. It may be used concurrently.
+type Transport struct {
+	config Config
+	server *url.URL
+	next   http.RoundTripper
+
+	mu       sync.Mutex // guards the fields below, and is held while a token is fetched
+	loaded   bool
+	grants   []grant
+	storeErr error
+	logins   int
+	failed   error // of a login, which is not tried again
+}
+
+// New returns a Transport for the MCP server at server. It sends the flow's own
+// requests through next too.
+func New(server *url.URL, next http.RoundTripper, config Config) *Transport {
+	if config.OnSecret == nil {
+		config.OnSecret = func(string) {}
+	}
+	if config.OnWarning == nil {
+		config.OnWarning = func(string) {}
+	}
+	config.LoginWait = cmp.Or(config.LoginWait, defaultLoginWait)
+	config.OnSecret(config.ClientSecret)
+	return &Transport{config: config, server: server, next: next, loaded: config.Fresh || config.ClientCredentials}
+}
+
+// RoundTrip implements http.RoundTripper. It repeats a request only after 401
+// or 403, which say that it did not run. A request that has an Authorization
+// header, or is for another origin, passes untouched.
+func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Header.Get("Authorization") != "" || origin.Of(request.URL) != origin.Of(t.server) {
+		return t.next.RoundTrip(request)
+	}
+	ctx := request.Context()
+	var tried remedies
+	for {
+		token, err := t.token(ctx, request.URL, &tried)
+		if err != nil {
+			return nil, err
+		}
+		attempt := request.Clone(ctx)
+		if request.GetBody != nil {
+			if attempt.Body, err = request.GetBody(); err != nil {
+				return nil, err
+			}
+		}
+		if token != "" {
+			attempt.Header.Set("Authorization", "Bearer "+token)
+		}
+		response, err := t.next.RoundTrip(attempt)
+		if err != nil || response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
+			return response, err
+		}
+		mended, err := t.mend(attempt, response, token, &tried)
+		if !mended && err == nil {
+			return response, nil
+		}
+		_ = response.Body.Close()
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+// remedies are what has been tried for one request.
+type remedies struct {
+	refresh, login bool
+}
+
+// token returns the access token for an address, or "" if there is none.
+func (t *Transport) token(ctx context.Context, address *url.URL, tried *remedies) (string, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.loaded {
+		t.loaded = true
+		if t.grants, t.storeErr = t.config.Store.read(); t.storeErr != nil {
+			t.config.OnWarning(t.storeErr.Error()) // it is an error only if the server wants a token
+		}
+	}
+	held := find(t.grants, address)
+	if held.isExpired() && held.RefreshToken != "" && !tried.refresh {
+		tried.refresh = true
+		if err := t.refresh(ctx, held); err != nil {
+			return "", err
+		}
+		held = find(t.grants, address)
+	}
+	t.reveal(held)
+	return held.AccessToken, nil
+}
+
+func (t *Transport) reveal(g grant) {
+	for _, value := range []string{g.AccessToken, g.RefreshToken, g.Client.Secret} {
+		t.config.OnSecret(value)
+	}
+}
+
+// mend tries to get a token that the server will take, after it refused one.
+func (t *Transport) mend(request *http.Request, refusal *http.Response, refused string, tried *remedies) (mended bool, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	asked := parseChallenge(refusal.Header.Values("WWW-Authenticate"))
+	held := find(t.grants, request.URL)
+	needsScope := asked.reason == "insufficient_scope"
+	// Neither a session's own stream nor its farewell is worth a browser.
+	optional := request.Method != http.MethodPost && request.Header.Get("Mcp-Session-Id") != ""
+	switch {
+	case refusal.StatusCode == http.StatusForbidden && !needsScope && (refused != "" || !asked.isBearer):
+		return false, nil
+	case t.storeErr != nil:
+		return false, t.storeErr
+	case held.AccessToken != refused && held.AccessToken != "":
+		return true, nil // another request has got a new one meanwhile
+	case !needsScope && held.RefreshToken != "" && !tried.refresh && !tried.login:
+		tried.refresh = true
+		return true, t.refresh(request.Context(), held)
+	case optional, t.config.Browse == nil && !t.config.ClientCredentials:
+		return false, nil
+	case t.failed != nil:
+		return false, t.failed
+	case t.logins >= maxLogins, tried.login && !needsScope,
+		needsScope && t.logins > 0 && len(union(held.Scopes, asked.scopes)) == len(held.Scopes):
+		return false, nil // asking again would bring the same token
+	}
+	tried.login = true
+	t.failed = t.obtain(request.Context(), request.URL, asked, held)
+	return t.failed == nil, t.failed
+}
+
+// Login logs in, unless a request has already led to that. It is for servers
+// that show their tools to anyone, and ask only when one is called.
+func (t *Transport) Login(ctx context.Context) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.logins > 0 {
+		return t.failed
+	}
+	return t.obtain(ctx, t.server, challenge{}, grant{})
+}
+
+// Wait returns when no token is on its way. A refresh goes on after its request
+// is cancelled, since stopping half-way would lose a rotating refresh token.
+func (t *Transport) Wait() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+}
+
+// obtain runs a whole flow, from discovery to a stored token. It needs t.mu.
+func (t *Transport) obtain(ctx context.Context, address *url.URL, asked challenge, held grant) error {
+	t.logins++
+	if !t.config.ClientCredentials {
+		stored, err := t.config.Store.read() // before anyone is sent to a browser in vain
+		if err != nil {
+			return err
+		}
+		if held.Issuer == "" {
+			earlier := find(stored, address)
+			held.Issuer, held.Client.ID = earlier.Issuer, earlier.Client.ID
+		}
+	}
+	found, err := t.discover(ctx, address, asked.metadataURL)
+	if err != nil {
+		return &Error{err}
+	}
+	if held.Issuer != found.Issuer {
+		if held.Client.ID != "" && held.Client.ID == t.config.ClientID {
+			return &Error{fmt.Errorf("the client id belongs to %s, but the server now names %s; log out first if that is right", held.Issuer, found.Issuer)}
+		}
+		held = grant{}
+	}
+	next := grant{Issuer: found.Issuer, Resource: found.resource, Server: canonical(t.server), TokenEndpoint: found.TokenEndpoint}
+	if next.Scopes = union(held.Scopes, asked.scopes); len(asked.scopes) == 0 {
+		next.Scopes = union(held.Scopes, found.resourceScopes)
+	}
+	if t.config.ClientCredentials {
+		next.Client = t.configuredClient(found)
+		err = t.requestToken(ctx, &next, url.Values{"scope": {strings.Join(next.Scopes, " ")}})
+	} else {
+		if asked.reason == "insufficient_scope" {
+			next.Client = held.Client // it has just been seen to work
+		}
+		err = t.authorize(ctx, found, &next)
+	}
+	if err != nil {
+		return &Error{err}
+	}
+	t.grants = put(t.grants, next)
+	if t.config.ClientCredentials {
+		return nil
+	}
+	return t.config.Store.update(ctx, func(grants []grant) []grant { return put(grants, next) })
+}
+
+func union(a, b []string) []string {
+	all := slices.Clone(a)
+	for _, each := range b {
+		if !slices.Contains(all, each) {
+			all = append(all, each)
+		}
+	}
+	return all
+}

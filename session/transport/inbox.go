@@ -14,9 +14,12 @@ import (
 	"mcpcall/jsonrpc"
 )
 
-// strayGrace is how long the real answer may take to follow one whose id fits
-// no request, before that one counts.
+// strayGrace is how long the real answer may take to follow one that fits no
+// request or is no JSON, before that one counts.
 const strayGrace = 2 * time.Second
+
+// maxStuckStarts bounds the places in a line of noise where a message is sought.
+const maxStuckStarts = 32
 
 var errClosed = errors.New("the connection is closed")
 
@@ -34,6 +37,7 @@ type inbox struct {
 	abandoned []string // ids whose answers may still come, unwanted
 	notified  bool     // a notification went out after the last answer came
 	doubting  bool     // a strayGrace is running
+	garbled   []string // ids for which something unreadable has come
 }
 
 func newInbox(events Events) *inbox {
@@ -142,18 +146,66 @@ func (in *inbox) salvage(frame string, cause error) ([]jsonrpc.Message, error) {
 		return nil, errors.New("the server writes UTF-16, but MCP is UTF-8; set its output encoding")
 	case errors.Is(cause, jsonrpc.ErrTooDeep):
 		return nil, fmt.Errorf("the server sent %w", cause)
-	case strings.HasPrefix(frame, "{") && !errors.Is(cause, jsonrpc.ErrNotMessage) &&
-		holds("jsonrpc") && (holds("result") || holds("error")) && !holds(`'method'`):
-		return nil, fmt.Errorf("the server's answer is not valid JSON: %s", sample(frame))
 	}
 	var messages []jsonrpc.Message
-	if start := strings.Index(frame, `{"`); start > 0 && holds(`"jsonrpc"`) && !errors.Is(cause, jsonrpc.ErrNotMessage) {
-		if stuck, err := jsonrpc.Parse(frame[start:]); err == nil {
-			messages, frame = stuck, frame[:start]
+	if !errors.Is(cause, jsonrpc.ErrNotMessage) {
+		frame, messages = cutStuck(frame)
+		if messages == nil && strings.HasPrefix(frame, "{") && holds("jsonrpc") && (holds("result") || holds("error")) && !holds(`'method'`) && !holds(" method: ") {
+			unreadable := fmt.Errorf("the server's answer is not valid JSON: %s", sample(frame))
+			if holds(`"jsonrpc"`) {
+				return nil, unreadable
+			}
+			in.failUnlessAnswered(printedID(frame), unreadable) // it may be a debug print of the answer
 		}
 	}
 	in.events.fault("noise", "skipped output that is not JSON-RPC (logs belong on stderr): "+sample(frame))
 	return messages, nil
+}
+
+// cutStuck parts noise from the message at its end, if there is one.
+func cutStuck(frame string) (noise string, messages []jsonrpc.Message) {
+	label := strings.LastIndex(frame, `"jsonrpc"`)
+	for start, tries := 0, 0; start < label && tries < maxStuckStarts; tries++ {
+		next := strings.Index(frame[start+1:label+1], `{"`)
+		if next < 0 {
+			break
+		}
+		start += 1 + next
+		if stuck, err := jsonrpc.Parse(frame[start:]); err == nil {
+			return frame[:start], stuck
+		}
+	}
+	return frame, nil
+}
+
+// printedID returns the id of a message as JavaScript or Python prints it, where
+// that comes before its result, or else "".
+func printedID(frame string) string {
+	head, _, _ := strings.Cut(frame, "result")
+	words := strings.FieldsFunc(head, func(r rune) bool { return strings.ContainsRune("{}:=,'\" \t\r\n", r) })
+	if i := slices.Index(words, "id"); i >= 0 && i+1 < len(words) && numericID(words[i+1]) > 0 {
+		return words[i+1]
+	}
+	return ""
+}
+
+// failUnlessAnswered gives the request with an id, or without one each that
+// waits, strayGrace to get its answer.
+func (in *inbox) failUnlessAnswered(id string, cause error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for _, request := range in.pending.Requests() {
+		// A subscription is never answered.
+		if id != "" && id != request.ID || request.Method == "subscriptions/listen" || slices.Contains(in.garbled, request.ID) {
+			continue
+		}
+		in.garbled = append(in.garbled, request.ID)
+		time.AfterFunc(strayGrace, func() {
+			if in.awaits(request.ID) {
+				in.fail(cause)
+			}
+		})
+	}
 }
 
 func (in *inbox) isEcho(message jsonrpc.Message) bool {

@@ -12,6 +12,14 @@
 //	capabilities JSON  what the server declares
 //	record FILE        append "start", each message received, and "end" to FILE
 //
+// A process ignores these:
+//
+//	transport KIND     json (the default) or events, for how Streamable HTTP
+//	                   replies where it has the choice; sse for the old HTTP+SSE
+//	sessions on|off    whether initialize opens a session, with a GET stream
+//	record-http FILE   append a line for each request: its message's method (or
+//	                   else HTTP's), version, target, #connection and [headers]
+//
 // The default tools are add, echo, fail and wipe.
 //
 // # Steps
@@ -42,6 +50,18 @@
 //	close-stdout
 //	ignore-term          record "TERM" and go on
 //
+// Over HTTP, the triggers POST, GET and DELETE come before those of a message,
+// and their ${id} is the latest request's. An answer ends its response. What
+// follows it goes to the GET stream or to subscriptions/listen.
+//
+//	header NAME: VALUE
+//	status CODE [TEXT]   the whole response
+//	head CODE            send the status and the headers now
+//	bytes TEXT           add TEXT to the body, with no framing and no newline
+//	finish               end the response
+//	drop                 break the connection
+//	aside                send all but the answer on the GET stream
+//
 // Written TEXT gets a newline, unless it is a Go string literal, which gives
 // exact bytes. In any text, ${id}, ${params}, ${message} and ${token} stand for
 // those parts of the message, ${env:NAME} and ${cwd} for the surroundings, and
@@ -57,17 +77,26 @@ import (
 )
 
 type script struct {
-	era, capabilities, record string
-	tools                     []string
-	steps                     []step
+	era, capabilities, transport string
+	record, recordHTTP           string
+	sessions                     bool
+	tools                        []string
+	steps                        []step
 }
+
+// Values of the transport setting.
+const (
+	jsonReplies  = "json"
+	eventReplies = "events"
+	oldSSE       = "sse"
+)
 
 type step struct {
 	trigger, action, text string
 }
 
 func parse(text string) (script, error) {
-	parsed := script{era: "both", capabilities: `{"tools":{},"logging":{}}`}
+	parsed := script{era: "both", transport: jsonReplies, capabilities: `{"tools":{},"logging":{}}`}
 	for line := range strings.Lines(text) {
 		first, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 		switch {
@@ -78,6 +107,12 @@ func parse(text string) (script, error) {
 			parsed.capabilities = rest
 		case first == "record":
 			parsed.record = rest
+		case first == "record-http":
+			parsed.recordHTTP = rest
+		case first == "transport" && slices.Contains([]string{jsonReplies, eventReplies, oldSSE}, rest):
+			parsed.transport = rest
+		case first == "sessions":
+			parsed.sessions = rest == "on"
 		case first == "tool":
 			parsed.tools = append(parsed.tools, rest)
 		default:
@@ -91,7 +126,8 @@ func parse(text string) (script, error) {
 	return parsed, nil
 }
 
-const actions = "result text error reply answer silent write notify ask sleep await swallow stderr exit close-stdout ignore-term"
+const actions = "result text error reply answer silent write notify ask sleep await swallow stderr exit close-stdout ignore-term " +
+	"header status head bytes finish drop aside"
 
 // expand fills in the ${...} of a step's text.
 func expand(text string, values map[string]string) string {

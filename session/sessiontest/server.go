@@ -20,14 +20,14 @@ type wire interface {
 	// send writes a message, framed as the transport wants.
 	send(message string)
 	// perform carries out an action that depends on the transport: write, and
-	// those of a process. Its text is exact.
+	// those of a process or of HTTP. Its text is exact.
 	perform(action, text string)
 }
 
 // server follows a script. It knows no transport.
 type server struct {
 	script
-	log       io.Writer
+	log       io.WriteCloser
 	questions jsonrpc.Pending
 
 	mu          sync.Mutex // guards the fields below
@@ -42,11 +42,13 @@ func newServer(text string) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &server{script: parsed, log: io.Discard, counts: map[string]int{}, handled: map[string]chan struct{}{}}
-	if s.record != "" {
-		s.log, err = os.OpenFile(s.record, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	}
+	s := &server{script: parsed, counts: map[string]int{}, handled: map[string]chan struct{}{}}
+	s.log, err = openRecord(s.record)
 	return s, err
+}
+
+func openRecord(path string) (*os.File, error) {
+	return os.OpenFile(cmp.Or(path, os.DevNull), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 }
 
 // event records the start or the end, and runs its steps.

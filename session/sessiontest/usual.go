@@ -15,6 +15,13 @@ const (
 	serverInfo     = `{"name":"mock","version":"1.0"}`
 )
 
+// Error codes of the modern era.
+const (
+	codeHeaderMismatch     = -32020
+	codeCapabilityMissing  = -32021
+	codeUnsupportedVersion = -32022
+)
+
 var defaultTools = []string{
 	`{"name":"echo","description":"Returns its arguments.","inputSchema":{"type":"object","properties":{"text":{"type":"string"}}},"annotations":{"readOnlyHint":true}}`,
 	`{"name":"add","description":"Adds two numbers.","inputSchema":{"type":"object","properties":{"a":{"type":"number"},"b":{"type":"number"}},"required":["a","b"]}}`,
@@ -40,7 +47,7 @@ func (s *server) usualAnswer(request jsonrpc.Message) (string, *jsonrpc.Error) {
 		object.Set("resultType", `"complete"`)
 		return object.String(), failure
 	case s.era == "modern" || s.era == "both" && revision != "":
-		return "", &jsonrpc.Error{Code: -32022, Message: "Unsupported protocol version", Data: `{"supported":["` + modernRevision + `"]}`}
+		return "", &jsonrpc.Error{Code: codeUnsupportedVersion, Message: "Unsupported protocol version", Data: `{"supported":["` + modernRevision + `"]}`}
 	case request.Method == "initialize":
 		if revision = s.era; s.era == "legacy" || s.era == "both" {
 			revision = gjson.Get(request.Params, "protocolVersion").Str

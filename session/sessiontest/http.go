@@ -1,0 +1,200 @@
+package sessiontest
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"mcpcall/jsonrpc"
+)
+
+const (
+	sessionHeader = "Mcp-Session-Id"
+	// messagesPath is where an HTTP+SSE client is told to post.
+	messagesPath = "/messages"
+)
+
+// Handler follows a script over HTTP, at any path, for one client.
+type Handler struct {
+	server *server
+	log    io.WriteCloser
+	// aside is work for the stream that belongs to no request, once that is open.
+	aside chan func(*response)
+
+	mu          sync.Mutex // guards the fields below
+	connections []string   // the client's addresses, in order of first use
+	session     string
+	sessions    int
+	lastID      string // of the latest request, for the steps of a GET
+}
+
+// NewHandler returns a Handler for script. A malformed step panics.
+func NewHandler(script string) (*Handler, error) {
+	s, err := newServer(script)
+	if err != nil {
+		return nil, err
+	}
+	log, err := openRecord(s.recordHTTP)
+	return &Handler{server: s, log: log, aside: make(chan func(*response), 64)}, err
+}
+
+// Close ends the records, so that steps which are still running add nothing.
+func (h *Handler) Close() {
+	_, _ = h.log.Close(), h.server.log.Close() // what was written is there
+}
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return
+	}
+	var message jsonrpc.Message
+	if r.Method == http.MethodPost {
+		message = must(jsonrpc.Parse(string(body)))[0]
+	}
+	about := h.note(r, message)
+	reply := &response{handler: h, writer: w, ended: make(chan struct{}), modern: revisionOf(message) != ""}
+	go func() {
+		if h.server.run(h.server.stepsFor(r.Method), about, reply); !reply.hasEnded() {
+			h.serve(r, string(body), message, reply)
+		}
+	}()
+	select {
+	case <-reply.ended:
+	case <-r.Context().Done():
+		if !reply.hasEnded() && message.IsRequest() {
+			fmt.Fprintln(h.log, "hung up on", message.Method)
+		}
+		reply.end()
+	}
+	if reply.dropped.Load() {
+		panic(http.ErrAbortHandler)
+	}
+}
+
+// note records a request, and returns what ${id} means to its method's steps.
+func (h *Handler) note(r *http.Request, message jsonrpc.Message) jsonrpc.Message {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if message.IsRequest() {
+		h.lastID = message.ID
+	}
+	if !slices.Contains(h.connections, r.RemoteAddr) {
+		h.connections = append(h.connections, r.RemoteAddr)
+	}
+	what := r.Method
+	if what == http.MethodPost {
+		what = cmp.Or(message.Method, "response")
+	}
+	line := fmt.Sprintf("%s %s %s #%d", what, r.Proto, r.RequestURI, slices.Index(h.connections, r.RemoteAddr)+1)
+	header := r.Header.Clone()
+	header.Set("Host", r.Host)
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		line += " [" + name + ": " + strings.Join(header[name], ", ") + "]"
+	}
+	fmt.Fprintln(h.log, line)
+	return jsonrpc.Message{ID: h.lastID}
+}
+
+// serve is what a correct and strict server does with a request.
+func (h *Handler) serve(r *http.Request, frame string, message jsonrpc.Message, reply *response) {
+	old := h.server.transport == oldSSE
+	switch status, complaint := h.fault(r, message); {
+	case status != 0:
+		reply.perform("status", fmt.Sprint(status, " ", complaint))
+		return
+	case r.Method == http.MethodDelete:
+		reply.perform("status", "204")
+		return
+	case r.Method == http.MethodGet:
+		if old && !reply.hasBegun() {
+			reply.perform("bytes", "event: endpoint\ndata: "+messagesPath+"\n\n")
+		}
+		reply.stand()
+		return
+	case message.Method == "initialize" && h.server.sessions:
+		reply.perform("header", sessionHeader+": "+h.newSession())
+	}
+	var to wire = reply
+	if old {
+		to = oldWire{reply}
+	}
+	answer := h.server.receive(frame, to)
+	if answer != nil {
+		answer()
+	}
+	if answer == nil || old {
+		reply.perform("status", "202")
+	} else if message.Method == "subscriptions/listen" {
+		reply.stand()
+	}
+}
+
+// fault returns the refusal that a request has earned, or 0.
+func (h *Handler) fault(r *http.Request, message jsonrpc.Message) (status int, body string) {
+	h.mu.Lock()
+	session := h.session
+	h.mu.Unlock()
+	old, isPost, revision := h.server.transport == oldSSE, r.Method == http.MethodPost, revisionOf(message)
+	opens := message.Method == "initialize" || revision != ""
+	switch {
+	case old && isPost && r.URL.Path != messagesPath, !old && !isPost && !h.server.sessions:
+		return http.StatusMethodNotAllowed, ""
+	case isPost && r.Header.Get("Content-Type") != "application/json":
+		return http.StatusUnsupportedMediaType, ""
+	case old:
+		return 0, ""
+	case r.Method != http.MethodDelete && !strings.Contains(r.Header.Get("Accept"), "text/event-stream"),
+		isPost && !strings.Contains(r.Header.Get("Accept"), "application/json"):
+		return http.StatusNotAcceptable, ""
+	case revision != "" && (r.Header.Get("MCP-Protocol-Version") != revision || r.Header.Get("Mcp-Method") != message.Method):
+		return http.StatusBadRequest, jsonrpc.Message{ID: message.ID, Error: &jsonrpc.Error{Code: codeHeaderMismatch, Message: "Header mismatch"}}.String()
+	case opens && r.Header.Get(sessionHeader) != "", !opens && r.Header.Get(sessionHeader) != session:
+		return http.StatusBadRequest, "wrong " + sessionHeader
+	case !opens && r.Header.Get("MCP-Protocol-Version") == "":
+		return http.StatusBadRequest, "no MCP-Protocol-Version"
+	}
+	return 0, ""
+}
+
+func (h *Handler) newSession() string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.sessions++
+	h.session = fmt.Sprintf("session%d-0123456789abcdef", h.sessions)
+	return h.session
+}
+
+// modernStatus is the status that the modern era gives an answer.
+func modernStatus(answer string) int {
+	switch gjson.Get(answer, "error.code").Int() {
+	case jsonrpc.CodeMethodNotFound:
+		return http.StatusNotFound
+	case codeHeaderMismatch, codeCapabilityMissing, codeUnsupportedVersion:
+		return http.StatusBadRequest
+	}
+	return http.StatusOK
+}
+
+// oldWire is the wire of a message over HTTP+SSE. Its POST has only a status
+// to give, and everything else goes to the one stream.
+type oldWire struct{ post *response }
+
+func (w oldWire) send(message string) { w.perform("write", message) }
+
+func (w oldWire) perform(action, text string) {
+	if action == "status" || action == "header" {
+		w.post.perform(action, text)
+		return
+	}
+	if w.post.perform("status", "202"); w.post.sentStatus() == http.StatusAccepted {
+		w.post.handler.aside <- func(stream *response) { stream.perform(action, text) }
+	}
+}

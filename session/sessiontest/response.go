@@ -1,0 +1,138 @@
+package sessiontest
+
+import (
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tidwall/gjson"
+)
+
+// response is the wire of one HTTP request. Its steps may outlive it.
+type response struct {
+	handler *Handler
+	modern  bool
+	ended   chan struct{}
+	dropped atomic.Bool
+
+	mu       sync.Mutex // guards the fields below
+	writer   http.ResponseWriter
+	status   int  // 0 until the head is sent
+	standing bool // it is the stream that belongs to no request
+	diverted bool // all but the answer goes to that stream
+}
+
+func (r *response) send(message string) { r.perform("write", message) }
+
+func (r *response) perform(action, text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if action == "write" {
+		r.writeMessage(strings.TrimSuffix(text, "\n"))
+		return
+	}
+	if r.hasEnded() {
+		return
+	}
+	switch word, rest, _ := strings.Cut(text, " "); action {
+	case "header":
+		r.writer.Header().Set(strings.TrimSuffix(word, ":"), rest)
+	case "head":
+		r.stream(must(strconv.Atoi(word)), "")
+	case "bytes":
+		r.stream(http.StatusOK, text)
+	case "status":
+		r.whole(must(strconv.Atoi(word)), rest)
+	case "aside":
+		r.diverted = true
+	case "drop", "finish":
+		r.dropped.Store(action == "drop")
+		close(r.ended)
+	default:
+		panic("sessiontest: only a process can " + action)
+	}
+}
+
+func (r *response) writeMessage(message string) {
+	isAnswer := !gjson.Get(message, "method").Exists()
+	switch {
+	case !isAnswer && (r.diverted || r.hasEnded()) && !r.standing:
+		r.handler.aside <- func(stream *response) { stream.send(message) }
+	case r.hasEnded():
+	case isAnswer && r.status == 0 && r.modern && modernStatus(message) != http.StatusOK:
+		r.whole(modernStatus(message), message)
+	case isAnswer && r.status == 0 && r.handler.server.transport == jsonReplies:
+		r.whole(http.StatusOK, message)
+	default:
+		r.stream(http.StatusOK, "event: message\ndata: "+strings.ReplaceAll(message, "\n", "\ndata: ")+"\n\n")
+		if isAnswer && !r.standing {
+			close(r.ended)
+		}
+	}
+}
+
+func (r *response) whole(status int, body string) {
+	if strings.HasPrefix(body, "{") {
+		r.label("application/json")
+	}
+	r.write(status, body)
+	close(r.ended)
+}
+
+func (r *response) stream(status int, text string) {
+	r.label("text/event-stream")
+	r.write(status, text)
+	_ = http.NewResponseController(r.writer).Flush() // a client may leave
+}
+
+// label sets the content type, unless a step has.
+func (r *response) label(contentType string) {
+	if header := r.writer.Header(); r.status == 0 && header["Content-Type"] == nil {
+		header.Set("Content-Type", contentType)
+	}
+}
+
+func (r *response) write(status int, text string) {
+	if r.status == 0 {
+		r.status = status
+		r.writer.WriteHeader(status)
+	}
+	_, _ = io.WriteString(r.writer, text) // a client may leave
+}
+
+// stand makes this the stream that belongs to no request, until it ends.
+func (r *response) stand() {
+	r.perform("head", "200")
+	r.mu.Lock()
+	r.standing = true
+	r.mu.Unlock()
+	for !r.hasEnded() {
+		select {
+		case work := <-r.handler.aside:
+			work(r)
+		case <-r.ended:
+		}
+	}
+}
+
+func (r *response) end() { r.perform("finish", "") }
+
+func (r *response) hasEnded() bool {
+	select {
+	case <-r.ended:
+		return true
+	default:
+		return false
+	}
+}
+
+func (r *response) hasBegun() bool { return r.sentStatus() != 0 }
+
+func (r *response) sentStatus() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.status
+}

@@ -31,7 +31,7 @@ type checkOptions struct {
 func (a *app) newCheck() *cobra.Command {
 	options := checkOptions{failOn: choice{
 		value:   string(contract.Compatible),
-		allowed: []string{string(contract.Breaking), string(contract.Review), string(contract.Compatible)}, // most severe first
+		allowed: []string{string(contract.Breaking), string(contract.Review), string(contract.Compatible)},
 	}}
 	command := &cobra.Command{
 		Use:   "check [flags] [TARGET]",
@@ -82,7 +82,24 @@ func (o *checkOptions) lockToCheck() (contract.Lock, string, error) {
 	return lock, "", err
 }
 
+// refuseOverwriting keeps a report from taking the place of an input, or of the other report.
+func (o *checkOptions) refuseOverwriting(configs []string) error {
+	taken := slices.Concat(configs, o.connect.envFiles, []string{o.lockPath, o.stepsFile, o.connect.log.path})
+	for _, report := range [][2]string{{"--junit", o.junitPath}, {"--markdown", o.markdownPath}} {
+		for _, other := range taken {
+			if report[1] != "" && other != "" && textfile.IsSame(report[1], other) {
+				return withHint(usagef("%s would overwrite %s", report[0], other), "give the report a file of its own")
+			}
+		}
+		taken = append(taken, report[1])
+	}
+	return nil
+}
+
 func (a *app) runCheck(ctx context.Context, options *checkOptions) error {
+	if err := options.validate(); err != nil {
+		return err
+	}
 	lock, lockPath, err := options.lockToCheck()
 	if err != nil {
 		return err
@@ -91,15 +108,18 @@ func (a *app) runCheck(ctx context.Context, options *checkOptions) error {
 	if err != nil {
 		return err
 	}
+	if err := options.refuseOverwriting(s.files); err != nil {
+		return err
+	}
 	smoke, err := s.planSmokeTests(ctx, options.stepsFile, options.expectTools)
 	if err != nil {
 		return err
 	}
 	a.printCheckHeading(s.files, lockPath)
 	shown := s.newOutcomes(lock)
-	err = s.visitAll(ctx, func(ctx context.Context, server *peer, t target, v *visit) error {
+	err = s.visitAll(ctx, func(ctx context.Context, server *peer, v *visit) error {
 		if lockPath != "" {
-			if err := readContract(ctx, server, t, v); err != nil {
+			if err := a.readContract(ctx, server, v); err != nil {
 				return err
 			}
 			v.Changes = changesSince(lock, v)
@@ -163,8 +183,8 @@ func (a *app) judgeVisit(v *visit, options *checkOptions) *visit {
 	if len(v.Changes) > 0 && v.Status != report.Failed {
 		v.Status = report.Drift
 	}
-	failing := options.failOn.allowed[:slices.Index(options.failOn.allowed, options.failOn.value)+1]
-	if slices.ContainsFunc(v.Changes, func(change contract.Change) bool { return slices.Contains(failing, string(change.Severity)) }) {
+	least := contract.Severity(options.failOn.value)
+	if slices.ContainsFunc(v.Changes, func(change contract.Change) bool { return change.Severity.AtLeast(least) }) {
 		v.Exit = leastExit(v.Exit, exitFindings)
 	}
 	return v
@@ -182,6 +202,7 @@ func (a *app) writeReports(servers []report.Server, options *checkOptions) error
 			}
 		}
 	}
+	_ = a.flush() // a report may go to /dev/stdout; Main reports a failure
 	var err error
 	if options.junitPath != "" {
 		err = textfile.Write(options.junitPath, report.JUnit(servers))

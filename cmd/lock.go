@@ -1,10 +1,13 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -54,7 +57,19 @@ func readLock(path string) (lock contract.Lock, found bool, err error) {
 	return lock, err == nil, err
 }
 
+func writeLock(path string, lock contract.Lock) error {
+	text := lock.Text()
+	if len(text) > contract.MaxLockSize {
+		return &textfile.Error{File: path, Cause: fmt.Sprintf("not written: it would pass the limit of %d MiB", contract.MaxLockSize>>20),
+			Fix: "give the largest servers a lock each, with --server NAME --lock FILE"}
+	}
+	return textfile.Replace(path, text, 0o666)
+}
+
 func (a *app) runLock(ctx context.Context, options *lockOptions) error {
+	if err := options.validate(); err != nil {
+		return err
+	}
 	old, _, err := readLock(options.lockPath)
 	if err != nil {
 		return err
@@ -70,7 +85,7 @@ func (a *app) runLock(ctx context.Context, options *lockOptions) error {
 	maps.Copy(updated.Servers, old.Servers) // a server that is switched off keeps its approval
 	shown := s.newOutcomes(old)
 	dirty := false
-	err = s.visitAll(ctx, readContract, func(v *visit) {
+	err = s.visitAll(ctx, a.readContract, func(v *visit) {
 		if v.Status == report.OK {
 			dirty = a.approve(v, updated, options.renew) || dirty
 		}
@@ -89,7 +104,7 @@ func (a *app) runLock(ctx context.Context, options *lockOptions) error {
 	exit := shown.exit()
 	verdict := options.lockPath + " is up to date"
 	if dirty && exit == exitOK {
-		if err := textfile.Replace(options.lockPath, updated.Text(), 0o666); err != nil {
+		if err := writeLock(options.lockPath, updated); err != nil {
 			return err
 		}
 		verdict = "Wrote " + options.lockPath + "; review it and commit it"
@@ -131,13 +146,24 @@ func (a *app) printContract(c contract.Contract) {
 		a.Println(indent, a.Style.Bold(render.Line(headline)))
 		describe(description)
 	}
+	if c.Launch.URL != "" {
+		a.Println(indent, "is at ", render.Line(c.Launch.URL))
+	} else {
+		a.Println(indent, "runs ", render.Line(render.ShellWords(c.Launch.Command)))
+	}
 	if c.Instructions != "" {
 		show("instructions", c.Instructions)
 	}
-	for _, definition := range c.Tools {
+	byName := func(a, b string) int { return cmp.Compare(gjson.Get(a, "name").Str, gjson.Get(b, "name").Str) }
+	for _, definition := range slices.SortedStableFunc(slices.Values(c.Tools), byName) {
 		tool := gjson.Parse(definition)
 		a.printSignature(indent+tool.Get("name").Str, inputSchema(tool).Parameters(), effectOf(tool))
 		describe(tool.Get("description").Str)
+		for _, parameter := range inputSchema(tool).Properties() {
+			if description := parameter.Schema.Keyword("description").Str; description != "" {
+				describe(parameter.Name + ": " + description)
+			}
+		}
 	}
 	for _, prompt := range c.Prompts {
 		show("prompt "+gjson.Get(prompt, "name").Str, gjson.Get(prompt, "description").Str)

@@ -27,7 +27,7 @@ type outcomes struct {
 }
 
 func (s *survey) newOutcomes(lock contract.Lock) *outcomes {
-	const widest = 32
+	const widest = 38 // what a line of 80 columns leaves
 	o := &outcomes{app: s.app}
 	names := s.unconfigured(lock)
 	for _, entry := range s.entries {

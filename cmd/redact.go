@@ -1,11 +1,13 @@
 package cmd
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"mcpcall/cmd/internal/config"
 	"mcpcall/cmd/internal/contract"
@@ -13,8 +15,13 @@ import (
 )
 
 // launchOf returns how an entry is started, as its file spells it, less its secrets.
-func launchOf(entry config.Entry) contract.Launch {
-	entry = entry.Masked()
+func launchOf(entry config.Entry, portable redactor) contract.Launch {
+	if entry = entry.Masked(); entry.File == "" { // the shell has filled in secrets and paths
+		for i, word := range entry.Command {
+			entry.Command[i] = portable.text(word)
+		}
+		entry.URL, entry.Dir = portable.text(entry.URL), portable.text(entry.Dir)
+	}
 	names := func(settings []config.Setting) (names []string) {
 		for _, setting := range settings {
 			names = append(names, setting.Name)
@@ -37,19 +44,37 @@ func launchOf(entry config.Entry) contract.Launch {
 // masker, and knows only its own server, because a chance match would show as
 // drift on another machine.
 type redactor struct {
-	secrets []string    // longest first
-	paths   [][2]string // a folder, and what stands for it
+	secrets []string  // longest first
+	paths   []standIn // likewise
 }
 
-func newRedactor(t target, launch contract.Launch) redactor {
-	const shortestSecret, shortestSetting = 8, 20
+// standIn is what a lock says in place of a path.
+type standIn struct{ path, name string }
+
+// newRedactor takes what an entry was expanded to: t, and the secrets that its
+// variables stood for.
+func newRedactor(entry config.Entry, t target, expanded []string) redactor {
+	r := redactor{append(secretsOf(t), expanded...), pathsOf(entry, t)}
+	r.secrets = slices.DeleteFunc(r.secrets, func(value string) bool {
+		const shortestSecret, shortestWord = 8, 12
+		isWord := !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
+		return len(value) < shortestSecret || isWord && len(value) < shortestWord
+	})
+	slices.SortStableFunc(r.secrets, func(a, b string) int { return len(b) - len(a) })
+	slices.SortStableFunc(r.paths, func(a, b standIn) int { return len(b.path) - len(a.path) })
+	return r
+}
+
+func secretsOf(t target) []string {
+	const shortestSetting = 20
 	values := secret.InURL(t.url)
 	for i := range t.command {
 		values = append(values, secret.InWord(t.command, i)...)
 	}
 	add := func(name, value string, wasGiven bool) {
 		values = append(values, secret.InURL(value)...)
-		if !filepath.IsAbs(value) && (secret.IsName(name) || wasGiven && len(value) >= shortestSetting && !strings.Contains(value, "://")) {
+		isPath := filepath.IsAbs(value) && !strings.ContainsAny(value, "+=") // a key in base64 may start with /
+		if !isPath && (secret.IsName(name) || wasGiven && len(value) >= shortestSetting && !strings.Contains(value, "://")) {
 			values = append(values, secret.WithoutScheme(value))
 		}
 	}
@@ -60,33 +85,69 @@ func newRedactor(t target, launch contract.Launch) redactor {
 	for name := range t.header {
 		add(name, t.header.Get(name), true)
 	}
-	r := redactor{secrets: slices.DeleteFunc(values, func(value string) bool {
-		isWord := !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
-		return len(value) < shortestSecret || isWord && len(value) < shortestSetting
-	})}
-	slices.SortFunc(r.secrets, func(a, b string) int { return len(b) - len(a) })
+	return values
+}
 
+// pathsOf returns the paths that a server knows of and its config does not spell out.
+func pathsOf(entry config.Entry, t target) []standIn {
 	here, _ := os.Getwd()
-	resolved, _ := filepath.EvalSymlinks(here)
 	home, _ := os.UserHomeDir()
-	for _, path := range [][2]string{{here, "${workspaceFolder}"}, {resolved, "${workspaceFolder}"}, {home, "${userHome}"}} {
-		// A folder at the top, such as /app or /tmp, may stand in anyone's prose.
-		isSpecific := strings.Count(filepath.ToSlash(path[0]), "/") > 1
-		if isSpecific && !strings.Contains(strings.Join(launch.Command, " ")+launch.Dir, path[0]) {
-			r.paths = append(r.paths, path)
+	paths := []standIn{{cmp.Or(entry.Root, here), "${workspaceFolder}"}, {home, "${userHome}"}}
+	for _, assignment := range t.env {
+		name, value, _ := strings.Cut(assignment, "=")
+		paths = append(paths, standIn{value, "${" + name + "}"})
+	}
+	var spelt []string
+	if entry.File != "" { // a command line comes expanded by the shell
+		for i, word := range entry.Masked().Command {
+			if config.HasVariable(word) && i < len(t.command) {
+				paths = append(paths, standIn{t.command[i], word})
+			}
+		}
+		spelt = append(slices.Clone(entry.Command), entry.Dir)
+		for _, setting := range entry.Env {
+			spelt = append(spelt, setting.Value)
 		}
 	}
-	return r
+	paths = slices.DeleteFunc(paths, func(each standIn) bool {
+		// A folder at the top, such as /app or /tmp, may stand in anyone's prose.
+		isSpecific := filepath.IsAbs(each.path) && strings.Count(filepath.ToSlash(filepath.Clean(each.path)), "/") > 1
+		return !isSpecific || slices.ContainsFunc(spelt, func(word string) bool { return strings.Contains(word, each.path) })
+	})
+	for _, each := range paths {
+		if resolved, err := filepath.EvalSymlinks(each.path); err == nil && resolved != each.path {
+			paths = append(paths, standIn{resolved, each.name})
+		}
+	}
+	return paths
 }
 
 func (r redactor) text(text string) string {
 	for _, value := range r.secrets {
 		text = strings.ReplaceAll(text, value, secret.Mask)
 	}
-	for _, path := range r.paths {
-		text = strings.ReplaceAll(text, path[0], path[1])
+	for _, each := range r.paths {
+		text = each.replaceIn(text)
 	}
 	return text
+}
+
+// replaceIn leaves a longer name alone: /home/bob is not in /home/bobby.
+func (s standIn) replaceIn(text string) string {
+	inName := func(r rune, _ int) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' || r == '_' }
+	path := filepath.Clean(s.path)
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(text, path)
+		if out.WriteString(before); !found {
+			return out.String()
+		}
+		if text = after; inName(utf8.DecodeLastRuneInString(before)) || inName(utf8.DecodeRuneInString(after)) {
+			out.WriteString(path)
+		} else {
+			out.WriteString(s.name)
+		}
+	}
 }
 
 func (r redactor) json(definition string) string { return secret.ReplaceStrings(definition, r.text) }

@@ -44,17 +44,32 @@ type survey struct {
 	given   *target        // the one after -- or --url, which has no file
 }
 
+// validate refuses what would be ignored. An empty value is mostly an unset
+// variable in a script, and must not widen a lock or thin out a check.
+func (o *surveyOptions) validate() error {
+	flags := o.connect.flags
+	for _, name := range []string{"server", "lock", "steps"} {
+		if flags.Changed(name) && flags.Lookup(name).Value.String() == "" {
+			return withHint(usagef("--%s needs a name", name), "if that came from a variable, it is not set")
+		}
+	}
+	switch {
+	case o.jobs < 1 || o.retries < 0:
+		return usagef("--jobs must be 1 or more, and --retries 0 or more")
+	case flags.Changed("linger"):
+		return withHint(usagef("--linger does not go with lock or check"), "to watch one server: mcpcall --linger TIME TARGET")
+	}
+	return nil
+}
+
 func (a *app) newSurvey(options *surveyOptions) (*survey, error) {
 	connect := &options.connect
-	if options.jobs < 1 || options.retries < 0 {
-		return nil, usagef("--jobs must be 1 or more, and --retries 0 or more")
-	}
 	connect.input.neverAsk = true
 	if err := a.settle(connect); err != nil {
 		return nil, err
 	}
 	s := &survey{app: a, options: options}
-	if len(connect.command) > 0 || connect.flags.Changed("url") {
+	if connect.flags.ArgsLenAtDash() >= 0 || connect.flags.Changed("url") {
 		t, err := a.resolveTarget(connect)
 		s.given, s.entries = &t, []config.Entry{{Name: t.name, Command: t.command, URL: t.url, Dir: t.dir, Transport: string(transport.Stdio)}}
 		if t.url != "" {
@@ -70,6 +85,10 @@ func (a *app) newSurvey(options *surveyOptions) (*survey, error) {
 	if connect.auth.clientID != "" && len(remote) > 1 {
 		// Each server names its own authorization server, which would get the secret.
 		return nil, withHint(usagef("--client-id belongs to one server, and the config has several at URLs"), "choose one with --server NAME")
+	}
+	if len(remote) > 1 && len(connect.http.headers) > 0 {
+		return nil, withHint(usagef("-H would go to %d servers, and may hold the credential of one", len(remote)),
+			`name that one with --server, or put the header in its entry as "Bearer ${TOKEN}"`)
 	}
 	if connect.config.server != "" {
 		s.entries[0].Disabled = false // it was asked for by name
@@ -105,16 +124,17 @@ func (s *survey) unconfigured(lock contract.Lock) []string {
 // visit is what a survey learns of one server.
 type visit struct {
 	report.Server
-	live    contract.Contract
-	tools   session.Listing
-	failure *failure // the first reason why it failed
+	live     contract.Contract
+	portable redactor
+	tools    session.Listing
+	failure  *failure // the first reason why it failed
 
 	mu     sync.Mutex // guards Warnings and faults while the connection is open
 	faults int
 }
 
 // inspection is what a command does with each server, once its tools are listed.
-type inspection func(ctx context.Context, server *peer, t target, v *visit) error
+type inspection func(ctx context.Context, server *peer, v *visit) error
 
 // visitAll inspects the servers side by side, and hands over each visit in the
 // entries' order, as soon as it and those before it are done.
@@ -151,7 +171,10 @@ func (s *survey) visit(ctx context.Context, entry config.Entry, inspect inspecti
 	}
 	t, err := s.targetOf(entry)
 	if err == nil {
-		v.live.Launch = launchOf(entry)
+		inputs, _ := s.options.connect.config.inputs() // targetOf has reported any fault
+		expanded, _ := entry.Launch(inputs)
+		v.portable = newRedactor(entry, t, expanded.Secrets)
+		v.live.Launch = launchOf(entry, v.portable)
 		err = s.attempt(ctx, t, v, inspect)
 	}
 	if err != nil {
@@ -173,7 +196,11 @@ func (s *survey) attempt(ctx context.Context, t target, v *visit, inspect inspec
 	for retry, pause := 0, firstPause; ; retry, pause = retry+1, min(2*pause, longestPause) {
 		watch := s.newObserver(&s.options.connect)
 		watch.name = v.Name
-		watch.collect = func(warning transport.Warning) { s.addWarning(v, warning) }
+		watch.collect = func(warning transport.Warning) {
+			if warning.Topic != "schema" && warning.Topic != "twice tools" { // addFaults says more of these
+				s.addWarning(v, warning)
+			}
+		}
 		opened := false
 		err := s.connect(ctx, t, &s.options.connect, watch, func(ctx context.Context, server *peer) (err error) {
 			opened = true
@@ -182,23 +209,33 @@ func (s *survey) attempt(ctx context.Context, t target, v *visit, inspect inspec
 				return err
 			}
 			v.Revision, v.Tools = server.Server().Revision, len(v.tools.Items)
-			return inspect(ctx, server, t, v)
+			return inspect(ctx, server, v)
 		})
 		if opened {
 			return err
 		}
 		v.Took = time.Since(watch.started)
-		f := explain(err)
-		if retry == s.options.retries || f.exit != exitBroken && f.exit != exitTimeout {
+		if retry == s.options.retries || !isUnreached(err) {
 			return err
 		}
-		s.addWarning(v, transport.Warning{Message: fmt.Sprintf("attempt %d failed: %s", retry+1, f.message)})
+		v.mu.Lock()
+		v.Warnings, v.faults = v.Warnings[:retry], 0 // an attempt that is made again leaves one line
+		v.mu.Unlock()
+		s.addWarning(v, transport.Warning{Message: fmt.Sprintf("attempt %d failed: %s", retry+1, explain(err).message)})
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
 			return err
 		}
 	}
+}
+
+// isUnreached tells a server that could not be started or reached from one that said no.
+func isUnreached(err error) bool {
+	_, refused := errors.AsType[*session.HandshakeError](err)
+	_, mismatched := errors.AsType[*session.RevisionError](err)
+	exit := explain(err).exit
+	return !refused && !mismatched && (exit == exitBroken || exit == exitTimeout)
 }
 
 func (a *app) addWarning(v *visit, warning transport.Warning) {
@@ -211,9 +248,8 @@ func (a *app) addWarning(v *visit, warning transport.Warning) {
 
 // readContract completes v.live. Half a listing is an error, since it would
 // read as tools removed.
-func readContract(ctx context.Context, server *peer, t target, v *visit) error {
-	facts := server.Server()
-	portable := newRedactor(t, v.live.Launch)
+func (a *app) readContract(ctx context.Context, server *peer, v *visit) error {
+	facts, portable := server.Server(), v.portable
 	v.live.Name, v.live.Version, v.live.Revision = portable.text(facts.Name), portable.text(facts.Version), facts.Revision
 	v.live.Instructions = portable.text(facts.Instructions)
 	for _, part := range []struct {
@@ -227,8 +263,9 @@ func readContract(ctx context.Context, server *peer, t target, v *visit) error {
 			}
 			var err error
 			listing, err = server.List(ctx, part.catalog)
-			// Some servers declare a capability and have no list behind it.
-			if refusal, ok := errors.AsType[*jsonrpc.Error](err); err != nil && (!ok || refusal.Code != jsonrpc.CodeMethodNotFound) {
+			if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code == jsonrpc.CodeMethodNotFound {
+				a.addWarning(v, transport.Warning{Message: fmt.Sprintf("the server declares %s, but has no method to list them", part.catalog), Fault: true})
+			} else if err != nil {
 				return err
 			}
 		}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -8,13 +9,10 @@ import (
 // Markdown returns text as one line that GitHub and GitLab show as it is, in a
 // table too: no markup, link, mention or reference comes of it.
 func Markdown(text string) string {
-	const breaker = "&#8203;" // a space of no width, which no autolink spans
-	runes := []rune(Line(text))
-	inWord := func(i int) bool {
-		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
-	}
+	runes := []rune(strings.Trim(Line(text), " "))
 	var out strings.Builder
 	for i, r := range runes {
+		before, after := runes[:i], runes[i+1:]
 		switch {
 		case r == '<':
 			out.WriteString("&lt;")
@@ -22,21 +20,54 @@ func Markdown(text string) string {
 			out.WriteString("&gt;")
 		case r == '&':
 			out.WriteString("&amp;")
-		case r == '@', r == ':' && i+1 < len(runes) && runes[i+1] != ' ',
-			r == '.' && strings.EqualFold(string(runes[max(0, i-3):i]), "www"):
-			out.WriteString(string(r) + breaker)
-		case r == '#' || r == '!':
-			if out.WriteString(`\` + string(r)); inWord(i + 1) {
-				out.WriteString(breaker)
-			}
-		case r == '_' && inWord(i-1) && inWord(i+1):
-			out.WriteRune(r) // inside a word it is no emphasis
-		case strings.ContainsRune("\\`*_[]|~$", r), i == 0 && strings.ContainsRune("-+=/", r),
-			(r == '.' || r == ')') && i > 0 && i < 10 && strings.Trim(string(runes[:i]), "0123456789") == "":
+		case isMarkup(before, r, after):
 			out.WriteString(`\` + string(r))
 		default:
 			out.WriteRune(r)
 		}
+		if beginsReference(before, r, after) {
+			out.WriteString("&#8203;") // a space of no width
+		}
 	}
 	return out.String()
+}
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func isMarkup(before []rune, r rune, after []rune) bool {
+	const mostListDigits = 9
+	switch r {
+	case '_': // inside a word it is no emphasis
+		return len(before) == 0 || len(after) == 0 || !isAlphanumeric(before[len(before)-1]) || !isAlphanumeric(after[0])
+	case '-', '+', '=', '/':
+		return len(before) == 0
+	case '.', ')':
+		return len(before) > 0 && len(before) <= mostListDigits && strings.Trim(string(before), "0123456789") == ""
+	}
+	return strings.ContainsRune("\\`*[]|~$#!", r)
+}
+
+// beginsReference finds what the sites look for in text that is already parsed,
+// where a backslash is no help: links, mentions, emoji, issues, inline diffs.
+func beginsReference(before []rune, r rune, after []rune) bool {
+	follows := func(word string) bool { return strings.EqualFold(string(before[max(0, len(before)-len(word)):]), word) }
+	if len(after) == 0 {
+		return false
+	}
+	switch r {
+	case '@':
+		return true
+	case '#', '!', '&', '%', '~', '$':
+		return isAlphanumeric(after[0]) || after[0] == '_' || after[0] == '"'
+	case '{', '[':
+		return after[0] == '+' || after[0] == '-'
+	case 'w', 'W':
+		return follows("ww") && after[0] == '.'
+	case '-':
+		return follows("GH")
+	case ':':
+		end := slices.IndexFunc(after, func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune("_+-", r) })
+		return after[0] == '/' || end > 0 && after[end] == ':'
+	}
+	return false
 }

@@ -8,6 +8,9 @@ import (
 	"mcpcall/cmd/internal/render"
 )
 
+// mostListed is how many lines an annotation has.
+const mostListed = 100
+
 // Annotations returns the workflow commands that make GitHub Actions mark a
 // server's line in its config file. GitHub shows only ten of a kind for a step,
 // so a server gets one for its outcome and one for its warnings.

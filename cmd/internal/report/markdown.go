@@ -7,53 +7,68 @@ import (
 	"mcpcall/cmd/internal/render"
 )
 
-// mostListed keeps a server's section within what a pull request's comment takes.
-const mostListed = 100
+// markdownRoom keeps a page within the 65,536 characters of a pull request's comment.
+const markdownRoom = 60_000
 
 // Markdown returns a table of the servers, and a section for each that has more to say.
 func Markdown(servers []Server) string {
-	var page strings.Builder
-	fmt.Fprintf(&page, "## mcpcall check\n\n%s\n\n| Server | Status | Revision | Tools | Time |\n|---|---|---|---|---|\n", Summary(servers))
+	var table strings.Builder
+	var sections []string
+	fmt.Fprintf(&table, "## mcpcall check\n\n%s\n\n| Server | Status | Revision | Tools | Time |\n|---|---|---|---|---|\n", Summary(servers))
 	for _, server := range servers {
 		status := string(server.Status)
 		if server.Exit != 0 {
 			status = "**" + status + "**"
 		}
 		revision, tools, took := server.Cells()
-		fmt.Fprintf(&page, "| %s | %s | %s | %s | %s |\n", render.Markdown(server.Name), status, revision, tools, took)
-	}
-	for _, server := range servers {
+		fmt.Fprintf(&table, "| %s | %s | %s | %s | %s |\n", render.Markdown(server.Name), status, revision, tools, took)
 		if len(server.Problems)+len(server.Warnings)+len(server.Changes) > 0 {
-			fmt.Fprintf(&page, "\n### %s\n", render.Markdown(server.Name))
-			writeDetails(&page, server)
+			sections = append(sections, section(server))
 		}
 	}
-	return page.String()
+	// Each section gets its share, so that one server's flood hides no other.
+	const leastShare = 1000
+	page := shorten(table.String(), markdownRoom/2)
+	for i, text := range sections {
+		if len(page) > markdownRoom {
+			return page + fmt.Sprintf("\nThe job's log has %s.\n", render.Count(len(sections)-i, "more server"))
+		}
+		page += shorten(text, max((markdownRoom-len(page))/(len(sections)-i), leastShare))
+	}
+	return page
 }
 
-func writeDetails(page *strings.Builder, server Server) {
-	if len(server.Problems) > 0 {
-		page.WriteString("\n")
-		for i, line := range server.Problems {
-			if i > 0 {
-				page.WriteString("  ")
-			}
-			fmt.Fprintf(page, "- %s\n", render.Markdown(strings.TrimLeft(line, " |")))
+// shorten keeps the whole lines of text that fit in room, and says what is left.
+func shorten(text string, room int) string {
+	if len(text) <= room {
+		return text
+	}
+	end := strings.LastIndexByte(text[:room], '\n') + 1
+	return text[:end] + fmt.Sprintf("\nThe job's log has %s.\n", render.Count(strings.Count(text[end:], "\n"), "more line"))
+}
+
+func section(server Server) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "\n### %s\n", render.Markdown(server.Name))
+	bullet := "\n- "
+	for _, line := range server.Problems {
+		// A bare "-" would make a heading of the line above it.
+		if line = render.Markdown(strings.TrimLeft(line, " |")); line != "" {
+			text.WriteString(bullet + line + "\n")
+			bullet = "  - "
 		}
 	}
 	if changes := server.Digest(); len(changes) > 0 {
-		page.WriteString("\n| Severity | Where | Change |\n|---|---|---|\n")
-		for _, change := range changes[:min(len(changes), mostListed)] {
-			fmt.Fprintf(page, "| %s | %s | %s |\n", change.Severity, render.Markdown(change.Path), render.Markdown(change.Message))
-		}
-		if left := len(changes) - mostListed; left > 0 {
-			fmt.Fprintf(page, "\nThe job's log has %s more.\n", render.Count(left, "change"))
+		text.WriteString("\n| Severity | Where | Change |\n|---|---|---|\n")
+		for _, change := range changes {
+			fmt.Fprintf(&text, "| %s | %s | %s |\n", change.Severity, render.Markdown(change.Path), render.Markdown(change.Message))
 		}
 	}
 	if len(server.Warnings) > 0 {
-		page.WriteString("\n")
-		for _, warning := range server.Warnings[:min(len(server.Warnings), mostListed)] {
-			fmt.Fprintf(page, "- Warning: %s\n", render.Markdown(warning))
+		text.WriteString("\n")
+		for _, warning := range server.Warnings {
+			fmt.Fprintf(&text, "- Warning: %s\n", render.Markdown(warning))
 		}
 	}
+	return text.String()
 }

@@ -43,3 +43,15 @@ func Write(path, text string) error {
 	}
 	return nil
 }
+
+// IsSame reports whether two paths name one regular file, or would once it is written.
+func IsSame(a, b string) bool {
+	first, err := os.Stat(a)
+	if err != nil {
+		a, _ = filepath.Abs(a)
+		b, _ = filepath.Abs(b)
+		return a == b
+	}
+	second, err := os.Stat(b)
+	return err == nil && first.Mode().IsRegular() && os.SameFile(first, second)
+}

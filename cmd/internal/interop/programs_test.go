@@ -8,6 +8,7 @@ var programs = map[string]program{
 	"memory":          npmProgram("mcp-server-memory", "@modelcontextprotocol/server-memory@2026.8.31"),
 	"memory_0_6":      npmProgram("mcp-server-memory", "@modelcontextprotocol/server-memory@0.6.2"),
 	"filesystem":      npmProgram("mcp-server-filesystem", "@modelcontextprotocol/server-filesystem@2026.8.31"),
+	"filesystem_2025": npmProgram("mcp-server-filesystem", "@modelcontextprotocol/server-filesystem@2025.11.25"),
 	"everything":      npmProgram("mcp-server-everything", "@modelcontextprotocol/server-everything@2026.8.31"),
 	"chrome_devtools": npmProgram("chrome-devtools-mcp", "chrome-devtools-mcp@1.11.0"),
 	"inspector":       npmProgram("mcp-inspector", "@modelcontextprotocol/inspector@2.12.0"),

@@ -1,0 +1,122 @@
+package report
+
+import (
+	"encoding/xml"
+	"flag"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"mcpcall/cmd/internal/contract"
+	"mcpcall/cmd/internal/render"
+)
+
+func init() { _ = flag.Set("rapid.seed", "1") } // the command line may name another
+
+// hostile draws a failed server with the same text wherever text can go.
+func hostile(t *rapid.T) (Server, string) {
+	pieces := []string{"a", "é", " ", "\n", "\r", "\x00", "\x1b", "\xff", "\u0085", "\u2028", "<", ">", "&", `"`, "'", "]]>", "%", "%0A", "::", ",", "|", "#", "-", "```"}
+	text := "x" + strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
+	return Server{
+		Name: text, File: text, Line: 3, Status: Failed, Exit: 3, Problems: []string{text, "  | ", text}, Warnings: []string{text},
+		Changes: []contract.Change{{Severity: contract.Review, Path: text, Message: text}},
+	}, render.Line(text)
+}
+
+type junitCase struct {
+	Name    string `xml:"name,attr"`
+	Output  string `xml:"system-out"`
+	Failure struct {
+		Message string `xml:"message,attr"`
+		Text    string `xml:",chardata"`
+	} `xml:"failure"`
+}
+
+func parseJUnit(t rapid.TB, server Server) junitCase {
+	var suites struct {
+		Cases []junitCase `xml:"testsuite>testcase"`
+	}
+	if err := xml.Unmarshal([]byte(JUnit([]Server{server})), &suites); err != nil || len(suites.Cases) != 1 {
+		t.Fatalf("%d cases, error %v", len(suites.Cases), err)
+	}
+	return suites.Cases[0]
+}
+
+func TestJUnitReadsBackAsItsText(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		server, text := hostile(t)
+		got := parseJUnit(t, server)
+		if got.Name != text || got.Failure.Message != text || got.Output != "warning: "+text || !strings.HasSuffix(got.Failure.Text, "\nreview "+text+": "+text) {
+			t.Fatalf("%q became %q", text, got)
+		}
+	})
+	if got := parseJUnit(t, Server{Name: "\ufffe\uffff [[ATTACHMENT|a]]"}).Name; got != `\ufffe\uffff [\x5bATTACHMENT|a]]` {
+		t.Errorf("the name is %q", got)
+	}
+}
+
+func TestAnnotationsReadBackAsTheirText(t *testing.T) {
+	command := regexp.MustCompile(`\A::(error|warning) file=([^:,\r\n]*),line=3,title=([^:,\r\n]*)::([^\r\n]*)\z`)
+	rapid.Check(t, func(t *rapid.T) {
+		server, text := hostile(t)
+		var got []string
+		for _, line := range Annotations(server) {
+			for _, part := range command.FindStringSubmatch(line) {
+				decoded, _ := url.PathUnescape(part)
+				got = append(got, decoded)
+			}
+		}
+		title, findings := "mcpcall check: "+text, text+"\n  | \n"+text+"\nreview "+text+": "+text
+		if len(got) != 10 || !slices.Equal(got[1:5], []string{"error", text, title, findings}) || !slices.Equal(got[6:], []string{"warning", text, title, text}) {
+			t.Fatalf("%q became %q", text, got)
+		}
+	})
+}
+
+func TestMarkdownKeepsItsShape(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		server, _ := hostile(t)
+		got := strings.ReplaceAll(Markdown([]Server{server}), " "+render.Markdown(server.Name), " T")
+		want := "| T | **failed** | - | - | - |\n\n### T\n\n- T\n  - T\n\n| Severity | Where | Change |\n|---|---|---|\n| review | T | T |\n\n- Warning: T\n"
+		if !strings.HasSuffix(got, want) {
+			t.Fatalf("the page is\n%s", got)
+		}
+	})
+}
+
+func TestMarkdownFitsAComment(t *testing.T) {
+	flood := make([]contract.Change, 300)
+	for i := range flood {
+		flood[i] = contract.Change{Severity: contract.Review, Path: fmt.Sprint("tools.t", i), Message: strings.Repeat("<", 100)}
+	}
+	for count, want := range map[int]string{1: "more lines.", 20: "### s19\n\n| Severity", 120: "more servers."} {
+		servers := make([]Server, count)
+		for i := range servers {
+			servers[i] = Server{Name: fmt.Sprint("s", i), Status: Drift, Changes: flood}
+		}
+		if page := Markdown(servers); len(page) > 65_536 || !strings.Contains(page, want) {
+			t.Errorf("%d servers: %d bytes, which should hold %q", count, len(page), want)
+		}
+	}
+}
+
+func TestDigestJoinsOnlyWhatIsAlike(t *testing.T) {
+	var server Server
+	for _, each := range []string{"tools.a.title=x", "tools.a.y=y", "tools.b.title=x", "tools.b.y=y", "tools.c.title=x", "tools.d.title=z", "tools.e=gone", "tools.f=gone", "tools.g=gone"} {
+		path, message, _ := strings.Cut(each, "=")
+		server.Changes = append(server.Changes, contract.Change{Path: path, Message: message})
+	}
+	var got []string
+	for _, change := range server.Digest() {
+		got = append(got, change.Path+"="+change.Message)
+	}
+	want := []string{"tools.*.title=x (in 3 tools: a, b, c)", "tools.a.y=y", "tools.b.y=y", "tools.d.title=z", "tools.e=gone", "tools.f=gone", "tools.g=gone"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

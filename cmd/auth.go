@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,7 +32,7 @@ type authOptions struct {
 	callbackPort      uint16
 
 	fresh     bool          // set by the login command
-	loginWait time.Duration // 0 for the default
+	loginWait time.Duration // its --wait, or 0 for the default
 	secret    string
 	key       crypto.Signer
 }
@@ -90,6 +91,13 @@ func readPrivateKey(path string) (crypto.Signer, error) {
 	return nil, &textfile.Error{File: path, Cause: "holds no private key that can be read", Fix: "it must be PEM, with a BEGIN PRIVATE KEY line and no passphrase"}
 }
 
+// ownEnv returns our environment, less the credentials that are meant for a URL.
+func ownEnv() []string {
+	return slices.DeleteFunc(os.Environ(), func(assignment string) bool {
+		return strings.HasPrefix(assignment, "MCPCALL_CLIENT_SECRET=") || strings.HasPrefix(assignment, "MCPCALL_TOKEN=")
+	})
+}
+
 // tokenStore is empty where the user has no config folder.
 func tokenStore() oauth.Store {
 	folder, err := os.UserConfigDir()
@@ -103,11 +111,14 @@ func tokenStore() oauth.Store {
 // the wait for the server while the user is in the browser.
 func (a *app) authorizer(t target, next http.RoundTripper, options authOptions, hold func() (release func())) *oauth.Transport {
 	config := oauth.Config{
-		Store: tokenStore(), Fresh: options.fresh, CallbackPort: int(options.callbackPort), LoginWait: options.loginWait,
+		Store: tokenStore(), Fresh: options.fresh, CallbackPort: int(options.callbackPort),
 		ClientCredentials: options.clientCredentials, ClientID: options.clientID, ClientSecret: options.secret,
 		ClientKey: options.key, ClientMetadataURL: options.metadataURL,
 		OnSecret:  func(value string) { a.secrets.Add(value) },
 		OnWarning: func(message string) { a.Warn(a.mask(message)) },
+	}
+	if options.fresh { // elsewhere --wait is about the server alone
+		config.LoginWait = options.loginWait
 	}
 	if options.login {
 		config.Browse = func(address string, wait time.Duration) func() {
@@ -128,6 +139,12 @@ func explainAuth(e *oauth.Error) failure {
 		f.hints = []string{`the server may want a fixed credential instead: -H "Authorization: Bearer TOKEN", or MCPCALL_TOKEN`}
 	case errors.Is(e, oauth.ErrNoClient):
 		f.hints = []string{"register a client with it yourself, and give --client-id, with MCPCALL_CLIENT_SECRET if it has one"}
+	case errors.Is(e, oauth.ErrNoKey):
+		f.hints = []string{"give this command the --client-id and --client-key of that login"}
+	case errors.Is(e, oauth.ErrCallback):
+		f.hints = []string{"end the program that has that port, or choose another --callback-port; for several servers, add --jobs 1"}
+	case errors.Is(e, oauth.ErrRenewal):
+		f.hints = []string{"the login is kept, so try again later; if this lasts, mcpcall login replaces it"}
 	}
 	return f
 }

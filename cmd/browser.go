@@ -14,7 +14,7 @@ import (
 func (a *app) openBrowser(address string) {
 	for _, words := range browserCommands(os.Getenv("BROWSER"), address) {
 		browser := exec.Command(words[0], words[1:]...)
-		if browser.Start() != nil {
+		if browser.Env = ownEnv(); browser.Start() != nil {
 			continue
 		}
 		a.mu.Lock()
@@ -51,8 +51,8 @@ func browserCommands(setting, address string) [][]string {
 		if len(words) == 0 {
 			continue
 		}
-		if place := slices.Index(words[1:], "%s"); place >= 0 {
-			words[place+1] = address
+		if place := slices.IndexFunc(words[1:], func(word string) bool { return strings.Contains(word, "%s") }); place >= 0 {
+			words[place+1] = strings.NewReplacer(`"%s"`, address, "'%s'", address, "%s", address).Replace(words[place+1])
 		} else {
 			words = append(words, address)
 		}

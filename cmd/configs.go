@@ -222,7 +222,8 @@ func (a *app) namedTarget(options *connectOptions) (target, error) {
 		return target{}, err
 	}
 	if entry.Transport == config.Stdio {
-		err = refuseGroup(options.flags, groupHTTP, "a server at a URL, and "+entry.Name+" is a command")
+		needs := "a server at a URL, and " + entry.Name + " is a command"
+		err = cmp.Or(refuseGroup(options.flags, groupHTTP, needs), refuseGroup(options.flags, groupAuth, needs))
 	} else {
 		err = refuseGroup(options.flags, groupProcess, "a server that is a command, and "+entry.Name+" is at a URL")
 	}

@@ -164,9 +164,20 @@ func describeHints(tool gjson.Result) string {
 // targetWords returns the words of this command line that reach the server
 // again, without their secrets.
 func targetWords(flags *pflag.FlagSet, command []string) []string {
+	words := flagWords(flags, func(flag *pflag.Flag) bool {
+		return slices.Contains([]string{groupProcess, groupHTTP, groupConfig}, groupOf(flag)) || flag.Name == "protocol"
+	})
+	if len(command) > 0 {
+		words = append(append(words, "--"), command...)
+	}
+	// The OAuth flags hold no secret, though --client-key looks as if it did.
+	return append(flagWords(flags, func(flag *pflag.Flag) bool { return groupOf(flag) == groupAuth }), secret.MaskWords(words)...)
+}
+
+func flagWords(flags *pflag.FlagSet, isWanted func(*pflag.Flag) bool) []string {
 	var words []string
 	flags.VisitAll(func(flag *pflag.Flag) {
-		if !flag.Changed || !slices.Contains([]string{groupProcess, groupHTTP, groupConfig}, groupOf(flag)) && flag.Name != "protocol" {
+		if !flag.Changed || !isWanted(flag) {
 			return
 		}
 		if list, repeatable := flag.Value.(pflag.SliceValue); repeatable {
@@ -179,8 +190,5 @@ func targetWords(flags *pflag.FlagSet, command []string) []string {
 			words = append(words, "--"+flag.Name, flag.Value.String())
 		}
 	})
-	if len(command) > 0 {
-		words = append(append(words, "--"), command...)
-	}
-	return secret.MaskWords(words)
+	return words
 }

@@ -68,7 +68,7 @@ func (a *app) routeTo(t target, options *connectOptions, watch *observer) (route
 // strictest clients pass on.
 func inheritedEnv(clean bool) []string {
 	if !clean {
-		return os.Environ()
+		return ownEnv()
 	}
 	names := []string{"HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"}
 	if onWindows {

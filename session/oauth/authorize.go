@@ -34,7 +34,7 @@ func (t *Transport) authorize(ctx context.Context, found provider, g *grant) err
 		back, err = listen(0)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot listen for the browser's return: %w", err)
+		return fmt.Errorf("%w: %w", ErrCallback, err)
 	}
 	defer back.listener.Close() //nolint:errcheck // nothing is lost if it fails
 	if g.Client, err = t.identify(ctx, found, g.Client, back); err != nil {

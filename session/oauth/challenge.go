@@ -13,17 +13,24 @@ type challenge struct {
 // parseChallenge picks the Bearer challenge from headers that may hold several.
 func parseChallenge(headers []string) challenge {
 	var found challenge
-	inBearer := false
-	for rest := strings.Join(headers, ","); ; {
+	for _, header := range headers {
+		found.read(header)
+	}
+	return found
+}
+
+func (c *challenge) read(rest string) {
+	for inBearer := false; ; {
 		if rest = strings.TrimLeft(rest, " \t,="); rest == "" {
-			return found
+			return
 		}
-		end := strings.IndexAny(rest+" ", " \t,=")
-		name := strings.ToLower(rest[:end])
+		var name string
+		name, rest = cutAny(rest, " \t,=")
+		name = strings.ToLower(name)
 		var isParameter bool
-		if rest, isParameter = strings.CutPrefix(strings.TrimLeft(rest[end:], " \t"), "="); !isParameter {
+		if rest, isParameter = strings.CutPrefix(strings.TrimLeft(rest, " \t"), "="); !isParameter {
 			inBearer = name == "bearer"
-			found.isBearer = found.isBearer || inBearer
+			c.isBearer = c.isBearer || inBearer
 			continue
 		}
 		var value string
@@ -31,20 +38,26 @@ func parseChallenge(headers []string) challenge {
 		switch {
 		case !inBearer:
 		case name == "resource_metadata":
-			found.metadataURL = value
+			c.metadataURL = value
 		case name == "scope":
-			found.scopes = strings.Fields(value)
+			c.scopes = strings.Fields(value)
 		case name == "error":
-			found.reason = value
+			c.reason = value
 		}
 	}
+}
+
+func cutAny(text, stops string) (before, rest string) {
+	if end := strings.IndexAny(text, stops); end >= 0 {
+		return text[:end], text[end:]
+	}
+	return text, ""
 }
 
 // cutValue reads a quoted string, or else everything up to a comma or a space.
 func cutValue(text string) (value, rest string) {
 	if !strings.HasPrefix(text, `"`) {
-		end := strings.IndexAny(text+",", ", \t")
-		return text[:end], text[end:]
+		return cutAny(text, ", \t")
 	}
 	var unquoted strings.Builder
 	for i := 1; i < len(text); i++ {

@@ -33,7 +33,7 @@ type client struct {
 	ID     string `json:"id"`
 	Secret string `json:"secret,omitempty"`
 	Method string `json:"method"`
-	// Port is the callback's, for a client that registered itself with it.
+	// Port is the callback's, for a client that is registered with it.
 	Port int `json:"callbackPort,omitempty"`
 }
 
@@ -59,9 +59,11 @@ func (t *Transport) configuredClient(found provider) client {
 func (t *Transport) identify(ctx context.Context, found provider, earlier client, back *callback) (client, error) {
 	switch {
 	case t.config.ClientID != "":
-		return t.configuredClient(found), nil
+		configured := t.configuredClient(found)
+		configured.Port = t.config.CallbackPort
+		return configured, nil
 	case t.config.ClientMetadataURL != "" && found.TakesMetadataURL:
-		return client{ID: t.config.ClientMetadataURL, Method: methodNone}, nil
+		return client{ID: t.config.ClientMetadataURL, Method: methodNone, Port: t.config.CallbackPort}, nil
 	case earlier.ID != "" && (earlier.Port == 0 || earlier.Port == back.port):
 		return earlier, nil
 	case found.RegistrationEndpoint == "":
@@ -106,7 +108,7 @@ func (t *Transport) register(ctx context.Context, found provider, back *callback
 func assertion(key crypto.Signer, clientID, issuer string) (string, error) {
 	const lifetime = 5 * time.Minute
 	if key == nil {
-		return "", errors.New("this login was made with a client key, which must be given again")
+		return "", ErrNoKey
 	}
 	algorithm, hash, err := algorithmOf(key)
 	if err != nil {

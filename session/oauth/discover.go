@@ -5,22 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
-	"time"
 
 	"mcpcall/session/internal/origin"
-	"mcpcall/session/transport"
-)
-
-// Bounds on each of the flow's own requests.
-const (
-	maxDocument  = 1 << 20
-	requestWait  = 15 * time.Second
-	maxRedirects = 5
 )
 
 // provider is an authorization server's metadata, and the resource that named it.
@@ -47,7 +38,11 @@ type resourceMetadata struct {
 
 // discover finds the authorization server for an address, in the order that
 // the specification gives. named is the challenge's resource_metadata, or "".
-func (t *Transport) discover(ctx context.Context, address *url.URL, named string) (provider, error) {
+// Of several issuers it takes the familiar one, else the first.
+func (t *Transport) discover(ctx context.Context, address *url.URL, named, familiar string) (provider, error) {
+	if _, err := t.endpoint(canonical(address)); err != nil { // it is to get the token
+		return provider{}, err
+	}
 	places := []string{wellKnown(address, "oauth-protected-resource")}
 	if named != "" {
 		places = []string{named}
@@ -55,8 +50,9 @@ func (t *Transport) discover(ctx context.Context, address *url.URL, named string
 		places = append(places, origin.Of(address)+"/.well-known/oauth-protected-resource")
 	}
 	resource, err := firstDocument[resourceMetadata](ctx, t, places)
+	isOld := errors.Is(err, ErrNoMetadata) && named == ""
 	switch {
-	case errors.Is(err, ErrNoMetadata) && named == "":
+	case isOld:
 		// In revision 2025-03-26 a server was its own authorization server.
 		resource = resourceMetadata{Resource: canonical(address), Issuers: []string{origin.Of(address)}}
 	case err != nil:
@@ -66,7 +62,13 @@ func (t *Transport) discover(ctx context.Context, address *url.URL, named string
 	case len(resource.Issuers) == 0:
 		return provider{}, errors.New("the server's metadata names no authorization server")
 	}
-	found, err := t.discoverIssuer(ctx, resource.Issuers[0])
+	issuer := resource.Issuers[max(0, slices.IndexFunc(resource.Issuers, func(each string) bool {
+		return strings.TrimSuffix(each, "/") == strings.TrimSuffix(familiar, "/")
+	}))]
+	found, err := t.discoverIssuer(ctx, issuer)
+	if missing, ok := errors.AsType[*missingError](err); ok && !isOld {
+		err = fmt.Errorf("the authorization server %s publishes no metadata (%s)", issuer, missing.tried)
+	}
 	found.resource, found.resourceScopes = resource.Resource, resource.Scopes
 	return found, err
 }
@@ -97,9 +99,16 @@ func wellKnown(address *url.URL, name string) string {
 	return origin.Of(address) + "/.well-known/" + name + strings.TrimSuffix(address.EscapedPath(), "/")
 }
 
+// missingError is ErrNoMetadata, with where it was looked for.
+type missingError struct{ tried string }
+
+func (e *missingError) Error() string { return fmt.Sprintf("%v (%s)", ErrNoMetadata, e.tried) }
+func (e *missingError) Unwrap() error { return ErrNoMetadata }
+
 // firstDocument returns the JSON object at the first of places that has one.
 func firstDocument[T resourceMetadata | provider](ctx context.Context, t *Transport, places []string) (T, error) {
 	var none T
+	var tried []string
 	for _, place := range places {
 		status, body, err := t.fetch(ctx, http.MethodGet, place, "")
 		var document T
@@ -107,65 +116,14 @@ func firstDocument[T resourceMetadata | provider](ctx context.Context, t *Transp
 		case err != nil:
 			return none, err
 		case status != http.StatusOK || !strings.HasPrefix(strings.TrimSpace(string(body)), "{"):
+			tried = append(tried, fmt.Sprintf("HTTP %d at %s", status, place))
 			continue // many sites answer any path with their front page
 		case json.Unmarshal(body, &document) != nil:
 			return none, fmt.Errorf("the metadata at %s is malformed", place)
 		}
 		return document, nil
 	}
-	return none, fmt.Errorf("%w (tried %s)", ErrNoMetadata, strings.Join(places, ", "))
-}
-
-// fetch makes one bounded request. It carries no credential.
-func (t *Transport) fetch(ctx context.Context, method, place, jsonBody string) (status int, body []byte, err error) {
-	if _, err := t.endpoint(place); err != nil {
-		return 0, nil, err
-	}
-	request, err := http.NewRequestWithContext(ctx, method, place, strings.NewReader(jsonBody))
-	if err != nil {
-		return 0, nil, err
-	}
-	if request.Header.Set("Accept", "application/json"); jsonBody != "" {
-		request.Header.Set("Content-Type", "application/json")
-	}
-	response, err := t.client().Do(request)
-	if err != nil {
-		return 0, nil, err
-	}
-	defer response.Body.Close() //nolint:errcheck // it was only read
-	if body, err = io.ReadAll(io.LimitReader(response.Body, maxDocument+1)); len(body) > maxDocument {
-		err = fmt.Errorf("the document at %s is larger than the limit of %d MiB", place, maxDocument>>20)
-	}
-	return response.StatusCode, body, err
-}
-
-func (t *Transport) client() *http.Client {
-	return &http.Client{Transport: t.next, Timeout: requestWait, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		switch {
-		case via[0].Method != http.MethodGet:
-			return errors.New("refused a redirect, which would hand the request's secrets on")
-		case len(via) > maxRedirects:
-			return fmt.Errorf("more than %d redirects, which is the limit", maxRedirects)
-		}
-		_, err := t.endpoint(next.URL.String())
-		return err
-	}}
-}
-
-// endpoint checks a URL that a server has named. Only a server on this machine
-// may send us to this machine, and only there may encryption be left out.
-func (t *Transport) endpoint(text string) (*url.URL, error) {
-	address, err := url.Parse(text)
-	if err != nil || address.Hostname() == "" || address.User != nil || address.Scheme != "https" && address.Scheme != "http" {
-		return nil, fmt.Errorf("refused the endpoint %q, which is no https URL", text)
-	}
-	switch local := transport.IsLoopback(address.Hostname()); {
-	case local && !transport.IsLoopback(t.server.Hostname()):
-		return nil, fmt.Errorf("refused the endpoint %s, which is on this machine while the server is not", canonical(address))
-	case !local && address.Scheme != "https":
-		return nil, fmt.Errorf("refused the endpoint %s, which is not encrypted", canonical(address))
-	}
-	return address, nil
+	return none, &missingError{strings.Join(tried, ", ")}
 }
 
 // canonical returns an address as a resource: with no user, query or fragment.
@@ -182,6 +140,8 @@ func covers(resource string, address *url.URL) bool {
 	if err != nil || origin.Of(parsed) != origin.Of(address) {
 		return false
 	}
-	folder := func(text string) string { return strings.TrimSuffix(path.Clean("/"+text), "/") + "/" }
-	return strings.HasPrefix(folder(address.Path), folder(parsed.Path))
+	// Servers differ on whether they resolve dot segments, so both readings must agree.
+	folder := func(text string) string { return strings.TrimSuffix(text, "/") + "/" }
+	return strings.HasPrefix(folder(address.Path), folder(parsed.Path)) &&
+		strings.HasPrefix(folder(path.Clean("/"+address.Path)), folder(path.Clean("/"+parsed.Path)))
 }

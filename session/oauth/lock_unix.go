@@ -16,3 +16,5 @@ func tryLock(file *os.File) (locked bool, err error) {
 	}
 	return err == nil, err
 }
+
+func replace(draft, path string) error { return os.Rename(draft, path) }

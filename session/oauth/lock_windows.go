@@ -3,6 +3,7 @@ package oauth
 import (
 	"errors"
 	"os"
+	"time"
 
 	"golang.org/x/sys/windows"
 )
@@ -14,4 +15,15 @@ func tryLock(file *os.File) (locked bool, err error) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// replace tries for a second, since Windows refuses while another run is reading the file.
+func replace(draft, path string) (err error) {
+	for range 100 {
+		if err = os.Rename(draft, path); err == nil {
+			break
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	return err
 }

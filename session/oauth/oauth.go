@@ -61,6 +61,10 @@ func (e *Error) Unwrap() error { return e.Err }
 var (
 	ErrNoMetadata = errors.New("the server publishes no OAuth metadata")
 	ErrNoClient   = errors.New("the authorization server does not let clients register themselves")
+	ErrNoKey      = errors.New("this login was made with a client key, which must be given again")
+	ErrCallback   = errors.New("cannot listen for the browser's return")
+	// ErrRenewal is a refresh that failed without a refusal, and may work later.
+	ErrRenewal = errors.New("cannot renew the stored login")
 )
 
 // Transport adds a token to the requests for one server, and gets a new one
@@ -69,6 +73,7 @@ type Transport struct {
 	config Config
 	server *url.URL
 	next   http.RoundTripper
+	stream stream
 
 	mu       sync.Mutex // guards the fields below, and is held while a token is fetched
 	loaded   bool
@@ -76,6 +81,7 @@ type Transport struct {
 	storeErr error
 	logins   int
 	failed   error // of a login, which is not tried again
+	spurned  bool  // the server refused a token that was new
 }
 
 // New returns a Transport for the MCP server at server. It sends the flow's own
@@ -99,31 +105,38 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.Header.Get("Authorization") != "" || origin.Of(request.URL) != origin.Of(t.server) {
 		return t.next.RoundTrip(request)
 	}
-	ctx := request.Context()
+	address := t.stream.owner(request)
 	var tried remedies
-	for {
-		token, err := t.token(ctx, request.URL, &tried)
+	for body := request.Body; ; {
+		token, err := t.token(request.Context(), address, &tried)
 		if err != nil {
+			if body != nil {
+				_ = body.Close()
+			}
 			return nil, err
 		}
-		attempt := request.Clone(ctx)
-		if request.GetBody != nil {
-			if attempt.Body, err = request.GetBody(); err != nil {
-				return nil, err
-			}
-		}
+		attempt := request.Clone(request.Context())
+		attempt.Body = body
 		if token != "" {
 			attempt.Header.Set("Authorization", "Bearer "+token)
 		}
 		response, err := t.next.RoundTrip(attempt)
-		if err != nil || response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
-			return response, err
+		if err != nil {
+			return nil, err
 		}
-		mended, err := t.mend(attempt, response, token, &tried)
+		t.stream.note(request, response)
+		canRepeat := body == nil || body == http.NoBody || request.GetBody != nil
+		if !canRepeat || response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
+			return response, nil
+		}
+		mended, err := t.mend(request, address, response, token, &tried)
 		if !mended && err == nil {
 			return response, nil
 		}
 		_ = response.Body.Close()
+		if err == nil && request.GetBody != nil {
+			body, err = request.GetBody()
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -147,8 +160,7 @@ func (t *Transport) token(ctx context.Context, address *url.URL, tried *remedies
 	}
 	held := find(t.grants, address)
 	if held.isExpired() && held.RefreshToken != "" && !tried.refresh {
-		tried.refresh = true
-		if err := t.refresh(ctx, held); err != nil {
+		if err := t.refresh(ctx, held, tried); err != nil {
 			return "", err
 		}
 		held = find(t.grants, address)
@@ -164,11 +176,11 @@ func (t *Transport) reveal(g grant) {
 }
 
 // mend tries to get a token that the server will take, after it refused one.
-func (t *Transport) mend(request *http.Request, refusal *http.Response, refused string, tried *remedies) (mended bool, err error) {
+func (t *Transport) mend(request *http.Request, address *url.URL, refusal *http.Response, refused string, tried *remedies) (mended bool, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	asked := parseChallenge(refusal.Header.Values("WWW-Authenticate"))
-	held := find(t.grants, request.URL)
+	held := find(t.grants, address)
 	needsScope := asked.reason == "insufficient_scope"
 	// Neither a session's own stream nor its farewell is worth a browser.
 	optional := request.Method != http.MethodPost && request.Header.Get("Mcp-Session-Id") != ""
@@ -179,19 +191,25 @@ func (t *Transport) mend(request *http.Request, refusal *http.Response, refused 
 		return false, t.storeErr
 	case held.AccessToken != refused && held.AccessToken != "":
 		return true, nil // another request has got a new one meanwhile
-	case !needsScope && held.RefreshToken != "" && !tried.refresh && !tried.login:
-		tried.refresh = true
-		return true, t.refresh(request.Context(), held)
+	case !needsScope && t.spurned:
+		return false, nil
+	case !needsScope && tried.login:
+		t.spurned = true
+		t.config.OnWarning("the server refuses the token that " + held.Issuer + " has just issued for " + held.Resource)
+		return false, nil
+	case !needsScope && held.RefreshToken != "" && !tried.refresh:
+		return true, t.refresh(request.Context(), held, tried)
 	case optional, t.config.Browse == nil && !t.config.ClientCredentials:
 		return false, nil
 	case t.failed != nil:
 		return false, t.failed
-	case t.logins >= maxLogins, tried.login && !needsScope,
-		needsScope && t.logins > 0 && len(union(held.Scopes, asked.scopes)) == len(held.Scopes):
+	case t.config.ClientCredentials && !needsScope && refused != "":
+		t.logins-- // it is this grant's way to refresh, which a long run may need often
+	case t.logins >= maxLogins, needsScope && t.logins > 0 && len(union(held.Scopes, asked.scopes)) == len(held.Scopes):
 		return false, nil // asking again would bring the same token
 	}
 	tried.login = true
-	t.failed = t.obtain(request.Context(), request.URL, asked, held)
+	t.failed = t.obtain(request.Context(), address, asked, held)
 	return t.failed == nil, t.failed
 }
 
@@ -216,23 +234,23 @@ func (t *Transport) Wait() {
 // obtain runs a whole flow, from discovery to a stored token. It needs t.mu.
 func (t *Transport) obtain(ctx context.Context, address *url.URL, asked challenge, held grant) error {
 	t.logins++
+	earlier := held
 	if !t.config.ClientCredentials {
-		stored, err := t.config.Store.read() // before anyone is sent to a browser in vain
+		stored, err := t.config.Store.probe(ctx) // before anyone is sent to a browser in vain
 		if err != nil {
 			return err
 		}
-		if held.Issuer == "" {
-			earlier := find(stored, address)
-			held.Issuer, held.Client.ID = earlier.Issuer, earlier.Client.ID
+		if earlier.Issuer == "" {
+			earlier = find(stored, address)
 		}
 	}
-	found, err := t.discover(ctx, address, asked.metadataURL)
+	found, err := t.discover(ctx, address, asked.metadataURL, earlier.Issuer)
 	if err != nil {
 		return &Error{err}
 	}
-	if held.Issuer != found.Issuer {
-		if held.Client.ID != "" && held.Client.ID == t.config.ClientID {
-			return &Error{fmt.Errorf("the client id belongs to %s, but the server now names %s; log out first if that is right", held.Issuer, found.Issuer)}
+	if earlier.Issuer != found.Issuer {
+		if earlier.Client.ID != "" && earlier.Client.ID == t.config.ClientID {
+			return &Error{fmt.Errorf("the client id belongs to %s, but the server now names %s; log out first if that is right", earlier.Issuer, found.Issuer)}
 		}
 		held = grant{}
 	}
@@ -260,11 +278,10 @@ func (t *Transport) obtain(ctx context.Context, address *url.URL, asked challeng
 }
 
 func union(a, b []string) []string {
-	all := slices.Clone(a)
-	for _, each := range b {
-		if !slices.Contains(all, each) {
-			all = append(all, each)
-		}
-	}
-	return all
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Concat(a, b), func(each string) bool {
+		isRepeat := seen[each]
+		seen[each] = true
+		return isRepeat
+	})
 }

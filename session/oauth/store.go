@@ -44,22 +44,26 @@ func (g grant) isSame(other grant) bool {
 	return g.Issuer == other.Issuer && g.Resource == other.Resource
 }
 
-// find returns the grant for the narrowest resource that covers an address, or
-// the zero grant.
+// find returns the grant whose resource covers an address, or the zero grant. Of
+// several it takes the login to that very address, else the narrowest resource.
 func find(grants []grant, address *url.URL) grant {
 	var best grant
 	for _, each := range grants {
-		if covers(each.Resource, address) && len(each.Resource) >= len(best.Resource) {
+		switch {
+		case !covers(each.Resource, address):
+		case each.Server == canonical(address):
+			return each
+		case len(each.Resource) >= len(best.Resource):
 			best = each
 		}
 	}
 	return best
 }
 
-// put adds a grant. It replaces those of any issuer for the same resource or
-// server, since the server has just said which issuer it takes.
+// put adds a grant. It also replaces another issuer's for the same server, which
+// has just said whose tokens it takes.
 func put(grants []grant, next grant) []grant {
-	return append(slices.DeleteFunc(grants, func(old grant) bool { return old.Resource == next.Resource || old.Server == next.Server }), next)
+	return append(slices.DeleteFunc(grants, func(old grant) bool { return old.isSame(next) || old.Server == next.Server }), next)
 }
 
 // Store is the path of the file that holds tokens. Its folder is the store's
@@ -116,6 +120,19 @@ func (s Store) read() ([]grant, error) {
 	return nil, &StoreError{string(s), err}
 }
 
+// probe reads the store, and fails if it could not be written.
+func (s Store) probe(ctx context.Context) ([]grant, error) {
+	if s == "" {
+		return nil, nil
+	}
+	unlock, err := s.lock(ctx)
+	if err != nil {
+		return nil, &StoreError{string(s), err}
+	}
+	defer unlock()
+	return s.read()
+}
+
 // update replaces the grants with what change makes of them, under a file lock.
 func (s Store) update(ctx context.Context, change func([]grant) []grant) error {
 	if s == "" {
@@ -131,17 +148,19 @@ func (s Store) update(ctx context.Context, change func([]grant) []grant) error {
 		return err
 	}
 	// Made before change runs: a refresh must not be spent if it cannot be kept.
-	file, err := os.CreateTemp(filepath.Dir(string(s)), ".tokens-*") // mode 0600
+	draft := string(s) + ".new"
+	_ = os.Remove(draft) // left by a run that was killed
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return &StoreError{string(s), err}
 	}
 	encoder := json.NewEncoder(file)
 	encoder.SetIndent("", "  ")
 	if err = cmp.Or(encoder.Encode(storeFile{storeVersion, append([]grant{}, change(grants)...)}), file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), string(s))
+		err = replace(draft, string(s))
 	}
 	if err != nil {
-		_ = os.Remove(file.Name())
+		_ = os.Remove(draft)
 		return &StoreError{string(s), err}
 	}
 	return nil

@@ -2,6 +2,7 @@ package oauth
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
@@ -47,6 +49,7 @@ func (t *Transport) requestToken(ctx context.Context, g *grant, form url.Values)
 	switch g.Client.Method {
 	case methodBasic:
 		config.ClientSecret, config.AuthStyle = g.Client.Secret, oauth2.AuthStyleInHeader
+		t.config.OnSecret(base64.StdEncoding.EncodeToString([]byte(url.QueryEscape(g.Client.ID) + ":" + url.QueryEscape(g.Client.Secret))))
 	case methodPost:
 		config.ClientSecret = g.Client.Secret
 	case methodJWT:
@@ -69,19 +72,23 @@ func (t *Transport) requestToken(ctx context.Context, g *grant, form url.Values)
 	if token.Type() != "Bearer" {
 		return fmt.Errorf("the token is of type %q, and only Bearer is supported", token.Type())
 	}
+	if strings.ContainsFunc(g.AccessToken, unicode.IsControl) {
+		return errors.New("the token holds a control character, so it cannot stand in a header")
+	}
 	return nil
 }
 
 // refresh renews a stale grant, under the store's lock: a refresh token may
 // work only once, so of two runs one must use what the other got. It needs t.mu.
-func (t *Transport) refresh(ctx context.Context, stale grant) error {
+func (t *Transport) refresh(ctx context.Context, stale grant, tried *remedies) error {
 	var failure error
 	renewed := stale
 	renew := func() {
+		tried.refresh = true // taking what another run got does not count
 		t.reveal(renewed)
 		failure = t.requestToken(context.WithoutCancel(ctx), &renewed, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {renewed.RefreshToken}})
 	}
-	if t.config.ClientCredentials {
+	if t.config.ClientCredentials || t.config.Store == "" {
 		renew()
 	} else if err := t.config.Store.update(ctx, func(stored []grant) []grant {
 		i := slices.IndexFunc(stored, stale.isSame)
@@ -89,7 +96,7 @@ func (t *Transport) refresh(ctx context.Context, stale grant) error {
 			renewed = grant{} // logged out meanwhile
 			return stored
 		}
-		if renewed = stored[i]; renewed.AccessToken == stale.AccessToken || renewed.isExpired() {
+		if renewed = stored[i]; renewed.RefreshToken != "" && (renewed.AccessToken == stale.AccessToken || renewed.isExpired()) {
 			renew()
 		}
 		if failure == nil {
@@ -110,7 +117,7 @@ func (t *Transport) refresh(ctx context.Context, stale grant) error {
 		t.grants = append(t.grants, stale)
 	default:
 		t.grants = append(t.grants, stale)
-		return &Error{fmt.Errorf("cannot renew the stored login: %w", failure)}
+		return &Error{fmt.Errorf("%w: %w", ErrRenewal, failure)}
 	}
 	return nil
 }

@@ -1,0 +1,115 @@
+package oauth
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+	"unicode"
+
+	"mcpcall/session/transport"
+)
+
+// Bounds on each of the flow's own requests.
+const (
+	maxDocument  = 1 << 20
+	requestWait  = 15 * time.Second
+	maxRedirects = 5
+)
+
+// fetch makes one bounded request. It carries no credential.
+func (t *Transport) fetch(ctx context.Context, method, place, jsonBody string) (status int, body []byte, err error) {
+	if _, err := t.endpoint(place); err != nil {
+		return 0, nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, method, place, strings.NewReader(jsonBody))
+	if err != nil {
+		return 0, nil, err
+	}
+	if jsonBody != "" {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	response, err := t.client().Do(request)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer response.Body.Close() //nolint:errcheck // it was only read
+	body, err = io.ReadAll(response.Body)
+	return response.StatusCode, body, err
+}
+
+func (t *Transport) client() *http.Client {
+	return &http.Client{Transport: bounded{t.next}, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		switch {
+		case via[0].Method != http.MethodGet:
+			return errors.New("refused a redirect, which would hand the request's secrets on")
+		case len(via) > maxRedirects:
+			return fmt.Errorf("more than %d redirects, which is the limit", maxRedirects)
+		}
+		_, err := t.endpoint(next.URL.String())
+		return err
+	}}
+}
+
+// bounded holds each exchange to the limits, also those that package oauth2 makes.
+type bounded struct{ next http.RoundTripper }
+
+func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithTimeoutCause(request.Context(), requestWait, fmt.Errorf("no whole answer within the limit of %s", requestWait))
+	defer cancel()
+	request = request.Clone(ctx)
+	request.Header.Set("User-Agent", "mcpcall")
+	request.Header.Set("Accept", "application/json")
+	response, err := b.next.RoundTrip(request)
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	defer response.Body.Close() //nolint:errcheck // it was only read
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxDocument+1))
+	switch {
+	case err != nil:
+		return nil, cmp.Or(context.Cause(ctx), err)
+	case len(body) > maxDocument:
+		return nil, fmt.Errorf("the answer is larger than the limit of %d MiB", maxDocument>>20)
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return response, nil
+}
+
+// endpoint checks a URL that a server has named. Only a server on this machine
+// may send us to this machine, and only there may encryption be left out.
+func (t *Transport) endpoint(text string) (*url.URL, error) {
+	address, err := url.Parse(text)
+	if err != nil || address.Hostname() == "" || address.User != nil || address.Scheme != "https" && address.Scheme != "http" {
+		return nil, fmt.Errorf("refused the endpoint %q, which is no https URL", text)
+	}
+	host, own := strings.ToLower(address.Hostname()), strings.ToLower(t.server.Hostname())
+	switch {
+	case host != own && strings.ContainsFunc(host, func(r rune) bool { return r > unicode.MaxASCII }): // it may stand for any other
+		return nil, fmt.Errorf("refused the endpoint %s, whose host is not written in ASCII", canonical(address))
+	case host != own && mayBeLocal(host) && !transport.IsLoopback(own) && !strings.HasSuffix(own, ".localhost"):
+		return nil, fmt.Errorf("refused the endpoint %s, which is on this machine while the server is not", canonical(address))
+	case address.Scheme != "https" && !transport.IsLoopback(host):
+		return nil, fmt.Errorf("refused the endpoint %s, which is not encrypted", canonical(address))
+	}
+	return address, nil
+}
+
+// mayBeLocal also knows the other spellings that a resolver or a browser takes
+// for this machine, such as 0.0.0.0, 127.1 and app.localhost.
+func mayBeLocal(host string) bool {
+	host = strings.TrimSuffix(host, ".")
+	if ip, err := netip.ParseAddr(host); err == nil {
+		ip = ip.WithZone("").Unmap()
+		return ip.IsLoopback() || ip.IsUnspecified()
+	}
+	last := host[strings.LastIndex(host, ".")+1:]
+	return last == "localhost" || strings.HasPrefix(last, "0x") || strings.Trim(last, "0123456789") == ""
+}

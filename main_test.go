@@ -96,8 +96,9 @@ func workFile(ts *testscript.TestScript, name string) string {
 	return filepath.Join(ts.Getenv("WORK"), name)
 }
 
-// runScripts gives scripts $REVISION, $TRANSPORT, the conditions modern, legacy,
-// stdio, http, sse and modern-http, the programs of this binary, and:
+// runScripts gives scripts $REVISION, $TRANSPORT, this folder as $MODULE, the
+// conditions modern, legacy, stdio, http, sse and modern-http, the programs of
+// this binary, and:
 //
 //	serve [LINE|@FILE]...  what the mock does from now on; see package sessiontest
 //	exits N PROGRAM...     run it; it must exit with N, and leave no process behind
@@ -123,6 +124,10 @@ func workFile(ts *testscript.TestScript, name string) string {
 //	dead-port                   an address that refuses connections, in $DEAD
 //	mdkb-host                   serve the mdkb that was built, at $MDKB
 func runScripts(t *testing.T, folder string, in setting) {
+	module, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join("testdata", "script", folder),
 		RequireExplicitExec: true,
@@ -137,6 +142,7 @@ func runScripts(t *testing.T, folder string, in setting) {
 			env.Setenv("REVISION", in.revision)
 			env.Setenv("MCPCALL_WAIT", "20") // so that a hang fails sooner
 			env.Setenv("TRANSPORT", in.kind())
+			env.Setenv("MODULE", module)
 			mock := newHost(env.WorkDir + "/")
 			mock.Start()
 			all := hosts{"URL": mock}

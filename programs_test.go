@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -26,6 +27,7 @@ var programs = map[string]func(){
 	"stubborn":   stubborn,
 	"signal":     signalAt,  // signal NAME TEXT PROGRAM...
 	"first-line": firstLine, // first-line PROGRAM...
+	"converse":   converse,  // converse FILE COUNT PROGRAM...
 	"into":       into,      // into FILE PROGRAM...
 }
 
@@ -111,6 +113,34 @@ func firstLine() {
 	line, err := bufio.NewReader(output).ReadString('\n')
 	check(errors.Join(err, output.Close()))
 	fmt.Print(line)
+	exitAs(program)
+}
+
+// converse writes the first COUNT lines of FILE to PROGRAM, and reads a line of
+// its answer after each.
+func converse() {
+	text, err := os.ReadFile(os.Args[1])
+	check(err)
+	count, err := strconv.Atoi(os.Args[2])
+	check(err)
+	program := inheriting(os.Args[3:])
+	program.Stdin, program.Stdout = nil, nil
+	input, err := program.StdinPipe()
+	check(err)
+	output, err := program.StdoutPipe()
+	check(err)
+	check(program.Start())
+	time.AfterFunc(patience/4, func() { check(errors.New("no answer")) })
+	answers := bufio.NewReader(output)
+	for _, line := range strings.Split(string(text), "\n")[:count] {
+		fmt.Fprintln(input, line)
+		answer, err := answers.ReadString('\n')
+		check(err)
+		fmt.Print(answer)
+	}
+	check(input.Close())
+	_, err = answers.WriteTo(os.Stdout)
+	check(err)
 	exitAs(program)
 }
 

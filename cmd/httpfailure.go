@@ -14,6 +14,8 @@ import (
 	"mcpcall/session/transport"
 )
 
+const proxyLoginHint = "the proxy wants a credential; give it in HTTPS_PROXY or HTTP_PROXY, as http://USER:PASSWORD@HOST:PORT"
+
 // explainConnect puts a network error into plain words.
 func explainConnect(e *transport.ConnectError) failure {
 	say := func(cause, hint string) failure {
@@ -21,6 +23,9 @@ func explainConnect(e *transport.ConnectError) failure {
 	}
 	if operation, ok := errors.AsType[*net.OpError](e); ok && operation.Op == "proxyconnect" {
 		return say("the proxy cannot be reached ("+operation.Err.Error()+")", "check HTTPS_PROXY and HTTP_PROXY, or name this host in NO_PROXY")
+	}
+	if e.Err.Error() == http.StatusText(http.StatusProxyAuthRequired) { // all that net/http keeps of a refused CONNECT
+		return say("the proxy answered HTTP 407 "+e.Err.Error(), proxyLoginHint)
 	}
 	if lookup, ok := errors.AsType[*net.DNSError](e); ok {
 		return say("DNS cannot resolve the name "+lookup.Name, "check its spelling, and your network or VPN")
@@ -65,12 +70,16 @@ func explainReply(e *transport.ReplyError) failure {
 			f.hints = []string{"log in with: mcpcall login --url " + render.ShellWords([]string{secret.MaskURL(e.URL.String())})}
 			hint = "or " + hint + "; either wins over a login"
 		}
+	case e.Status == http.StatusProxyAuthRequired:
+		hint = proxyLoginHint
+	case e.Status == http.StatusBadRequest && e.URL.Scheme == "http" && strings.Contains(e.Body, " HTTPS "):
+		hint = "try https:// in place of http://"
 	case e.SessionExpired:
 		hint = "the server forgets its sessions; behind a load balancer, each must stay with one instance"
 	case e.Status/100 == 3:
 		hint = "if that address is the MCP server, give it as the URL; if it is a login page, the server needs a credential"
 	case e.Status == http.StatusTooManyRequests:
-		if hint = "the server is limiting requests; try again later"; e.Header.Get("Retry-After") != "" {
+		if hint = "the server is limiting requests; try again later"; strings.ContainsAny(e.Header.Get("Retry-After"), "0123456789") {
 			hint = fmt.Sprintf("the server says Retry-After: %s, which is past --wait; raise that, or try again later", e.Header.Get("Retry-After"))
 		}
 	case e.Status >= http.StatusInternalServerError:

@@ -3,12 +3,14 @@ package cmd
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -46,12 +48,17 @@ func checkURL(text string) error {
 			scheme = "http://"
 		}
 		return withHint(usagef("the server's URL must start with http:// or https://"), "try "+secret.MaskURL(scheme+text))
-	case err != nil || address.Hostname() == "":
+	case err != nil || address.Hostname() == "" || !isPort(address.Port()):
 		return usagef("%s is not a valid URL", shown) // err would quote it unmasked
 	case address.Scheme != "http" && address.Scheme != "https":
 		return usagef("%s: only http and https URLs are supported", shown)
 	}
 	return nil
+}
+
+func isPort(text string) bool {
+	_, err := strconv.ParseUint(text, 10, 16)
+	return text == "" || err == nil
 }
 
 // parseHeaders reads the values of -H. Its errors quote none, as they hold secrets.
@@ -137,9 +144,22 @@ func (t tracingTransport) show(outgoing bool, first string, header http.Header) 
 	t.watch.trace(outgoing, first)
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		for _, value := range header[name] {
+			if t.encodesSecret(value) {
+				value = secret.Mask
+			}
 			t.watch.trace(outgoing, "  "+name+": "+maskHeader(name, value))
 		}
 	}
+}
+
+// encodesSecret looks into a mirrored parameter, whose base64 no mask would match.
+func (t tracingTransport) encodesSecret(value string) bool {
+	encoded, isEncoded := strings.CutPrefix(value, "=?base64?")
+	if !isEncoded {
+		return false
+	}
+	plain, _ := base64.StdEncoding.DecodeString(strings.TrimSuffix(encoded, "?="))
+	return t.watch.mask(string(plain)) != string(plain)
 }
 
 func maskHeader(name, value string) string {

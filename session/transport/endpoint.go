@@ -160,9 +160,12 @@ func (c *httpClient) once(ctx context.Context, request httpRequest, address *url
 		maps.Copy(outgoing.Header, c.Header)
 		outgoing.Host = cmp.Or(c.Header.Get("Host"), outgoing.Host)
 	}
-	if request.repeatable {
-		// Never sent. It lets net/http try again where an idle connection has died.
-		outgoing.Header["Idempotency-Key"] = nil
+	// net/http repeats a POST with such a key where a reused connection breaks.
+	switch keyed := outgoing.Header["Idempotency-Key"] != nil || outgoing.Header["X-Idempotency-Key"] != nil; {
+	case request.repeatable && !keyed:
+		outgoing.Header["Idempotency-Key"] = nil // never sent
+	case !request.repeatable && keyed:
+		outgoing.GetBody = nil // the server may well ignore the user's key
 	}
 	response, err := c.RoundTripper.RoundTrip(outgoing)
 	switch {
@@ -201,7 +204,7 @@ func redirectProblem(response *http.Response, next *url.URL) string {
 	switch {
 	case next.Scheme != "https" && next.Scheme != from.Scheme:
 		return refusal + ", which is not encrypted"
-	case IsLoopback(next.Hostname()) && !IsLoopback(from.Hostname()):
+	case isLocal(next.Hostname()) && !isLocal(from.Hostname()):
 		return refusal + ", which is on this machine"
 	case !keepsMethod && (!onlySlash || response.StatusCode == http.StatusSeeOther):
 		return refusal + ": the request would not survive it"
@@ -212,6 +215,11 @@ func redirectProblem(response *http.Response, next *url.URL) string {
 // IsLoopback reports whether a URL's host name can only mean this machine.
 func IsLoopback(host string) bool {
 	return strings.EqualFold(strings.TrimSuffix(host, "."), "localhost") || net.ParseIP(host).IsLoopback()
+}
+
+// isLocal also takes in the names that lead to this machine on most systems.
+func isLocal(host string) bool {
+	return IsLoopback(host) || net.ParseIP(host).IsUnspecified() || strings.HasSuffix(strings.ToLower(strings.TrimSuffix(host, ".")), ".localhost")
 }
 
 func retryAfter(response *http.Response) (delay time.Duration, asked bool) {

@@ -59,7 +59,10 @@ func (s *eventStream) next() (event, error) {
 		case "event":
 			kind = value
 		case "data":
-			data, size = append(data, value), size+len(value)+1
+			if size += len(value); size > s.limit {
+				return event{}, &jsonrpc.TooLargeError{Limit: s.limit}
+			}
+			data, size = append(data, value), size+len("\n")
 		case "id":
 			if err == nil && !strings.Contains(value, "\x00") {
 				id = value

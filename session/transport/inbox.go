@@ -104,6 +104,9 @@ type source struct {
 func (in *inbox) deliver(frame string, from source) error {
 	in.events.trace(false, frame)
 	messages, err := jsonrpc.Parse(frame)
+	if from.whole && errors.Is(err, jsonrpc.ErrNotMessage) {
+		return nil // no log line, but the reply, which the caller reports
+	}
 	if err != nil {
 		if messages, err = in.salvage(frame, err); err != nil {
 			return err

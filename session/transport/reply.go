@@ -8,7 +8,9 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"mcpcall/jsonrpc"
@@ -58,6 +60,9 @@ func newReplyError(response *http.Response, problem string) *ReplyError {
 	if response.StatusCode/100 == 3 && problem != "" {
 		return e
 	}
+	if basic, sent := strings.CutPrefix(response.Request.Header.Get("Authorization"), "Basic "); sent && e.refusesAccess() {
+		body = strings.ReplaceAll(body, basic, "***") // a caller knows a URL's password, but not this form of it
+	}
 	if startsEventStream(body) {
 		if event, err := newEventStream(strings.NewReader(body), len(body)).next(); err == nil {
 			body = event.data
@@ -67,11 +72,20 @@ func newReplyError(response *http.Response, problem string) *ReplyError {
 		e.response, e.RPC = messages[0], messages[0].Error
 	}
 	if e.HTML = strings.HasPrefix(body, "<"); e.HTML {
-		_, title, _ := strings.Cut(body, "<title>")
-		body, _, _ = strings.Cut(title, "<")
+		body = pageTitle(body)
 	}
 	e.Body = sample(strings.Join(strings.Fields(body), " "))
 	return e
+}
+
+func pageTitle(page string) string {
+	for tag := range strings.SplitSeq(page, "<") {
+		if len(tag) > len("title") && strings.EqualFold(tag[:len("title")], "title") {
+			_, title, _ := strings.Cut(tag, ">")
+			return title
+		}
+	}
+	return ""
 }
 
 func (e *ReplyError) refusesAccess() bool {
@@ -97,10 +111,19 @@ func (e *ReplyError) meansExpiry(request jsonrpc.Message) bool {
 		return false
 	}
 	if e.answers(request) { // a tool may well complain of some session of its own
-		return e.RPC != nil && e.RPC.Code != jsonrpc.CodeInvalidParams && e.RPC.Code != jsonrpc.CodeInternalError &&
-			strings.Contains(strings.ToLower(e.RPC.Message), "session")
+		return e.RPC != nil && e.RPC.Code != jsonrpc.CodeInvalidParams && e.RPC.Code != jsonrpc.CodeInternalError && e.blamesSession()
 	}
-	return e.Status == http.StatusNotFound || isRepeatable(request.Method) || strings.Contains(strings.ToLower(e.Error()), "session")
+	return e.Status == http.StatusNotFound || isRepeatable(request.Method) || e.blamesSession()
+}
+
+// blamesSession looks for the words in which servers refuse a session id. The
+// bare word is too little: browsers and databases have sessions too.
+func (e *ReplyError) blamesSession() bool {
+	text := strings.NewReplacer("-", " ", "_", " ", `"`, ": ").Replace(strings.ToLower(e.Error()))
+	return slices.ContainsFunc([]string{
+		"session id", "sessionid", "valid session", "unknown session", "expired session", "no such session",
+		": session not found", ": session expired", ": session has expired",
+	}, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
 func isRepeatable(method string) bool {
@@ -135,7 +158,6 @@ const (
 func sniff(response *http.Response) bodyKind {
 	body := bufferedBody{bufio.NewReaderSize(response.Body, 32<<10), response.Body}
 	response.Body = body
-	labelled := strings.Contains(strings.ToLower(response.Header.Get("Content-Type")), "text/event-stream")
 	for {
 		first, _, err := body.ReadRune()
 		if err != nil {
@@ -148,10 +170,42 @@ func sniff(response *http.Response) bodyKind {
 		switch start, _ := body.Peek(body.Buffered()); {
 		case first == '{' || first == '[':
 			return jsonBody
-		case first != '<' && (labelled || startsEventStream(string(start))):
+		case first != '<' && (claimsEvents(response) || startsEventStream(string(start))):
 			return eventBody
 		}
 		return otherBody
+	}
+}
+
+func claimsEvents(response *http.Response) bool {
+	return strings.Contains(strings.ToLower(response.Header.Get("Content-Type")), "text/event-stream")
+}
+
+// answerBuffer collects a body, and hangs up once that holds a whole answer and
+// no more comes: hand-written servers give neither a length nor an end.
+type answerBuffer struct {
+	text  strings.Builder
+	body  io.Closer
+	quiet *time.Timer
+	whole atomic.Bool
+}
+
+func (b *answerBuffer) Write(piece []byte) (int, error) {
+	b.stop()
+	b.text.Write(piece)
+	text := b.text.String()
+	b.quiet = time.AfterFunc(pipeGrace, func() {
+		if messages, err := jsonrpc.Parse(text); err == nil && slices.ContainsFunc(messages, jsonrpc.Message.IsResponse) {
+			b.whole.Store(true)
+			_ = b.body.Close()
+		}
+	})
+	return len(piece), nil
+}
+
+func (b *answerBuffer) stop() {
+	if b.quiet != nil {
+		b.quiet.Stop()
 	}
 }
 
@@ -160,16 +214,17 @@ func readJSON(response *http.Response, limit int) (string, error) {
 	if response.ContentLength > int64(limit) {
 		return "", &jsonrpc.TooLargeError{Limit: limit}
 	}
-	var text strings.Builder
-	text.Grow(int(max(response.ContentLength, 0)))
-	size, err := io.Copy(&text, io.LimitReader(response.Body, int64(limit)+1))
+	buffer := answerBuffer{body: response.Body}
+	defer buffer.stop()
+	buffer.text.Grow(int(max(response.ContentLength, 0)))
+	size, err := io.Copy(&buffer, io.LimitReader(response.Body, int64(limit)+1))
 	switch {
 	case size > int64(limit):
 		return "", &jsonrpc.TooLargeError{Limit: limit}
-	case err != nil:
+	case err != nil && !buffer.whole.Load():
 		return "", fmt.Errorf("the server's answer broke off: %w", err)
 	}
-	return strings.TrimSpace(text.String()), nil
+	return strings.TrimSpace(buffer.text.String()), nil
 }
 
 // deliverBody hands over one message, or several on lines of their own.
@@ -202,6 +257,9 @@ func (in *inbox) deliverEvents(stream *eventStream, owner string) error {
 			return errEndpointEvent
 		}
 		if event.kind != "message" && !strings.Contains(event.data, `"jsonrpc"`) {
+			if event.kind == "error" { // how a gateway says why it ends the stream
+				in.events.warn(Warning{Topic: "error event", Message: "the server's stream reports an error: " + sample(event.data)})
+			}
 			continue
 		}
 		if event.unended {

@@ -82,6 +82,9 @@ func suggestsSSE(err error) bool {
 }
 
 func (c *streamable) roundTrip(ctx context.Context, request Request) (jsonrpc.Message, error) {
+	if err := context.Cause(c.inbox.life); err != nil {
+		return jsonrpc.Message{}, err // it would run, and its answer be lost
+	}
 	answer := c.inbox.expect(request.Message)
 	defer c.inbox.forget(request.Message)
 	stream, hangUp := context.WithCancel(ctx)
@@ -198,8 +201,11 @@ func (c *streamable) readStream(ctx context.Context, stream *eventStream, owner 
 		return err
 	}
 	defer response.Body.Close() //nolint:errcheck // it was only read
-	if response.StatusCode != http.StatusOK || sniff(response) != eventBody {
+	if response.StatusCode != http.StatusOK {
 		return newReplyError(response, "")
+	}
+	if kind := sniff(response); kind != eventBody && (kind != emptyBody || !claimsEvents(response)) {
+		return newReplyError(response, "the server sends no event stream")
 	}
 	stream.reset(response.Body)
 	return c.inbox.deliverEvents(stream, owner)

@@ -14,6 +14,7 @@ import (
 	"mcpcall/cmd/internal/steps"
 	"mcpcall/jsonrpc"
 	"mcpcall/session"
+	"mcpcall/session/transport"
 )
 
 // stepOutcome is how one step went.
@@ -92,6 +93,9 @@ func (o stepOutcome) endsRun() bool {
 	}
 	if timeout, ok := errors.AsType[*session.TimeoutError](o.err); ok {
 		return timeout.Wait == 0
+	}
+	if _, replied := errors.AsType[*transport.ReplyError](o.err); replied {
+		return o.exit == exitUnauthorized
 	}
 	return o.exit != exitRefused && o.exit != exitUsage
 }

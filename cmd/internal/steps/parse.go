@@ -115,6 +115,8 @@ func (p *Parser) parseStep(text string) (Step, *textfile.Error) {
 		return Step{}, wrong(`a step needs either "tool" or "method"`)
 	case step.Tool != "" && fields.Get("params") != "", step.Method != "" && fields.Get("args") != "":
 		return Step{}, wrong(`"args" goes with "tool", and "params" with "method"`)
+	case strings.HasPrefix(step.Method, "notifications/"):
+		return Step{}, wrong("a step is a request, so it needs a method that gets an answer")
 	}
 	step.input = cmp.Or(fields.Get("args"), fields.Get("params"), "{}")
 	if text := fields.Get("expect"); text != "" {

@@ -66,12 +66,17 @@ func (r *response) writeMessage(message string) {
 		r.whole(modernStatus(message), message)
 	case isAnswer && r.status == 0 && r.handler.server.transport == jsonReplies:
 		r.whole(http.StatusOK, message)
+	case isAnswer && !r.standing:
+		// The end goes out with the answer, so that load does not decide whether a connection is reused.
+		r.stream(http.StatusOK, "")
+		r.whole(http.StatusOK, asEvent(message))
 	default:
-		r.stream(http.StatusOK, "event: message\ndata: "+strings.ReplaceAll(message, "\n", "\ndata: ")+"\n\n")
-		if isAnswer && !r.standing {
-			close(r.ended)
-		}
+		r.stream(http.StatusOK, asEvent(message))
 	}
+}
+
+func asEvent(message string) string {
+	return "event: message\ndata: " + strings.ReplaceAll(message, "\n", "\ndata: ") + "\n\n"
 }
 
 func (r *response) whole(status int, body string) {

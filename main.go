@@ -1,3 +1,7 @@
+// A probe gains nothing from reading its container's CPU limit, which takes time.
+//go:debug containermaxprocs=0
+//go:debug updatemaxprocs=0
+
 // Command mcpcall shows what an agent would see from a Model Context Protocol
 // server.
 package main
@@ -12,13 +16,17 @@ import (
 
 func main() {
 	signals := make(chan os.Signal, 4)
-	for _, each := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
-		if each != syscall.SIGHUP || !signal.Ignored(each) { // nohup means it
-			signal.Notify(signals, each)
-		}
+	// It takes a new thread, which starting the server need not wait for.
+	go catch(signals)
+	os.Exit(cmd.Main(os.Args[1:], signals))
+}
+
+func catch(signals chan<- os.Signal) {
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT)
+	if !signal.Ignored(syscall.SIGHUP) { // nohup means it
+		signal.Notify(signals, syscall.SIGHUP)
 	}
 	// A closed pipe must be a write error, not a death that leaves the server
 	// running. Ignoring the signal instead would be inherited by the server.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	os.Exit(cmd.Main(os.Args[1:], signals))
 }

@@ -115,6 +115,14 @@ type peer struct {
 	questions *questions
 	auth      *oauth.Transport // nil for a process
 	startup   time.Duration
+	lingers   bool
+}
+
+// dismiss lets the server leave while its answer is being printed.
+func (p *peer) dismiss() {
+	if !p.lingers {
+		go p.Close() // connect waits for it
+	}
 }
 
 // work is what a command does with a server.
@@ -175,5 +183,5 @@ func (a *app) connect(ctx context.Context, t target, options *connectOptions, wa
 		return err
 	}
 	defer server.Close()
-	return do(ctx, &peer{server, asked, way.auth, time.Since(started)})
+	return do(ctx, &peer{server, asked, way.auth, time.Since(started), options.linger.Duration > 0})
 }

@@ -20,11 +20,12 @@ const (
 	summaryLines = 2
 )
 
-func (a *app) listTools(ctx context.Context, server *session.Session, options outputOptions) error {
+func (a *app) listTools(ctx context.Context, server *peer, options outputOptions) error {
 	tools, err := server.List(ctx, session.Tools)
 	if err != nil {
 		return err
 	}
+	server.dismiss()
 	return a.printListing(server.Server(), tools, "tool", options, func(tool session.Item) {
 		a.printSignature(tool.Name, inputSchema(tool.Definition).Parameters(), effectOf(tool.Definition))
 	})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -58,8 +59,34 @@ mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp
 	root.SetOut(a.Out)
 	root.SetHelpFunc(a.printHelp)
 	root.SetFlagErrorFunc(a.flagError)
-	root.AddCommand(a.newDescribe(), a.newInfo(), a.newResources(), a.newPrompts(), a.newRaw(), a.newRun(), a.newLock(), a.newCheck(), a.newTap(), a.newLogin(), a.newLogout(), a.newServers())
+	a.addCommands(root)
 	return root
+}
+
+// commands returns how to make each command, by its name.
+func (a *app) commands() map[string]func() *cobra.Command {
+	return map[string]func() *cobra.Command{
+		"describe": a.newDescribe, "info": a.newInfo, "resources": a.newResources, "prompts": a.newPrompts,
+		"raw": a.newRaw, "run": a.newRun,
+		"servers": a.newServers, "lock": a.newLock, "check": a.newCheck,
+		"tap":   a.newTap,
+		"login": a.newLogin, "logout": a.newLogout,
+	}
+}
+
+// addCommands makes only the commands that the command line may need, since a
+// server would wait for the flags of the rest. Without "--" that is all of them.
+func (a *app) addCommands(root *cobra.Command) {
+	dash := slices.Index(a.args, "--")
+	own := a.args[:max(dash, 0)]
+	all := dash < 0 || slices.ContainsFunc(own, func(word string) bool {
+		return slices.Contains([]string{"help", "--help", "-h", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd}, word)
+	})
+	for name, create := range a.commands() {
+		if all || slices.Contains(own, name) {
+			root.AddCommand(create())
+		}
+	}
 }
 
 func (a *app) runRoot(ctx context.Context, flags *pflag.FlagSet, options *rootOptions) error {
@@ -81,7 +108,7 @@ func (a *app) runRoot(ctx context.Context, flags *pflag.FlagSet, options *rootOp
 		if calls {
 			return a.callTool(ctx, server.Session, options.tool, arguments, options.output)
 		}
-		return a.listTools(ctx, server.Session, options.output)
+		return a.listTools(ctx, server, options.output)
 	})
 }
 

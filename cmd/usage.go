@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -74,10 +75,7 @@ func (a *app) misplacedWords(command *cobra.Command, hasDash bool) error {
 	}
 	first := a.args[words[0]]
 	if !command.HasParent() {
-		var names []string
-		for _, sub := range command.Commands() {
-			names = append(names, sub.Name())
-		}
+		names := append(slices.Collect(maps.Keys(a.commands())), "help", "completion")
 		if near := nearest(first, names); len(near) > 0 && editDistance(first, near[0]) <= len(near[0])/3 {
 			return withHint(usagef("unknown command %q", first), "did you mean "+near[0]+"?")
 		}

@@ -24,8 +24,9 @@ type Child struct {
 
 	tree           tree
 	stdout, stderr *outputPipe
-	exited         chan struct{}    // closed when the process itself has ended
-	state          *os.ProcessState // set before exited is closed
+	exited         chan struct{}      // closed when the process itself has ended
+	state          syscall.WaitStatus // these two are set before exited is closed
+	waitErr        error
 }
 
 // Start starts the command. stdout and stderr each run in a goroutine of their
@@ -67,7 +68,7 @@ func (c Command) start(stdout func(*outputPipe), stderr func(io.Reader)) (*Child
 	process.stdout.consume(stdout)
 	process.stderr.consume(func(pipe *outputPipe) { stderr(pipe) })
 	go func() {
-		process.state, _ = started.leader.Wait() // status copes with a nil state
+		process.state, process.waitErr = started.wait()
 		close(process.exited)
 	}()
 	return process, nil
@@ -142,13 +143,13 @@ func pollUntil(deadline time.Time, done func() bool) bool {
 
 // status returns the exit status as a shell would, and the signal's name.
 func (c *Child) status() (code int, signal string) {
-	if !isClosed(c.exited) || c.state == nil {
+	if !isClosed(c.exited) || c.waitErr != nil {
 		return -1, "unknown"
 	}
-	if wait, ok := c.state.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
-		return 128 + int(wait.Signal()), wait.Signal().String()
+	if c.state.Signaled() {
+		return 128 + int(c.state.Signal()), c.state.Signal().String()
 	}
-	return c.state.ExitCode(), ""
+	return c.state.ExitStatus(), ""
 }
 
 func isClosed(channel <-chan struct{}) bool {

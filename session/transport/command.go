@@ -29,14 +29,10 @@ type StartError struct {
 }
 
 func (e *StartError) Error() string {
-	cause := e.Err
-	var pathError *fs.PathError
-	if errors.Is(cause, exec.ErrNotFound) {
+	if errors.Is(e.Err, exec.ErrNotFound) {
 		return fmt.Sprintf("cannot start %s: command not found", e.Name)
-	} else if errors.As(cause, &pathError) && pathError.Op == "fork/exec" {
-		cause = pathError.Err
 	}
-	return fmt.Sprintf("cannot start %s: %v", e.Name, cause)
+	return fmt.Sprintf("cannot start %s: %v", e.Name, e.Err)
 }
 
 func (e *StartError) Unwrap() error { return e.Err }

@@ -3,28 +3,36 @@
 package transport
 
 import (
+	"errors"
 	"os"
+	"runtime"
 	"syscall"
 )
 
 // tree is a process group. It has a session of its own, so that the terminal's
 // Ctrl-C reaches only us, and the request can be cancelled first.
 type tree struct {
-	leader *os.Process
-	group  int
+	group int // which is its leader's process id
 }
 
 func startTree(path string, c Command, files []*os.File) (tree, error) {
-	leader, err := os.StartProcess(path, append([]string{c.Name}, c.Args...), &os.ProcAttr{
-		Dir:   c.Dir,
-		Env:   c.environment(),
-		Files: files,
-		Sys:   newSession(),
-	})
-	if err != nil {
-		return tree{}, err
+	attributes := &syscall.ProcAttr{Dir: c.Dir, Env: c.environment(), Sys: newSession()}
+	for _, file := range files {
+		attributes.Files = append(attributes.Files, file.Fd())
 	}
-	return tree{leader, leader.Pid}, nil
+	// os.StartProcess would first start a trial process, to test for pidfd.
+	pid, err := syscall.ForkExec(path, append([]string{c.Name}, c.Args...), attributes)
+	runtime.KeepAlive(files)
+	return tree{pid}, err
+}
+
+// wait returns how the leader ended.
+func (t tree) wait() (status syscall.WaitStatus, err error) {
+	for {
+		if _, err = syscall.Wait4(t.group, &status, 0, nil); !errors.Is(err, syscall.EINTR) {
+			return status, err
+		}
+	}
 }
 
 func (t tree) signal(signal syscall.Signal) {

@@ -94,6 +94,15 @@ func joinAndResume(job windows.Handle, process *os.Process) error {
 	return err
 }
 
+// wait returns how the leader ended.
+func (t tree) wait() (syscall.WaitStatus, error) {
+	state, err := t.leader.Wait()
+	if err != nil {
+		return syscall.WaitStatus{}, err
+	}
+	return syscall.WaitStatus{ExitCode: uint32(state.ExitCode())}, nil
+}
+
 // signal ends the job whatever the signal: Windows has no gentler one.
 func (t tree) signal(syscall.Signal) {
 	_ = windows.TerminateJobObject(t.job, 1)

@@ -87,6 +87,9 @@ func (a *app) addCommands(root *cobra.Command) {
 			root.AddCommand(create())
 		}
 	}
+	if all {
+		a.addCompletion(root)
+	}
 }
 
 func (a *app) runRoot(ctx context.Context, flags *pflag.FlagSet, options *rootOptions) error {

@@ -1,12 +1,15 @@
 package cmd
 
 import (
+	"cmp"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"mcpcall/cmd/internal/calllog"
+	"mcpcall/cmd/internal/secret"
 	"mcpcall/session"
 )
 
@@ -28,12 +31,26 @@ func (o *connectOptions) registerLog(command *cobra.Command) {
 	flagGroup(command, groupLog, o.log.register)
 }
 
-func (a *app) newRecorder(options logOptions, write func(calllog.Record)) *calllog.Recorder {
-	recorder := &calllog.Recorder{Write: write}
+func (a *app) newRecorder(t target, options logOptions, write func(calllog.Record)) *calllog.Recorder {
+	recorder := &calllog.Recorder{Write: write, Fallback: t.label()}
+	if t.name != defaultName {
+		recorder.Name = t.name
+	} else if t.url == "" {
+		recorder.Fallback = secret.MaskURL(filepath.Base(t.command[0]))
+	}
 	if options.withArgs {
 		recorder.Args = &a.secrets
 	}
 	return recorder
+}
+
+// connectRecord stands for a server that could not be started or opened.
+func connectRecord(server string, started time.Time, err error) calllog.Record {
+	record := calllog.Record{Time: started, Took: time.Since(started), Server: server, Method: "connect", Outcome: calllog.Cancelled}
+	if f := explain(err); f.exit < exitSignal {
+		record.Outcome, record.Code = calllog.Failed, f.kind
+	}
+	return record
 }
 
 // sharedLog returns the log of this run, which cleanUp closes.
@@ -53,15 +70,13 @@ func (a *app) logSession(t target, options logOptions, settings *session.Options
 		return func(error) {}
 	}
 	log, started := a.sharedLog(options.path), time.Now()
-	recorder := a.newRecorder(options, func(record calllog.Record) {
+	recorder := a.newRecorder(t, options, func(record calllog.Record) {
 		// Detecting the era fails on purpose, which is no fault of the server's.
 		if record.Outcome == calllog.OK || record.Method != "server/discover" && record.Method != "initialize" {
 			log.Write(record)
 		}
 	})
-	if recorder.Fallback = t.label(); t.name != defaultName {
-		recorder.Name = t.name
-	}
+	recorder.Serial = true
 	trace := settings.OnTrace
 	settings.OnTrace = func(outgoing bool, text string) {
 		if outgoing {
@@ -75,10 +90,7 @@ func (a *app) logSession(t target, options logOptions, settings *session.Options
 	}
 	return func(openErr error) {
 		if recorder.Close(); openErr != nil {
-			log.Write(calllog.Record{
-				Time: started, Took: time.Since(started), Server: t.label(),
-				Method: "connect", Outcome: calllog.Failed, Code: explain(openErr).kind,
-			})
+			log.Write(connectRecord(cmp.Or(recorder.Name, recorder.Fallback), started, openErr))
 		}
 	}
 }

@@ -1,10 +1,12 @@
 package cmd
 
 import (
+	"cmp"
+	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -13,7 +15,7 @@ import (
 
 	"mcpcall/cmd/internal/calllog"
 	"mcpcall/cmd/internal/render"
-	"mcpcall/cmd/internal/secret"
+	"mcpcall/jsonrpc"
 	"mcpcall/session/transport"
 )
 
@@ -22,7 +24,9 @@ import (
 const (
 	tapEOFGrace    = 5 * time.Second  // after the client has hung up
 	tapAnswerGrace = 30 * time.Second // the same, while it still owes answers
-	tapSignalGrace = 2 * time.Second  // after INT, TERM or QUIT
+	// After INT, TERM or QUIT. The official SDKs kill us after two seconds, and
+	// by then the tree must be gone and the log complete.
+	tapSignalGrace = 1500 * time.Millisecond
 )
 
 type tapOptions struct {
@@ -43,7 +47,7 @@ Put it in the client's config in place of the server's command:
 mcpcall stats calls.jsonl`,
 		Args: a.positionals(0, 0),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
+			if len(args) == 0 || args[0] == "" {
 				return withHint(usagef("no server given"), "usage: mcpcall tap --log FILE -- COMMAND [ARG...]")
 			}
 			return a.runTap(args, options)
@@ -61,62 +65,92 @@ func (a *app) runTap(command []string, options tapOptions) error {
 	warn := func(message string) { a.Warn("mcpcall tap: " + message) } // it shares stderr with the server
 	log := calllog.Open(options.log.path, warn)
 	defer log.Close()
-	recorder := a.newRecorder(options.log, log.Write)
-	recorder.Name, recorder.Fallback = options.name, secret.MaskURL(filepath.Base(command[0]))
+	recorder := a.newRecorder(target{name: cmp.Or(options.name, defaultName), command: command}, options.log, log.Write)
 	defer recorder.Close()
-	tooLarge := sync.OnceFunc(func() {
-		warn("passed on a message of more than " + render.Size(calllog.MaxInspected) + " without inspecting it")
-	})
+	var skipped sync.Once
+	recorder.Name, recorder.Skipped = options.name, func(cause error) {
+		reason := cause.Error()
+		if large, ok := errors.AsType[*jsonrpc.TooLargeError](cause); ok {
+			reason = "larger than " + render.Size(large.Limit)
+		}
+		skipped.Do(func() { warn("passed on a message without inspecting it (" + reason + ")") })
+	}
 
-	signals := a.takeSignals()
-	hungUp := make(chan struct{}, 2)
+	signals, started := a.takeSignals(), time.Now()
+	client := &tapClient{hungUp: make(chan struct{})}
+	client.hangUp = sync.OnceFunc(func() { close(client.hungUp) })
 	a.adoptOrphans()
 	server, err := transport.Command{Name: command[0], Args: command[1:]}.Start(func(stdout io.Reader) {
-		if recorder.RelayAnswers(os.Stdout, stdout, tooLarge) != nil {
-			hungUp <- struct{}{}
-			_, _ = io.Copy(io.Discard, stdout) // a blocked server would not see stdin close
-		}
+		recorder.RelayAnswers(tapOutput{client, os.Stdout}, stdout)
 		_ = os.Stdout.Close()
 	}, func(stderr io.Reader) {
-		_, _ = io.Copy(os.Stderr, stderr)
-		_, _ = io.Copy(io.Discard, stderr) // should the client not take it
+		_, _ = io.Copy(tapOutput{client, os.Stderr}, stderr)
 	})
 	if err != nil {
+		log.Write(connectRecord(cmp.Or(recorder.Name, recorder.Fallback), started, err))
 		return err
 	}
 	go func() {
-		if recorder.RelayRequests(server.Stdin, os.Stdin, tooLarge) == nil {
-			hungUp <- struct{}{}
-		}
+		recorder.RelayRequests(server.Stdin, os.Stdin)
+		client.hangUp()
 	}()
-	if status := superviseTap(server, recorder, hungUp, signals); status != exitOK {
-		return &failure{exit: status} // the server has said all there is to say
+	if superviseTap(server, recorder, client, signals); server.Status() != exitOK {
+		return &failure{exit: server.Status()} // the server has said all there is to say
 	}
 	return nil
 }
 
-// superviseTap passes signals and the client's hang-up on until the server has
-// ended, and returns its exit status.
-func superviseTap(server *transport.Child, recorder *calllog.Recorder, hungUp <-chan struct{}, signals <-chan os.Signal) int {
-	var patience, kill, giveUp <-chan time.Time
-	var lastChance time.Time
-	status := make(chan int, 1)
-	stop := sync.OnceFunc(func() { go func() { status <- server.Stop(time.Second) }() })
-	for exited := server.Exited(); ; {
+// tapClient is what a tap knows of its client.
+type tapClient struct {
+	hungUp  chan struct{} // closed by hangUp
+	hangUp  func()
+	writing atomic.Int32 // the writes that wait for it to read
+}
+
+// tapOutput is stdout or stderr. Writing to it never fails, since a server that
+// is blocked on its output would not see stdin close.
+type tapOutput struct {
+	client *tapClient
+	file   *os.File
+}
+
+func (o tapOutput) Write(piece []byte) (int, error) {
+	o.client.writing.Add(1)
+	defer o.client.writing.Add(-1)
+	if _, err := o.file.Write(piece); err != nil && o.file == os.Stdout {
+		o.client.hangUp()
+	}
+	return len(piece), nil
+}
+
+// superviseTap passes signals and the client's hang-up on until the server has ended.
+func superviseTap(server *transport.Child, recorder *calllog.Recorder, client *tapClient, signals <-chan os.Signal) {
+	const tick = 100 * time.Millisecond
+	var ticks, kill, giveUp <-chan time.Time
+	var overstayed time.Duration
+	stopped := make(chan struct{})
+	stop := sync.OnceFunc(func() {
+		go func() {
+			server.Stop(time.Second)
+			close(stopped)
+		}()
+	})
+	for exited, hungUp := server.Exited(), client.hungUp; ; {
 		select {
-		case code := <-status:
-			return code
+		case <-stopped:
+			return
 		case <-exited:
 			exited = nil
 			stop() // its descendants, and its output that the client has yet to read
 		case <-hungUp:
 			_ = server.Stdin.Close()
-			patience, lastChance = time.After(tapEOFGrace), time.Now().Add(tapAnswerGrace)
-		case <-patience:
-			if recorder.Waiting() == 0 || time.Now().After(lastChance) {
+			hungUp, ticks = nil, time.Tick(tick)
+		case <-ticks:
+			if client.writing.Load() == 0 { // a slow client is not the server's fault
+				overstayed += tick
+			}
+			if overstayed >= tapAnswerGrace || overstayed >= tapEOFGrace && recorder.Waiting() == 0 {
 				stop()
-			} else {
-				patience = time.After(tapEOFGrace)
 			}
 		case received := <-signals:
 			server.Signal(received)
@@ -127,7 +161,7 @@ func superviseTap(server *transport.Child, recorder *calllog.Recorder, hungUp <-
 			server.Signal(os.Kill)
 			giveUp = time.After(tapSignalGrace)
 		case <-giveUp: // the client does not read what is left
-			return exitSignal + int(syscall.SIGKILL)
+			return
 		}
 	}
 }

@@ -27,7 +27,21 @@ type Reader struct {
 	source  *bufio.Reader
 	limit   int
 	begun   bool
-	refused int // the bytes of a frame that were consumed before it was refused
+	refused refusal
+}
+
+// refusal is what Skip needs to find the end of a frame that was too large.
+type refusal struct {
+	boundary frameBoundary
+	complete bool
+	size     int
+	tail     []byte
+}
+
+func (f *refusal) add(piece []byte) {
+	f.size += len(piece)
+	f.tail = append(f.tail, piece[max(0, len(piece)-glimpse):]...)
+	f.tail = f.tail[max(0, len(f.tail)-glimpse):]
 }
 
 // NewReader returns a Reader that refuses frames of more than limit bytes.
@@ -55,11 +69,15 @@ func (r *Reader) Next() (string, error) {
 			return "", err
 		}
 		length, complete := boundary.find(window)
-		if size += length; size > r.limit {
-			r.refused = size - length
-			return "", &TooLargeError{r.limit, head(append(pieces, window))}
-		}
 		_, _ = r.source.Discard(length) // cannot fail: the bytes are buffered
+		if size += length; size > r.limit {
+			pieces = append(pieces, window[:length])
+			r.refused = refusal{boundary: boundary, complete: complete}
+			for _, piece := range pieces {
+				r.refused.add(piece)
+			}
+			return "", &TooLargeError{r.limit, head(pieces)}
+		}
 		if complete {
 			return join(pieces, window[:length], size), nil
 		}
@@ -78,20 +96,21 @@ func head(pieces [][]byte) string {
 	return string(start)
 }
 
-// Skip passes over the rest of the line that Next has just refused as too large,
+// Skip passes over the rest of the frame that Next has just refused as too large,
 // so that reading can go on. It returns the frame's size and its last bytes.
 func (r *Reader) Skip() (size int, tail string) {
-	var last []byte
-	for size = r.refused; ; {
-		piece, err := r.source.ReadSlice('\n')
-		size += len(piece)
-		last = append(last, piece[max(0, len(piece)-glimpse):]...)
-		last = last[max(0, len(last)-glimpse):]
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			tail = strings.TrimRight(string(last), " \t\r\n")
-			return size - (len(last) - len(tail)), tail
+	frame := &r.refused
+	for !frame.complete {
+		window, err := r.window()
+		if err != nil {
+			break
 		}
+		var length int
+		length, frame.complete = frame.boundary.find(window)
+		frame.add(window[:length])
+		_, _ = r.source.Discard(length) // cannot fail: the bytes are buffered
 	}
+	return frame.size, string(frame.tail)
 }
 
 // window returns the bytes at hand, and waits only if there are none.

@@ -91,10 +91,11 @@ func (c *Child) Signal(signal os.Signal) {
 }
 
 // Stop closes stdin, sends the tree TERM if it has not left within grace, and
-// KILL two seconds later. It returns the exit status, as a shell gives it, once
-// the output has been read.
-func (c *Child) Stop(grace time.Duration) int {
-	c.stop(grace)
+// KILL two seconds later. It returns once the output has been read.
+func (c *Child) Stop(grace time.Duration) { c.stop(grace) }
+
+// Status returns the exit status as a shell gives it, or -1 before the exit.
+func (c *Child) Status() int {
 	status, _ := c.status()
 	return status
 }
@@ -225,8 +226,8 @@ func (p *outputPipe) finish() {
 		case <-time.After(pipeGrace):
 			if p.turns.Load() != before {
 				patience -= pipeGrace // something outside the tree may write for ever
-			} else if before%2 == 1 {
-				patience = 0 // blocked all along: the pipe is empty
+			} else if unread, _ := unreadBytes(p.file); before%2 == 1 && unread == 0 {
+				patience = 0 // blocked all along, and not just kept from running
 			}
 		}
 	}

@@ -40,7 +40,11 @@ func AdoptOrphans() (stop func()) {
 	// A shell that execs us hands over its background jobs; they are not ours.
 	inherited := detachedChildren()
 	reaping, stopReaping := context.WithCancel(context.Background())
-	time.AfterFunc(reapEvery, func() { reapOrphans(reaping) })
+	go func() {
+		for dead := []int(nil); sleep(reaping, reapEvery); {
+			dead = reapOrphans(dead)
+		}
+	}()
 	return func() {
 		stopReaping()
 		for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
@@ -65,21 +69,21 @@ func AdoptOrphans() (stop func()) {
 const reapEvery = 10 * time.Second
 
 // reapOrphans keeps dead orphans from piling up in a long run. A server that we
-// started is collected the moment it dies, so what stays dead is an orphan.
-func reapOrphans(ctx context.Context) {
-	var dead []int
-	for ; ctx.Err() == nil; sleep(ctx, reapEvery) {
-		earlier := dead
-		dead = slices.DeleteFunc(detachedChildren(), func(pid int) bool {
-			var info unix.Siginfo
-			return unix.Waitid(unix.P_PID, pid, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil) != nil || info.Signo == 0
-		})
-		for _, pid := range dead {
-			if slices.Contains(earlier, pid) {
-				_, _ = syscall.Wait4(pid, nil, syscall.WNOHANG, nil)
-			}
+// started is collected the moment it dies, so what stays dead is an orphan. It
+// returns the dead, for the next round.
+func reapOrphans(earlier []int) (dead []int) {
+	for _, pid := range detachedChildren() {
+		var info unix.Siginfo
+		if unix.Waitid(unix.P_PID, pid, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil) != nil || info.Signo == 0 {
+			continue
+		}
+		if slices.Contains(earlier, pid) {
+			_, _ = syscall.Wait4(pid, nil, syscall.WNOHANG, nil)
+		} else {
+			dead = append(dead, pid)
 		}
 	}
+	return dead
 }
 
 // detachedChildren lists our children that are in another session than ours,

@@ -11,27 +11,28 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 )
 
 const (
 	defaultName = "calls.jsonl"
-	backlog     = 4096 // records that may wait for the disk
+	maxBacklog  = 16 << 20 // bytes that may wait for the disk
 	closeWait   = 2 * time.Second
 )
 
 // Log appends records to a file. It never fails and never blocks: where the
 // file cannot be written it moves to the next place, and says so.
 type Log struct {
-	warn    func(string)
-	queue   chan Record
-	done    chan struct{}
-	dropped atomic.Int64
+	warn func(string)
+	done chan struct{}
 
-	mu     sync.RWMutex // guards closed, and sending on queue
-	closed bool
+	mu      sync.Mutex // guards the fields below
+	changed sync.Cond
+	queue   []string // the first may be being written
+	backlog int      // the bytes in queue
+	dropped int
+	closed  bool
 
 	// Only the writing goroutine uses these.
 	places []place // the first is in use
@@ -45,15 +46,16 @@ type place struct {
 
 // Open starts a log at path, or if that is "" in the user's state folder.
 func Open(path string, warn func(string)) *Log {
-	l := &Log{warn: warn, queue: make(chan Record, backlog), done: make(chan struct{}), places: placesFor(path)}
+	l := &Log{warn: warn, done: make(chan struct{}), places: placesFor(path)}
+	l.changed.L = &l.mu
 	go func() {
 		defer close(l.done)
 		if path == "" {
 			warn("no --log was given; logging to " + l.places[0].path)
 		}
 		l.append("") // opens it, so that a fault shows before the first call
-		for record := range l.queue {
-			l.append(record.Line())
+		for line := l.next(""); line != ""; line = l.next(line) {
+			l.append(line)
 		}
 		if l.file != nil {
 			_ = l.file.Close() // every write has been checked
@@ -79,7 +81,7 @@ func placesFor(path string) []place {
 	state := os.Getenv("XDG_STATE_HOME")
 	if runtime.GOOS == "windows" {
 		state = cmp.Or(state, os.Getenv("LOCALAPPDATA"))
-	} else if state == "" && home != "" {
+	} else if !filepath.IsAbs(state) && home != "" {
 		state = filepath.Join(home, ".local", "state")
 	}
 	if state != "" {
@@ -90,31 +92,50 @@ func placesFor(path string) []place {
 
 // Write queues a record. While the disk lags far behind, records are dropped.
 func (l *Log) Write(record Record) {
-	l.mu.RLock()
-	defer l.mu.RUnlock()
-	if l.closed {
+	line := record.Line()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed || l.backlog+len(line) > maxBacklog {
+		l.dropped++
 		return
 	}
-	select {
-	case l.queue <- record:
-	default:
-		l.dropped.Add(1)
+	l.queue, l.backlog = append(l.queue, line), l.backlog+len(line)
+	l.changed.Signal()
+}
+
+// next takes the line that has been written off the queue, and waits for
+// another. It returns "" after the last.
+func (l *Log) next(written string) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if written != "" {
+		l.queue[0] = ""
+		l.queue, l.backlog = l.queue[1:], l.backlog-len(written)
 	}
+	for len(l.queue) == 0 {
+		if l.closed {
+			return ""
+		}
+		l.changed.Wait()
+	}
+	return l.queue[0]
 }
 
 // Close writes what is queued, unless the disk hangs.
 func (l *Log) Close() {
 	l.mu.Lock()
 	l.closed = true
-	close(l.queue)
+	l.changed.Signal()
 	l.mu.Unlock()
 	select {
 	case <-l.done:
 	case <-time.After(closeWait):
-		l.dropped.Add(int64(len(l.queue)) + 1)
 	}
-	if dropped := l.dropped.Load(); dropped > 0 {
-		l.warn(fmt.Sprintf("the log could not keep up; records lost: %d", dropped))
+	l.mu.Lock()
+	lost := l.dropped + len(l.queue)
+	l.mu.Unlock()
+	if lost > 0 {
+		l.warn(fmt.Sprintf("the log could not keep up; records lost: %d", lost))
 	}
 }
 
@@ -160,8 +181,8 @@ func (p place) open() (*os.File, error) {
 		return nil, err
 	}
 	info, err := file.Stat()
-	if stdout, statErr := os.Stdout.Stat(); err == nil && statErr == nil && os.SameFile(info, stdout) && info.Mode()&fs.ModeDevice == 0 {
-		err = errors.New("it is stdout, which carries the answers")
+	if err == nil && info.Mode()&fs.ModeDevice == 0 && (isStream(info, os.Stdin) || isStream(info, os.Stdout)) {
+		err = errors.New("it carries the calls")
 	}
 	if err == nil && info.Mode().IsRegular() {
 		_ = file.Chmod(0o600) // a file that another user shares with us stays as it is
@@ -176,14 +197,19 @@ func (p place) open() (*os.File, error) {
 	return file, nil
 }
 
-// makePrivate refuses a link or an open folder, which anyone could have put in
-// the temporary folder before us.
+func isStream(file fs.FileInfo, stream *os.File) bool {
+	info, err := stream.Stat()
+	return err == nil && os.SameFile(file, info)
+}
+
+// makePrivate refuses a link, or a folder that is open or not ours, which anyone
+// could have put in the temporary folder before us.
 func makePrivate(folder string) error {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
 	info, err := os.Lstat(folder)
-	if err == nil && (!info.IsDir() || runtime.GOOS != "windows" && info.Mode().Perm()&0o022 != 0) {
+	if err == nil && (!info.IsDir() || !isOursAlone(info)) {
 		return errors.New("its folder is not private")
 	}
 	return err
@@ -197,7 +223,7 @@ func endsTorn(path string, size int64) bool {
 		return false
 	}
 	defer file.Close() //nolint:errcheck // it was only read
-	last := make([]byte, 1)
-	_, err = file.ReadAt(last, size-1)
-	return err == nil && last[0] != '\n'
+	last := make([]byte, 2)
+	n, _ := file.ReadAt(last, size-1) // 2 if it has grown: another tap was in mid-line
+	return n == 1 && last[0] != '\n'
 }

@@ -1,0 +1,106 @@
+package calllog
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"mcpcall/cmd/internal/secret"
+)
+
+func init() { _ = flag.Set("rapid.seed", "1") } // the command line may name another
+
+// drip hands out a stream in pieces, and fails the test if it is asked for more
+// while any of it is being held back.
+type drip struct {
+	t      *rapid.T
+	stream string
+	given  int
+	passed bytes.Buffer
+}
+
+func (d *drip) Read(buffer []byte) (int, error) {
+	if d.passed.Len() != d.given {
+		d.t.Fatalf("%d bytes were read, and %d passed on", d.given, d.passed.Len())
+	}
+	size := rapid.OneOf(rapid.IntRange(1, 3), rapid.IntRange(1, 3000)).Draw(d.t, "piece")
+	n := copy(buffer, d.stream[d.given:min(d.given+size, len(d.stream))])
+	if d.given += n; n == 0 || d.given == len(d.stream) && rapid.Bool().Draw(d.t, "EOF with the last piece") {
+		return n, io.EOF
+	}
+	return n, nil
+}
+
+func relayDripped(t *rapid.T, stream string, limit int, whole func(string), partial func(glimpse)) {
+	source := &drip{t: t, stream: stream}
+	if relay(&source.passed, source, limit, whole, partial); source.passed.String() != stream {
+		t.Fatalf("passed on %q", source.passed.String())
+	}
+}
+
+func TestAnyStreamPassesAsItArrives(t *testing.T) {
+	fragment := rapid.OneOf(
+		rapid.Map(rapid.SliceOfN(rapid.Byte(), 0, 20), func(raw []byte) string { return string(raw) }),
+		rapid.SampledFrom([]string{
+			"{", "}", "[", "]", `"`, `\`, ",", "\n", "\r\n", " ", "\xef\xbb\xbf", "\xef", `"id"`, `"id":1}`, strings.Repeat("[", 1001),
+			`{"id":1,"method":"tools/call","params":{"name":"a","arguments":`, `{"id":1,"result":{"content":[`, `{"id":1,"error":`,
+			`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"arguments":{"a":"b"}}}`, `{"jsonrpc":"2.0","id":1,"result":{}}`,
+		}))
+	rapid.Check(t, func(t *rapid.T) {
+		stream := strings.Join(rapid.SliceOf(fragment).Draw(t, "stream"), "")
+		limit := rapid.SampledFrom([]int{1, 30, 100, maxInspected}).Draw(t, "limit")
+		r := &Recorder{Args: new(secret.Masker), Write: func(record Record) {
+			if line := record.Line(); !json.Valid([]byte(line)) || strings.Count(line, "\n") != 1 {
+				t.Fatalf("wrote %q", line)
+			}
+		}}
+		relayDripped(t, stream, limit, r.Sent, r.sentUnread)
+		relayDripped(t, stream, limit, r.Received, r.receivedUnread)
+		r.Close()
+	})
+}
+
+// Messages lie on both sides of the limit, with their members in any order.
+func TestRecordsDoNotDependOnPiecesOrOrder(t *testing.T) {
+	const limit = 2500
+	rapid.Check(t, func(t *rapid.T) {
+		object := func(members ...string) string {
+			return "{" + strings.Join(rapid.Permutation(members).Draw(t, "order"), ",") + "}"
+		}
+		bulk := func() string {
+			size := rapid.OneOf(rapid.IntRange(0, 2*limit), rapid.IntRange(limit-100, limit)).Draw(t, "size")
+			return `{"id":0,"text":"` + strings.Repeat("x", size) + `","method":"decoy","name":"decoy"}`
+		}
+		between := rapid.SampledFrom([]string{"", "\n", "\r\n", "\n[info] noise {\n"})
+		var requests, answers string
+		var want, got []string
+		for id := range rapid.IntRange(1, 4).Draw(t, "calls") {
+			member := fmt.Sprintf(`"id":%d`, id+1)
+			params := object(fmt.Sprintf(`"name":"tool%d"`, id), `"arguments":`+bulk())
+			requests += object(`"jsonrpc":"2.0"`, member, `"method":"tools/call"`, `"params":`+params) + between.Draw(t, "between")
+			body, outcome := `"result":`+bulk(), OK
+			if rapid.Bool().Draw(t, "fails") {
+				body, outcome = `"error":{"code":-1,"data":`+bulk()+"}", Failed
+			}
+			answer := object(`"jsonrpc":"2.0"`, member, body)
+			if len(answer) > limit && outcome == OK {
+				outcome = Uninspected
+			}
+			answers += object(`"jsonrpc":"2.0"`, member, `"method":"roots/list"`, `"params":`+bulk()) + answer + between.Draw(t, "between")
+			want = append(want, fmt.Sprintf("tool%d %s", id, outcome))
+		}
+		r := &Recorder{Write: func(record Record) { got = append(got, record.Tool+" "+string(record.Outcome)) }}
+		relayDripped(t, requests, limit, r.Sent, r.sentUnread)
+		relayDripped(t, answers, limit, r.Received, r.receivedUnread)
+		if r.Close(); !slices.Equal(got, want) {
+			t.Fatalf("got %q, want %q", got, want)
+		}
+	})
+}

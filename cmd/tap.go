@@ -3,6 +3,7 @@ package cmd
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"sync"
@@ -62,8 +63,7 @@ mcpcall stats calls.jsonl`,
 
 func (a *app) runTap(command []string, options tapOptions) error {
 	a.secrets.AddWords(command)
-	warn := func(message string) { a.Warn("mcpcall tap: " + message) } // it shares stderr with the server
-	log := calllog.Open(options.log.path, warn)
+	log := calllog.Open(options.log.path, warnOfTap)
 	defer log.Close()
 	recorder := a.newRecorder(target{name: cmp.Or(options.name, defaultName), command: command}, options.log, log.Write)
 	defer recorder.Close()
@@ -73,7 +73,7 @@ func (a *app) runTap(command []string, options tapOptions) error {
 		if large, ok := errors.AsType[*jsonrpc.TooLargeError](cause); ok {
 			reason = "larger than " + render.Size(large.Limit)
 		}
-		skipped.Do(func() { warn("passed on a message without inspecting it (" + reason + ")") })
+		skipped.Do(func() { warnOfTap("passed on a message without inspecting it (" + reason + ")") })
 	}
 
 	signals, started := a.takeSignals(), time.Now()
@@ -98,6 +98,20 @@ func (a *app) runTap(command []string, options tapOptions) error {
 		return &failure{exit: server.Status()} // the server has said all there is to say
 	}
 	return nil
+}
+
+// warnOfTap writes to a stderr that the server shares, and may have filled. No
+// call waits long for that.
+func warnOfTap(message string) {
+	written := make(chan struct{})
+	go func() {
+		fmt.Fprintln(os.Stderr, "warning: mcpcall tap:", render.Line(message))
+		close(written)
+	}()
+	select {
+	case <-written:
+	case <-time.After(time.Second):
+	}
 }
 
 // tapClient is what a tap knows of its client.

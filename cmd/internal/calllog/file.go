@@ -19,6 +19,7 @@ const (
 	defaultName = "calls.jsonl"
 	maxBacklog  = 16 << 20 // bytes that may wait for the disk
 	closeWait   = 2 * time.Second
+	closeRounds = 5 // of closeWait, while the disk makes progress
 )
 
 // Log appends records to a file. It never fails and never blocks: where the
@@ -127,16 +128,25 @@ func (l *Log) Close() {
 	l.closed = true
 	l.changed.Signal()
 	l.mu.Unlock()
-	select {
-	case <-l.done:
-	case <-time.After(closeWait):
+	for range closeRounds {
+		before := l.unwritten()
+		select {
+		case <-l.done:
+		case <-time.After(closeWait):
+		}
+		if l.unwritten() == before {
+			break
+		}
 	}
-	l.mu.Lock()
-	lost := l.dropped + len(l.queue)
-	l.mu.Unlock()
-	if lost > 0 {
+	if lost := l.unwritten(); lost > 0 {
 		l.warn(fmt.Sprintf("the log could not keep up; records lost: %d", lost))
 	}
+}
+
+func (l *Log) unwritten() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.dropped + len(l.queue)
 }
 
 // append writes text in one piece, which O_APPEND keeps apart from other writers'.

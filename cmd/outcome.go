@@ -67,7 +67,7 @@ func (o *outcomes) print(server report.Server) {
 	for _, line := range server.Problems {
 		o.Println(indent, line)
 	}
-	for _, change := range server.Digest() {
+	for _, change := range contract.Fold(server.Changes) {
 		paint := map[contract.Severity]func(string) string{contract.Breaking: o.Style.Red, contract.Review: o.Style.Yellow, contract.Compatible: o.Style.Green}[change.Severity]
 		label, path, message := paint(render.Pad(string(change.Severity), 12)), render.Line(change.Path), render.Line(change.Message)
 		if margin := indent + strings.Repeat(" ", 12); o.Terminal && render.Width(margin+path+": "+message) > o.Columns {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"mcpcall/cmd/internal/contract"
 	"mcpcall/cmd/internal/render"
 )
 
@@ -58,7 +59,7 @@ func section(server Server) string {
 			bullet = "  - "
 		}
 	}
-	if changes := server.Digest(); len(changes) > 0 {
+	if changes := contract.Fold(server.Changes); len(changes) > 0 {
 		text.WriteString("\n| Severity | Where | Change |\n|---|---|---|\n")
 		for _, change := range changes {
 			fmt.Fprintf(&text, "| %s | %s | %s |\n", change.Severity, render.Markdown(change.Path), render.Markdown(change.Message))

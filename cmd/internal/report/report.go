@@ -74,51 +74,10 @@ func (s Server) Cells() (revision, tools, took string) {
 	return revision, tools, took
 }
 
-// Digest returns the changes for people to read: one that was made alike in
-// several tools stands once, with their names.
-func (s Server) Digest() []contract.Change {
-	const leastAlike, mostNamed = 3, 20
-	type likeness struct {
-		severity      contract.Severity
-		rest, message string
-	}
-	split := func(change contract.Change) (tool string, key likeness) {
-		path, inTool := strings.CutPrefix(change.Path, "tools.")
-		tool, rest, _ := strings.Cut(path, ".")
-		if !inTool || rest == "" || strings.ContainsAny(tool, `"[`) {
-			return "", likeness{}
-		}
-		return tool, likeness{change.Severity, rest, change.Message}
-	}
-	tools := map[likeness][]string{}
-	for _, change := range s.Changes {
-		if tool, key := split(change); tool != "" {
-			tools[key] = append(tools[key], tool)
-		}
-	}
-	var digest []contract.Change
-	for _, change := range s.Changes {
-		tool, key := split(change)
-		switch alike := tools[key]; {
-		case len(alike) < leastAlike:
-			digest = append(digest, change)
-		case alike[0] == tool:
-			names := strings.Join(alike[:min(len(alike), mostNamed)], ", ")
-			if len(alike) > mostNamed {
-				names += ", …"
-			}
-			change.Path = "tools.*." + key.rest
-			change.Message += fmt.Sprintf(" (in %d tools: %s)", len(alike), names)
-			digest = append(digest, change)
-		}
-	}
-	return digest
-}
-
 // findings returns the problems and the changes, a line each.
 func (s Server) findings() []string {
 	lines := slices.Clone(s.Problems)
-	for _, change := range s.Digest() {
+	for _, change := range contract.Fold(s.Changes) {
 		lines = append(lines, fmt.Sprintf("%s %s: %s", change.Severity, change.Path, change.Message))
 	}
 	return lines

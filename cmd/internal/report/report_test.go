@@ -104,19 +104,3 @@ func TestMarkdownFitsAComment(t *testing.T) {
 		}
 	}
 }
-
-func TestDigestJoinsOnlyWhatIsAlike(t *testing.T) {
-	var server Server
-	for _, each := range []string{"tools.a.title=x", "tools.a.y=y", "tools.b.title=x", "tools.b.y=y", "tools.c.title=x", "tools.d.title=z", "tools.e=gone", "tools.f=gone", "tools.g=gone"} {
-		path, message, _ := strings.Cut(each, "=")
-		server.Changes = append(server.Changes, contract.Change{Path: path, Message: message})
-	}
-	var got []string
-	for _, change := range server.Digest() {
-		got = append(got, change.Path+"="+change.Message)
-	}
-	want := []string{"tools.*.title=x (in 3 tools: a, b, c)", "tools.a.y=y", "tools.b.y=y", "tools.d.title=z", "tools.e=gone", "tools.f=gone", "tools.g=gone"}
-	if !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
-	}
-}

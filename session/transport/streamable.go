@@ -96,7 +96,7 @@ func (c *streamable) roundTrip(ctx context.Context, request Request) (jsonrpc.Me
 		// Only a stream that has ended frees its connection for the next request.
 		if !c.streamsLinger.Load() {
 			select {
-			case <-ended:
+			case <-ended: //nolint:errcheck // with the answer in hand, how it ended does not count
 			case <-time.After(pipeGrace):
 				c.streamsLinger.Store(true)
 			}

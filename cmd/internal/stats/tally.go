@@ -1,0 +1,192 @@
+package stats
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpcall/cmd/internal/calllog"
+)
+
+// Bounds for each table, since a client makes up tool names and a server codes.
+const (
+	maxRows       = 2000
+	maxCodes      = 10_000
+	maxCodesInRow = 100
+)
+
+// Tally takes records one by one. Of each it keeps only the duration.
+type Tally struct {
+	tools, requests tableTally
+	runs            runList
+	records         int
+	from, to        time.Time
+}
+
+type key struct{ server, name string }
+
+type tableTally struct {
+	rows     map[key]*rowTally
+	codes    int // in all its rows
+	folded   bool
+	timeline timelineTally
+}
+
+type rowTally struct {
+	Figures
+	times   []time.Duration
+	codes   map[string]int
+	results int
+	bytes   float64 // a sum that no log can overflow
+	streak  streak
+}
+
+// Add counts a record.
+func (t *Tally) Add(record calllog.Record) {
+	if t.records++; t.records == 1 || record.Time.Before(t.from) {
+		t.from = record.Time
+	}
+	if record.Time.After(t.to) {
+		t.to = record.Time
+	}
+	code := failureCode(record)
+	if record.Method != "tools/call" {
+		t.requests.add(key{record.Server, record.Method}, record, code)
+	} else if row, own := t.tools.add(key{record.Server, record.Tool}, record, code); own {
+		t.runs.follow(row, record, code)
+	}
+}
+
+// failureCode returns "" for what is no failure.
+func failureCode(record calllog.Record) string {
+	switch {
+	case record.Method == "server/discover":
+		return "" // a refusal is how a client learns the server's era
+	case record.Outcome == calllog.Failed:
+		return cmp.Or(record.Code, NoCode)
+	case wasAbandoned(record):
+		return string(record.Outcome)
+	}
+	return ""
+}
+
+// wasAbandoned means that the duration is the client's patience, and no measure
+// of the server.
+func wasAbandoned(record calllog.Record) bool {
+	return record.Outcome == calllog.Cancelled || record.Outcome == calllog.Unanswered
+}
+
+// add returns the record's row, and false if that is the one for Others.
+func (t *tableTally) add(name key, record calllog.Record, code string) (row *rowTally, own bool) {
+	row, own = t.row(name)
+	if record.Outcome == calllog.InputRequired {
+		row.Rounds++
+		return row, own
+	}
+	row.Calls++
+	t.timeline.add(record.Time, code != "")
+	if code != "" {
+		row.Failures++
+		t.countCode(row, code, wasAbandoned(record))
+	}
+	if record.Outcome == calllog.Uninspected {
+		row.Uninspected++
+	}
+	if !wasAbandoned(record) {
+		row.times = append(row.times, record.Took)
+	}
+	if record.Bytes > 0 {
+		row.results, row.bytes, row.MaxBytes = row.results+1, row.bytes+float64(record.Bytes), max(row.MaxBytes, record.Bytes)
+	}
+	return row, own
+}
+
+func (t *tableTally) row(name key) (row *rowTally, own bool) {
+	if row = t.rows[name]; row != nil {
+		return row, true
+	}
+	if t.rows == nil {
+		t.rows = map[key]*rowTally{}
+	}
+	if own = len(t.rows) < maxRows; !own {
+		name, t.folded = key{Others, Others}, true
+	}
+	if row = t.rows[name]; row == nil {
+		row = &rowTally{codes: map[string]int{}}
+		t.rows[key{strings.Clone(name.server), strings.Clone(name.name)}] = row
+	}
+	return row, own
+}
+
+func (t *tableTally) countCode(row *rowTally, code string, pastBounds bool) {
+	switch {
+	case row.codes[code] > 0:
+	case pastBounds || len(row.codes) < maxCodesInRow && t.codes < maxCodes:
+		t.codes++
+	default:
+		code, t.folded = Others, true
+	}
+	row.codes[strings.Clone(code)]++ // a map takes the key anew each time
+}
+
+// Report ends the tally.
+func (t *Tally) Report() *Report {
+	for _, row := range t.tools.rows {
+		t.runs.end(row)
+	}
+	return &Report{
+		Tools: t.tools.table(), Requests: t.requests.table(), Runs: t.runs.longest(), RunCount: t.runs.count,
+		From: t.from, To: t.to, Records: t.records, Folded: t.tools.folded || t.requests.folded,
+	}
+}
+
+func (t *tableTally) table() Table {
+	table := Table{Timeline: t.timeline.timeline()}
+	answered := 0
+	for _, row := range t.rows {
+		answered += len(row.times)
+	}
+	total := rowTally{times: make([]time.Duration, 0, answered), codes: map[string]int{}}
+	for name, row := range t.rows {
+		table.Rows = append(table.Rows, Row{Server: name.server, Name: name.name, Figures: row.figures()})
+		total.merge(row)
+	}
+	table.Total = total.figures()
+	table.sort()
+	return table
+}
+
+func (r *rowTally) merge(other *rowTally) {
+	r.Calls += other.Calls
+	r.Failures += other.Failures
+	r.Rounds += other.Rounds
+	r.Uninspected += other.Uninspected
+	r.Retries += other.Retries
+	r.results += other.results
+	r.bytes += other.bytes
+	r.MaxBytes = max(r.MaxBytes, other.MaxBytes)
+	r.times = append(r.times, other.times...)
+	for code, n := range other.codes {
+		r.codes[code] += n
+	}
+}
+
+func (r *rowTally) figures() Figures {
+	figures := r.Figures
+	figures.Codes, figures.MeanBytes = SortedCounts(r.codes), r.MaxBytes
+	if mean := math.Round(r.bytes / float64(max(r.results, 1))); mean < float64(r.MaxBytes) {
+		figures.MeanBytes = int(mean)
+	}
+	if figures.Answered = len(r.times); figures.Answered > 0 {
+		slices.Sort(r.times)
+		figures.P50, figures.P95, figures.Max = percentile(r.times, 50), percentile(r.times, 95), percentile(r.times, 100)
+	}
+	return figures
+}
+
+// percentile goes by nearest rank, so it is always a time that a call took.
+func percentile(sorted []time.Duration, percent int64) time.Duration {
+	return sorted[(int64(len(sorted))*percent+99)/100-1]
+}

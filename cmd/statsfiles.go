@@ -125,7 +125,8 @@ func (s *logSide) count(log *logFile, lines calllog.Lines) {
 	s.lines.Unreadable += lines.Unreadable
 	s.lines.Newer += lines.Newer
 	if skipped := stats.Skipped(lines.Unreadable, lines.Newer); s.refusal == nil && lines.Records == 0 && skipped != "" {
-		fault := &textfile.Error{File: log.name(), Cause: "no record to read, only " + skipped, Fix: writeALogHint}
+		fault := &textfile.Error{File: log.name(), Cause: "no record to read, only " + skipped}
+		fault.Fix = "a log, as tap and --log write it, has one JSON object a line: not indented, in no array, with numbers unquoted"
 		if lines.Newer > 0 {
 			fault.Fix = "use the mcpcall that wrote it"
 		}

@@ -84,9 +84,9 @@ func (d *draft) take(key, value string) {
 	var err error
 	switch key {
 	case "version":
-		d.version, err = strconv.Atoi(value)
+		d.version, err = wholeNumber(value)
 	case "time":
-		d.Time, err = time.Parse(time.RFC3339, nameIn(value))
+		d.Time, err = timestamp(nameIn(value))
 	case "server":
 		d.Server = nameIn(value)
 	case "method":
@@ -99,7 +99,7 @@ func (d *draft) take(key, value string) {
 		millis, err = strconv.ParseFloat(value, 64)
 		d.Took, d.timed = time.Duration(math.Round(millis*1000))*time.Microsecond, millis >= 0 && millis <= longest
 	case "bytes":
-		d.Bytes, err = strconv.Atoi(value)
+		d.Bytes, err = wholeNumber(value)
 	case "outcome":
 		d.Outcome = Outcome(nameIn(value))
 	case "code":
@@ -129,6 +129,17 @@ func (d *draft) finish() (record Record, version int) {
 		return d.Record, d.version
 	}
 	return Record{}, 0
+}
+
+// wholeNumber also takes 5.0, which a data frame makes of 5.
+func wholeNumber(value string) (int, error) { return strconv.Atoi(strings.TrimSuffix(value, ".0")) }
+
+// timestamp also takes the spellings of a database and of strftime.
+func timestamp(text string) (time.Time, error) {
+	if at, err := time.Parse(time.RFC3339, strings.Replace(text, " ", "T", 1)); err == nil {
+		return at, nil
+	}
+	return time.Parse("2006-01-02T15:04:05Z0700", text)
 }
 
 // nameIn holds a string or a number to the bounds that a recorder keeps.

@@ -110,20 +110,20 @@ func (r *Report) Headline() string {
 	tools, requests := r.Tools.Total, r.Requests.Total
 	switch {
 	case tools.Calls > 0:
-		return Counted(tools.Calls, "tool call") + ", " + tools.failed()
+		return Counted(tools.Calls, "tool call") + ", " + tools.failed(" ("+tools.Percent()+")")
 	case requests.Calls > 0:
-		return "No tool calls; " + Counted(requests.Calls, "other request") + ", " + requests.failed()
+		return "No tool calls; " + Counted(requests.Calls, "other request") + ", " + requests.failed("")
 	case !r.Since.IsZero():
 		return "No calls since " + Moment(r.Since)
 	}
 	return "No calls have been logged"
 }
 
-func (f Figures) failed() string {
+func (f Figures) failed(rate string) string {
 	if f.Failures == 0 {
 		return "none failed"
 	}
-	return Number(f.Failures) + " failed (" + f.Percent() + ")"
+	return Number(f.Failures) + " failed" + rate
 }
 
 // Span says from when to when the records are, or returns "" if there is none.

@@ -1,0 +1,91 @@
+//go:build interop && linux
+
+package interop
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"mcpcall/cmd/internal/calllog"
+)
+
+const loggedCalls = 1_000_000
+
+// BenchmarkStats times the whole process, with every kind of output, beside
+// encoding/json decoding the same lines and doing nothing with them.
+func BenchmarkStats(b *testing.B) {
+	mcpcall := filepath.Join(build(b, "mcpcall"), "mcpcall")
+	for _, log := range []struct {
+		name         string
+		tools, codes int
+	}{{"usual", 300, 10}, {"endless-names", loggedCalls, loggedCalls}} {
+		b.Run(log.name, func(b *testing.B) {
+			path := filepath.Join(b.TempDir(), "calls.jsonl")
+			writeCalls(b, path, log.tools, log.codes)
+			var times, decodes []time.Duration
+			var peak int64
+			for b.Loop() {
+				stats, start := exec.Command(mcpcall, "stats", path, "--csv", path+".csv", "--html", path+".html", "--get", "total.calls"), time.Now()
+				output, err := stats.Output()
+				if err != nil || strings.TrimSpace(string(output)) != strconv.Itoa(loggedCalls) {
+					b.Fatalf("error %v, output %s", err, output)
+				}
+				times, peak = append(times, time.Since(start)), max(peak, stats.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+				decodes = append(decodes, timeDecoding(b, path))
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(medianMillis(times), "stats-ms")
+			b.ReportMetric(float64(peak)/1024, "peak-MiB")
+			b.ReportMetric(medianMillis(times)/medianMillis(decodes), "stats/decode")
+		})
+	}
+}
+
+func writeCalls(b *testing.B, path string, tools, codes int) {
+	file, err := os.Create(path)
+	if err != nil {
+		b.Fatal(err)
+	}
+	out, random := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 2))
+	for i := range loggedCalls {
+		record := calllog.Record{
+			Time: time.Unix(1_800_000_000+int64(i), 0), Server: "notes", Method: "tools/call", Tool: "search_notes_" + strconv.Itoa(random.IntN(tools)),
+			Took: time.Duration(random.ExpFloat64() * 1e8), Bytes: random.IntN(50_000), Outcome: calllog.OK, Repeat: calllog.Varied,
+		}
+		if random.IntN(10) == 0 {
+			record.Outcome, record.Code = calllog.Failed, "E_"+strconv.Itoa(random.IntN(codes))
+		}
+		fmt.Fprint(out, record.Line())
+	}
+	if err := errors.Join(out.Flush(), file.Close()); err != nil {
+		b.Fatal(err)
+	}
+}
+
+func timeDecoding(b *testing.B, path string) time.Duration {
+	start := time.Now()
+	file, err := os.Open(path)
+	for lines := bufio.NewScanner(file); err == nil && lines.Scan(); {
+		var record struct {
+			Time                                time.Time
+			Server, Method, Tool, Outcome, Code string
+			Version, Ms, Bytes                  float64
+		}
+		err = json.Unmarshal(lines.Bytes(), &record)
+	}
+	if err := errors.Join(err, file.Close()); err != nil {
+		b.Fatal(err)
+	}
+	return time.Since(start)
+}

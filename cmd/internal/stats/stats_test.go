@@ -1,0 +1,159 @@
+package stats
+
+import (
+	"encoding/csv"
+	"flag"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"mcpcall/cmd/internal/calllog"
+)
+
+func init() { _ = flag.Set("rapid.seed", "1") } // the command line may name another
+
+func failedCall() calllog.Record {
+	return calllog.Record{Time: time.Unix(1_800_000_000, 0), Server: "s", Method: "tools/call", Tool: "t", Outcome: calllog.Failed, Code: "E"}
+}
+
+func TestFiguresAgreeWithTheirDefinitions(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var tally Tally
+		var calls []calllog.Record
+		span := rapid.Int64Range(0, 1e11).Draw(t, "span")
+		for range rapid.IntRange(1, 120).Draw(t, "calls") {
+			call := failedCall()
+			call.Time = time.Unix(call.Time.Unix()+rapid.Int64Range(0, span).Draw(t, "when"), 0)
+			call.Took = time.Duration(rapid.IntRange(0, 1000).Draw(t, "took"))
+			call.Tool = rapid.SampledFrom([]string{"a", "b"}).Draw(t, "tool")
+			call.Outcome = rapid.SampledFrom([]calllog.Outcome{calllog.OK, calllog.Failed}).Draw(t, "outcome")
+			tally.Add(call)
+			calls = append(calls, call)
+		}
+		count := func(holds func(calllog.Record) bool) int {
+			return len(calls) - len(slices.DeleteFunc(slices.Clone(calls), holds))
+		}
+		tools := tally.Report().Tools
+		for percent, got := range map[int]time.Duration{50: tools.Total.P50, 95: tools.Total.P95, 100: tools.Total.Max} {
+			within, below := count(func(r calllog.Record) bool { return r.Took <= got }), count(func(r calllog.Record) bool { return r.Took < got })
+			if 100*within < percent*len(calls) || 100*below >= percent*len(calls) {
+				t.Fatalf("p%d is %v, with %d of %d within and %d below", percent, got, within, len(calls), below)
+			}
+		}
+		line, charted := tools.Timeline, 0
+		for i, period := range line.Periods {
+			inside := func(r calllog.Record) bool {
+				return !r.Time.Before(line.StartOf(i)) && r.Time.Before(line.StartOf(i+1))
+			}
+			want := Period{count(inside), count(func(r calllog.Record) bool { return inside(r) && r.Outcome == calllog.Failed })}
+			if charted += period.Calls; period != want {
+				t.Fatalf("period %d is %v, want %v", i, period, want)
+			}
+		}
+		if charted != len(calls) || len(line.Periods) > mostPeriods {
+			t.Fatalf("%d of %d calls are in %d periods", charted, len(calls), len(line.Periods))
+		}
+	})
+}
+
+func TestRuns(t *testing.T) {
+	// Each letter is a failure of the same tool, unless it changes that.
+	letters := map[rune]func(*calllog.Record){
+		'.': func(*calllog.Record) {},
+		'r': func(r *calllog.Record) { r.Repeat = calllog.Repeated },
+		'v': func(r *calllog.Record) { r.Repeat = calllog.Varied },
+		'a': func(r *calllog.Record) { r.Args = strings.Repeat(" ", keptArgs) + "1" },
+		'b': func(r *calllog.Record) { r.Args = strings.Repeat(" ", keptArgs) + "2" },
+		'k': func(r *calllog.Record) { r.Outcome = calllog.OK },
+		'S': func(r *calllog.Record) { r.Server, r.Outcome = "other", calllog.OK },
+		'T': func(r *calllog.Record) { r.Tool, r.Outcome = "other", calllog.OK },
+		'e': func(r *calllog.Record) { r.Code = "OTHER" },
+		'c': func(r *calllog.Record) { r.Outcome, r.Repeat = calllog.Cancelled, calllog.Repeated },
+		'i': func(r *calllog.Record) { r.Outcome, r.Repeat = calllog.InputRequired, calllog.Repeated },
+		'I': func(r *calllog.Record) { r.Outcome, r.Repeat = calllog.InputRequired, calllog.Varied },
+		'h': func(r *calllog.Record) { r.Time = r.Time.Add(time.Hour) },
+	}
+	for log, want := range map[string][]int{
+		"..": nil, "...": {3}, "vrrvrrr": {4, 3}, "vvv": nil, "..k..": nil,
+		"aaabb": {3}, "abab": nil, ".S.T.": {3}, "..e": nil, ".cc": {3},
+		"i.i.i.": {3}, "I.I.I.": nil, "..hhh": {3}, "hh..": nil,
+	} {
+		var tally Tally
+		for _, letter := range log {
+			record := failedCall()
+			letters[letter](&record)
+			tally.Add(record)
+		}
+		var got []int
+		for _, run := range tally.Report().Runs {
+			got = append(got, run.Calls)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s has runs of %v, want %v", log, got, want)
+		}
+	}
+}
+
+func TestEndlessNamesAreFoldedButCounted(t *testing.T) {
+	const names = 3 * maxCodes
+	for what, vary := range map[string]func(*calllog.Record, int){
+		"tools": func(r *calllog.Record, i int) { r.Tool = strconv.Itoa(i) },
+		"codes": func(r *calllog.Record, i int) { r.Code = strconv.Itoa(i) },
+		"both":  func(r *calllog.Record, i int) { r.Tool, r.Code = strconv.Itoa(i%500), strconv.Itoa(i) },
+	} {
+		var tally Tally
+		for i := range shortestRun * names {
+			record := failedCall()
+			vary(&record, i/shortestRun)
+			tally.Add(record)
+		}
+		last := failedCall()
+		last.Outcome = calllog.Cancelled
+		tally.Add(last)
+		report, coded := tally.Report(), 0
+		tools := report.Tools
+		for _, code := range tools.Total.Codes {
+			coded += code.N
+		}
+		if !report.Folded || len(tools.Rows) > maxRows+1 || len(tools.Total.Codes) > maxCodes+2 || len(tools.Rows[0].Codes) > maxCodesInRow+2 || len(report.Runs) != keptRuns {
+			t.Errorf("%s: %d rows, %d codes and %d runs are kept", what, len(tools.Rows), len(tools.Total.Codes), len(report.Runs))
+		}
+		if coded != shortestRun*names+1 || !slices.Contains(tools.Total.Codes, Count{"cancelled", 1}) {
+			t.Errorf("%s: %d failures have a code, or the cancelled one is lost", what, coded)
+		}
+		if row, _ := tools.MostCalled(); row.Name == Others {
+			t.Errorf("%s: %s is called most", what, row.Name)
+		}
+	}
+}
+
+func TestNoCellIsAFormula(t *testing.T) {
+	text := rapid.StringOf(rapid.RuneFrom([]rune("=+-@＝;,\" \t\r\na")))
+	rapid.Check(t, func(t *rapid.T) {
+		record := failedCall()
+		record.Server, record.Tool, record.Code = text.Draw(t, "server"), text.Draw(t, "tool"), text.Draw(t, "code")
+		var tally Tally
+		tally.Add(record)
+		file := strings.TrimPrefix(tally.Report().CSV(), "\ufeff")
+		if rows, err := csv.NewReader(strings.NewReader(file)).ReadAll(); err != nil || len(rows) != 2 {
+			t.Fatalf("%v in %q", err, file)
+		}
+		for cell := range strings.FieldsFuncSeq(file, func(r rune) bool { return strings.ContainsRune(",;\t\r\n", r) }) {
+			if strings.IndexAny(strings.TrimLeft(cell, `" `), "=+-@＝") == 0 {
+				t.Fatalf("the cell %q in %q", cell, file)
+			}
+		}
+	})
+}
+
+func TestARateIsNeverRoundedToNoneOrAll(t *testing.T) {
+	for failures, want := range map[int]string{0: "0%", 1: "<0.1%", 1250: "12.5%", 9999: "99.9%", 10_000: "100%"} {
+		if got := (Figures{Calls: 10_000, Failures: failures}).Percent(); got != want {
+			t.Errorf("%d failures are %s, want %s", failures, got, want)
+		}
+	}
+}

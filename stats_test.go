@@ -1,0 +1,51 @@
+//go:build unix
+
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// TestStatsExample runs the first example of docs/stats.md in a copy of what it
+// needs, and wants the output that the page shows, times apart.
+func TestStatsExample(t *testing.T) {
+	t.Parallel()
+	doc, err := os.ReadFile("docs/stats.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```.*?```text\n(.*?)```").FindStringSubmatch(string(doc))
+	if blocks == nil {
+		t.Fatal("the page has no example")
+	}
+	work := t.TempDir()
+	for _, folder := range []string{"examples", "jsonrpc"} {
+		err = errors.Join(err, os.CopyFS(filepath.Join(work, folder), os.DirFS(folder)))
+	}
+	if err := errors.Join(err, exec.Command("cp", "go.mod", "go.sum", work).Run()); err != nil {
+		t.Fatal(err)
+	}
+	shell := exec.Command("sh", "-ec", blocks[1])
+	shell.Dir, shell.Env = work, append(os.Environ(), "KB_ROOT=", "MCP_API_KEY=")
+	output, err := shell.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v:\n%s", err, output)
+	}
+	timeless := func(text string) string {
+		text = regexp.MustCompile(`[\d.]+ m?s\b|\d{4}-.* UTC`).ReplaceAllString(text, "TIME")
+		return strings.Join(strings.Fields(text), " ")
+	}
+	if timeless(string(output)) != timeless(blocks[2]) {
+		t.Errorf("the page shows another output than\n%s", output)
+	}
+	page, err := os.ReadFile(filepath.Join(work, "calls.html"))
+	if underItsTool := `extract_md_summary</span><small class="failed">3.×.FILE_NOT_FOUND<`; err != nil || !regexp.MustCompile(underItsTool).Match(page) {
+		t.Errorf("the dashboard lacks %s (%v)", underItsTool, err)
+	}
+}

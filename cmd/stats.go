@@ -46,7 +46,7 @@ mcpcall stats after.jsonl --compare before.jsonl`,
 	}
 	flagGroup(command, "Records", func(flags *pflag.FlagSet) {
 		flags.Var(&options.since, "since", "count from `WHEN`: a time ago (7d, 2h), a date or a timestamp")
-		flags.StringArrayVar(&options.before, "compare", nil, "show the log `BEFORE` beside the figures (repeatable)")
+		flags.StringArrayVar(&options.before, "compare", nil, "show the log `FILE` as before, beside after (repeatable)")
 	})
 	a.registerOutput(command, &options.output, 0)
 	flagGroup(command, "Output", func(flags *pflag.FlagSet) {

@@ -131,6 +131,19 @@ func TestEndlessNamesAreFoldedButCounted(t *testing.T) {
 	}
 }
 
+func TestLongNamesAreFoldedSooner(t *testing.T) {
+	var tally Tally
+	for i := range maxRows {
+		record := failedCall()
+		record.Tool = strings.Repeat("x", 250) + strconv.Itoa(i)
+		record.Code = record.Tool
+		tally.Add(record)
+	}
+	if tools := tally.Report().Tools; max(len(tools.Rows), len(tools.Total.Codes)) > maxText/250 || tools.Total.Calls != maxRows {
+		t.Errorf("%d calls are in %d rows with %d codes", tools.Total.Calls, len(tools.Rows), len(tools.Total.Codes))
+	}
+}
+
 func TestNoCellIsAFormula(t *testing.T) {
 	text := rapid.StringOf(rapid.RuneFrom([]rune("=+-@＝;,\" \t\r\na")))
 	rapid.Check(t, func(t *rapid.T) {

@@ -15,6 +15,7 @@ const (
 	maxRows       = 2000
 	maxCodes      = 10_000
 	maxCodesInRow = 100
+	maxText       = 256 << 10 // bytes of all names, and of all codes, which escaping may multiply
 )
 
 // Tally takes records one by one. Of each it keeps only the duration.
@@ -28,10 +29,11 @@ type Tally struct {
 type key struct{ server, name string }
 
 type tableTally struct {
-	rows     map[key]*rowTally
-	codes    int // in all its rows
-	folded   bool
-	timeline timelineTally
+	rows               map[key]*rowTally
+	codes              int // in all its rows
+	nameText, codeText int
+	folded             bool
+	timeline           timelineTally
 }
 
 type rowTally struct {
@@ -110,10 +112,11 @@ func (t *tableTally) row(name key) (row *rowTally, own bool) {
 	if t.rows == nil {
 		t.rows = map[key]*rowTally{}
 	}
-	if own = len(t.rows) < maxRows; !own {
+	if own = len(t.rows) < maxRows && t.nameText < maxText; !own {
 		name, t.folded = key{Others, Others}, true
 	}
 	if row = t.rows[name]; row == nil {
+		t.nameText += len(name.server) + len(name.name)
 		row = &rowTally{codes: map[string]int{}}
 		t.rows[key{strings.Clone(name.server), strings.Clone(name.name)}] = row
 	}
@@ -123,8 +126,8 @@ func (t *tableTally) row(name key) (row *rowTally, own bool) {
 func (t *tableTally) countCode(row *rowTally, code string, pastBounds bool) {
 	switch {
 	case row.codes[code] > 0:
-	case pastBounds || len(row.codes) < maxCodesInRow && t.codes < maxCodes:
-		t.codes++
+	case pastBounds || len(row.codes) < maxCodesInRow && t.codes < maxCodes && t.codeText < maxText:
+		t.codes, t.codeText = t.codes+1, t.codeText+len(code)
 	default:
 		code, t.folded = Others, true
 	}

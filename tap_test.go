@@ -95,7 +95,7 @@ func signalNamed(name string) syscall.Signal {
 func hear(from io.Reader, want string) {
 	got := make([]byte, len(want))
 	if n, err := io.ReadFull(from, got); string(got[:n]) != want {
-		check(fmt.Errorf("got %.200q (%v), want %.200q", got[:n], err, want))
+		check(errors.Join(fmt.Errorf("got %.200q, want %.200q", got[:n], want), err))
 	}
 }
 
@@ -206,7 +206,7 @@ func records() {
 		err := json.Unmarshal([]byte(line), &record)
 		if err != nil || !utf8.ValidString(line) || !strings.HasSuffix(line, "\n") || record.Version != 1 ||
 			time.Since(record.Time).Abs() > time.Hour || record.Server == "" || record.Ms == nil || record.Bytes == nil {
-			check(fmt.Errorf("a bad record (%v): %.300q", err, line))
+			check(fmt.Errorf("a bad record: %.300q", line))
 		}
 		var fields []string
 		for _, path := range os.Args[2:] {

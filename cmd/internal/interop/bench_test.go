@@ -4,82 +4,146 @@ package interop
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 )
 
-// workload is one job, done by several clients on the same server.
-type workload struct {
-	name       string
-	server     string // a key of programs
-	want       string // is in the output of every client that did the job
-	contenders []contender
-}
+const (
+	floorPackage = "mcpcall/cmd/internal/interop/floor"
+	// lastGoTool is in a whole listing of the Go SDK's server.
+	lastGoTool = "test_x_mcp_header"
+)
 
-// contender is a client's command line, up to the server's command. The first
-// of a workload is the one that the others are divided by.
+// contender is a command to be timed.
 type contender struct {
 	name    string
-	command string // a key of programs, or one of localClients
-	args    []string
+	command []string
+	want    string // is in its output if it did the job
 }
 
-var localClients = []string{"mcpcall", "mcpcall/cmd/internal/interop/floor"}
-
-var workloads = []workload{
-	{name: "list", server: "go_sdk", want: "test_x_mcp_header", contenders: []contender{
-		{name: "floor", command: "floor"},
-		{name: "mcpcall", command: "mcpcall", args: []string{"--"}},
-	}},
-}
-
-// BenchmarkClients times whole processes. Each iteration runs every contender
-// once, in shuffled order, so that a busy machine slows them all alike.
-func BenchmarkClients(b *testing.B) {
-	bin := build(b, localClients...)
-	for _, w := range workloads {
-		b.Run(w.name, func(b *testing.B) {
-			server := locate(b, bin, w.server)
-			commands := make([][]string, len(w.contenders))
-			for i, c := range w.contenders {
-				commands[i] = slices.Concat([]string{locate(b, bin, c.command)}, c.args, []string{server})
-			}
-			b.Setenv("HOME", b.TempDir())
-			b.Setenv("XDG_CONFIG_HOME", b.TempDir())
-			for _, command := range commands {
-				timeCommand(b, command, w.want) // warms the page cache
-			}
-
-			times := make([][]time.Duration, len(commands))
-			order := rand.New(rand.NewPCG(1, 2))
-			for b.Loop() {
-				for _, i := range order.Perm(len(commands)) {
-					times[i] = append(times[i], timeCommand(b, commands[i], w.want))
-				}
-			}
-
-			b.ReportMetric(0, "ns/op") // hides the time of a whole round
-			for i, c := range w.contenders {
-				b.ReportMetric(medianMillis(times[i]), c.name+"-ms")
-				if i > 0 {
-					b.ReportMetric(medianMillis(times[i])/medianMillis(times[0]), c.name+"/"+w.contenders[0].name)
-				}
-			}
-		})
+// compare times whole processes, and divides each median by the first one's. A
+// round runs every contender once, in shuffled order, so that a busy machine
+// slows them all alike.
+func compare(b *testing.B, contenders ...contender) {
+	emptyHome(b)
+	times := make([][]time.Duration, len(contenders))
+	order := rand.New(rand.NewPCG(1, 2))
+	for b.Loop() {
+		for _, i := range order.Perm(len(contenders)) {
+			times[i] = append(times[i], timeCommand(b, contenders[i].command, contenders[i].want))
+		}
+	}
+	b.ReportMetric(0, "ns/op") // hides the time of a whole round
+	for i, c := range contenders {
+		b.ReportMetric(medianMillis(times[i]), c.name+"-ms")
+		if i > 0 {
+			b.ReportMetric(medianMillis(times[i])/medianMillis(times[0]), c.name+"/"+contenders[0].name)
+		}
 	}
 }
 
-// locate returns the path of an installed program, or else of one built into bin.
-func locate(b *testing.B, bin, name string) string {
-	p, known := programs[name]
-	if !known {
-		return filepath.Join(bin, name)
+// listers returns the floor and mcpcall, each listing a server's tools.
+func listers(bin, server, tool string) []contender {
+	return []contender{
+		{"floor", []string{filepath.Join(bin, "floor"), server}, tool},
+		{"mcpcall", []string{filepath.Join(bin, "mcpcall"), "--", server}, tool},
 	}
+}
+
+// BenchmarkList lists the tools of a server that starts fast, and of a usual one.
+func BenchmarkList(b *testing.B) {
+	bin := build(b, "mcpcall", floorPackage)
+	b.Run("go_sdk", func(b *testing.B) { compare(b, listers(bin, locate(b, "go_sdk"), lastGoTool)...) })
+	b.Run("memory", func(b *testing.B) { compare(b, listers(bin, locate(b, "memory"), "search_nodes")...) })
+}
+
+// BenchmarkPeers adds the Inspector, and the other clients that PATH has. It is
+// apart from BenchmarkList, since they are slow and disturb what runs after them.
+func BenchmarkPeers(b *testing.B) {
+	server := locate(b, "go_sdk")
+	contenders := append(listers(build(b, "mcpcall", floorPackage), server, lastGoTool),
+		contender{"inspector", []string{locate(b, "inspector"), "--cli", server, "--method", "tools/list"}, lastGoTool})
+	for _, command := range [][]string{{"mcptools", "tools", server}, {"mcporter", "list", "--stdio", server}} {
+		if path, err := exec.LookPath(command[0]); err == nil {
+			b.Log("found", path)
+			contenders = append(contenders, contender{command[0], command, lastGoTool})
+		}
+	}
+	compare(b, contenders...)
+}
+
+// BenchmarkRun makes 10,000 calls over one connection to the Go SDK's server.
+func BenchmarkRun(b *testing.B) {
+	const calls, tool, answer = 10_000, "test_simple_text", "a simple text response"
+	bin, server := build(b, "mcpcall", floorPackage+"/calls"), locate(b, "go_sdk")
+	steps := filepath.Join(b.TempDir(), "steps.jsonl")
+	writeFile(b, steps, strings.Repeat(fmt.Sprintf(`{"tool":%q,"expect":{"contains":%q}}`+"\n", tool, answer), calls))
+	compare(b,
+		contender{"floor", []string{filepath.Join(bin, "calls"), strconv.Itoa(calls), tool, server}, fmt.Sprintf(`"id":%d,"result"`, calls)},
+		contender{"mcpcall", []string{filepath.Join(bin, "mcpcall"), "run", steps, "--", server}, fmt.Sprintf("%d passed, 0 failed", calls)})
+}
+
+// BenchmarkInit adds up what GODEBUG=inittrace=1 says of each package.
+func BenchmarkInit(b *testing.B) {
+	mcpcall := filepath.Join(build(b, "mcpcall"), "mcpcall")
+	b.Setenv("GODEBUG", "inittrace=1")
+	var totals []time.Duration
+	for b.Loop() {
+		trace, err := exec.Command(mcpcall, "--version").CombinedOutput()
+		var total time.Duration
+		for line := range strings.Lines(string(trace)) {
+			var name string
+			var start, millis float64
+			if _, err := fmt.Sscanf(line, "init %s @%f ms, %f ms clock", &name, &start, &millis); err == nil {
+				total += time.Duration(millis * float64(time.Millisecond))
+			}
+		}
+		if err != nil || total == 0 {
+			b.Fatalf("error %v, and the trace:\n%s", err, trace)
+		}
+		totals = append(totals, total)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(medianMillis(totals), "init-ms")
+}
+
+// BenchmarkSize builds the binary with the flags of a release.
+func BenchmarkSize(b *testing.B) {
+	path := filepath.Join(b.TempDir(), "mcpcall")
+	buildErr := run(exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", path), []string{"mcpcall"}, "CGO_ENABLED=0")
+	binary, err := os.Stat(path)
+	if err := cmp.Or(buildErr, err); err != nil {
+		b.Fatal(err)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(binary.Size())/(1<<20), "binary-MiB")
+}
+
+// emptyHome keeps clients from the user's own files. Building and installing need
+// those, so they come first.
+func emptyHome(b *testing.B) {
+	b.Setenv("HOME", b.TempDir())
+	b.Setenv("XDG_CONFIG_HOME", b.TempDir())
+}
+
+func writeFile(b *testing.B, path, text string) {
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+		b.Fatal(err)
+	}
+}
+
+// locate returns the path of one of programs, ready to run.
+func locate(b *testing.B, name string) string {
+	p := programs[name]
 	path, err := p.install()
 	if err != nil {
 		b.Fatal(err)
@@ -101,7 +165,7 @@ func timeCommand(b *testing.B, command []string, want string) time.Duration {
 	output, err := client.CombinedOutput()
 	elapsed := time.Since(start)
 	if err != nil || !bytes.Contains(output, []byte(want)) {
-		b.Fatalf("%s: error %v, want %q in:\n%s", command, err, want, output)
+		b.Fatalf("%s: error %v, want %q in:\n%.2000s", command, err, want, output)
 	}
 	return elapsed
 }

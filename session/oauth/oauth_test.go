@@ -98,3 +98,12 @@ func TestBodyThatCannotBeRepeated(t *testing.T) {
 	wantError(t, response.Body.Close(), "")
 	w.wantAsked(t, serverURL)
 }
+
+func TestLoginGivesUp(t *testing.T) {
+	released := false
+	idle := func(string, time.Duration) func() { return func() { released = true } }
+	wantError(t, newWeb().call(t, serverURL, Config{Browse: idle, LoginWait: time.Millisecond}), "the login was not finished within 1ms")
+	if !released {
+		t.Error("the wait for the server still stands still")
+	}
+}

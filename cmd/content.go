@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf16"
 
 	"github.com/tidwall/gjson"
 
@@ -92,10 +95,8 @@ func (a *app) printBlocks(blocks []block, stem string, options outputOptions) er
 			a.Println(render.Line(path))
 		case b.kind != "text":
 			a.Println(render.Line(b.summary()))
-		case a.Terminal:
-			a.printText(gjson.Parse(b.text).Str, exact)
-		case !a.printUnquoted(b.text):
-			a.Println()
+		default:
+			a.printQuoted(b.text, exact)
 		}
 	}
 	if failures == nil {
@@ -106,37 +107,48 @@ func (a *app) printBlocks(blocks []block, stem string, options outputOptions) er
 	return &unsaved
 }
 
-// printUnquoted prints a JSON string's text a piece at a time, which spares a
-// huge one two copies. It reports whether the text ended in a newline.
+// printQuoted is printText for a valid JSON string.
+func (a *app) printQuoted(quoted string, piped fidelity) {
+	if a.Terminal || piped == escaped {
+		a.printText(gjson.Parse(quoted).Str, piped)
+	} else if !a.printUnquoted(quoted) {
+		a.Println()
+	}
+}
+
+// printUnquoted prints a valid JSON string's text with no copy, which for a huge
+// one would double the memory. It reports whether the text ended in a newline.
 func (a *app) printUnquoted(quoted string) (endsLine bool) {
-	const pieceSize = 32 << 10
 	rest := strings.TrimSuffix(strings.TrimPrefix(quoted, `"`), `"`)
 	for rest != "" {
-		end := 0
-		for end < min(len(rest), pieceSize) {
-			switch {
-			case rest[end] != '\\':
-				end++
-			case rest[end+1] != 'u':
-				end += 2
-			case isSurrogatePair(rest[end:]):
-				end += 12
-			default:
-				end += 6
-			}
+		plain := strings.IndexByte(rest, '\\')
+		if plain < 0 {
+			a.Print(rest)
+			return false
 		}
-		piece := rest[:end]
-		if strings.Contains(piece, `\`) {
-			piece = gjson.Parse(`"` + piece + `"`).Str
-		}
-		a.Print(piece)
-		rest, endsLine = rest[end:], strings.HasSuffix(piece, "\n")
+		a.Print(rest[:plain])
+		var r rune
+		r, rest = cutEscape(rest[plain:])
+		_, _ = a.Out.WriteRune(r) // flush reports it
+		endsLine = r == '\n'
 	}
 	return endsLine
 }
 
-// isSurrogatePair reports whether text starts with \ud8xx to \udbxx, and then \udxxx.
-func isSurrogatePair(text string) bool {
-	return len(text) >= 12 && strings.EqualFold(text[:3], `\ud`) && strings.ContainsRune("89abAB", rune(text[3])) &&
-		strings.EqualFold(text[6:9], `\ud`) && strings.ContainsRune("cdefCDEF", rune(text[9]))
+// cutEscape decodes the JSON escape that opens text. A surrogate pair counts as one.
+func cutEscape(text string) (r rune, rest string) {
+	if i := strings.IndexByte(`"\/bfnrt`, text[1]); i >= 0 {
+		return rune("\"\\/\b\f\n\r\t"[i]), text[2:]
+	}
+	unit := func(escape string) rune {
+		value, _ := strconv.ParseUint(escape[2:6], 16, 16)
+		return rune(value)
+	}
+	r, rest = unit(text), text[6:]
+	if utf16.IsSurrogate(r) && strings.HasPrefix(rest, `\u`) {
+		if pair := utf16.DecodeRune(r, unit(rest)); pair != unicode.ReplacementChar {
+			return pair, rest[6:]
+		}
+	}
+	return r, rest
 }

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -73,7 +74,12 @@ const (
 
 // printJSON prints a result for --json or --get.
 func (a *app) printJSON(result string, options outputOptions, piped fidelity) error {
-	if options.path != "" {
+	if quoted := plainString(result, options.path); quoted != "" && !*options.json {
+		a.printQuoted(quoted, piped)
+		return nil
+	} else if quoted != "" {
+		result = quoted
+	} else if options.path != "" {
 		found := gjson.Get(result, options.path)
 		if !found.Exists() {
 			return noMatch(result, options.path)
@@ -89,6 +95,25 @@ func (a *app) printJSON(result string, options outputOptions, piped fidelity) er
 	}
 	a.PrintJSON(result)
 	return nil
+}
+
+// plainString returns, still quoted, the string member that a path of plain names
+// finds, or else "". gjson would make two copies of it to undo its escapes.
+func plainString(result, path string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
+	if path == "" || strings.Trim(path, plain) != "" || strings.Contains("."+path+".", "..") {
+		return ""
+	}
+	dot := strings.LastIndexByte(path, '.')
+	if dot >= 0 {
+		result = gjson.Get(result, path[:dot]).Raw
+	}
+	members := jsonrpc.ParseObject(result)
+	slices.Reverse(members) // of several with one name, gjson takes the first
+	if value := members.Get(path[dot+1:]); strings.HasPrefix(value, `"`) {
+		return value
+	}
+	return ""
 }
 
 func noMatch(result, path string) error {

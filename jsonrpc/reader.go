@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"strings"
 )
 
@@ -35,13 +34,13 @@ type refusal struct {
 	boundary frameBoundary
 	complete bool
 	size     int
-	tail     []byte
+	tail     string
 }
 
-func (f *refusal) add(piece []byte) {
+func (f *refusal) add(piece string) {
 	f.size += len(piece)
-	f.tail = append(f.tail, piece[max(0, len(piece)-glimpse):]...)
-	f.tail = f.tail[max(0, len(f.tail)-glimpse):]
+	f.tail += piece[max(0, len(piece)-glimpse):]
+	f.tail = strings.Clone(f.tail[max(0, len(f.tail)-glimpse):])
 }
 
 // NewReader returns a Reader that refuses frames of more than limit bytes.
@@ -55,46 +54,33 @@ func (r *Reader) Next() (string, error) {
 	if err := r.skipBlanks(); err != nil {
 		return "", err
 	}
-	var (
-		boundary frameBoundary
-		pieces   [][]byte
-		size     int
-	)
-	for {
+	var frame Buffer
+	for boundary, complete := (frameBoundary{}), false; !complete; {
 		window, err := r.window()
 		if errors.Is(err, io.EOF) {
-			return join(pieces, nil, size), nil
+			break
 		}
 		if err != nil {
 			return "", err
 		}
-		length, complete := boundary.find(window)
+		var length int
+		length, complete = boundary.find(window)
+		_, _ = frame.Write(window[:length])
 		_, _ = r.source.Discard(length) // cannot fail: the bytes are buffered
-		if size += length; size > r.limit {
-			pieces = append(pieces, window[:length])
+		if frame.size > r.limit {
 			r.refused = refusal{boundary: boundary, complete: complete}
+			pieces := frame.pieces()
 			for _, piece := range pieces {
 				r.refused.add(piece)
 			}
-			return "", &TooLargeError{r.limit, head(pieces)}
+			return "", &TooLargeError{r.limit, strings.Clone(pieces[0][:min(len(pieces[0]), glimpse)])}
 		}
-		if complete {
-			return join(pieces, window[:length], size), nil
-		}
-		pieces = append(pieces, bytes.Clone(window))
 	}
+	return strings.TrimRight(frame.String(), " \t\r\n"), nil
 }
 
 // glimpse is how much of each end of a refused frame is kept.
 const glimpse = 1 << 10
-
-func head(pieces [][]byte) string {
-	var start []byte
-	for _, piece := range pieces {
-		start = append(start, piece[:min(len(piece), glimpse-len(start))]...)
-	}
-	return string(start)
-}
 
 // Skip passes over the rest of the frame that Next has just refused as too large,
 // so that reading can go on. It returns the frame's size and its last bytes.
@@ -107,10 +93,10 @@ func (r *Reader) Skip() (size int, tail string) {
 		}
 		var length int
 		length, frame.complete = frame.boundary.find(window)
-		frame.add(window[:length])
+		frame.add(string(window[:length]))
 		_, _ = r.source.Discard(length) // cannot fail: the bytes are buffered
 	}
-	return frame.size, string(frame.tail)
+	return frame.size, frame.tail
 }
 
 // window returns the bytes at hand, and waits only if there are none.
@@ -142,25 +128,6 @@ func (r *Reader) skipBlanks() error {
 		}
 		_, _ = r.source.Discard(skip) // cannot fail: the bytes are buffered
 	}
-}
-
-// join makes one string of a frame's pieces. For a very large frame it hands
-// the copied pieces back as it goes, so that memory peaks near one copy.
-func join(pieces [][]byte, last []byte, size int) string {
-	const releaseEvery = 16 << 20
-	var frame strings.Builder
-	frame.Grow(size)
-	released := 0
-	for i, piece := range pieces {
-		frame.Write(piece)
-		pieces[i] = nil
-		if frame.Len()-released >= releaseEvery {
-			released = frame.Len()
-			debug.FreeOSMemory()
-		}
-	}
-	frame.Write(last)
-	return strings.TrimRight(frame.String(), " \t\r\n")
 }
 
 // frameBoundary finds where a frame ends, over as many reads as that takes.

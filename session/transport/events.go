@@ -91,10 +91,10 @@ func (s *eventStream) next() (event, error) {
 
 // line returns the text up to CR, LF or CRLF, or with the error what is left.
 func (s *eventStream) line(limit int) (string, error) {
-	var pieces []string
+	var line jsonrpc.Buffer
 	for size := 0; ; {
 		if _, err := s.source.Peek(1); err != nil {
-			return strings.Join(pieces, ""), err
+			return line.String(), err
 		}
 		window, _ := s.source.Peek(s.source.Buffered())
 		if afterCR := s.afterCR; afterCR {
@@ -110,12 +110,12 @@ func (s *eventStream) line(limit int) (string, error) {
 		if size += len(piece); size > limit {
 			return "", &jsonrpc.TooLargeError{Limit: s.limit}
 		}
-		pieces = append(pieces, string(piece))
+		_, _ = line.Write(piece)
 		if !ended {
 			_, _ = s.source.Discard(len(piece))
 			continue
 		}
 		_, _ = s.source.Discard(len(piece) + 1)
-		return strings.Join(pieces, ""), nil
+		return line.String(), nil
 	}
 }

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -184,23 +186,36 @@ func claimsEvents(response *http.Response) bool {
 // answerBuffer collects a body, and hangs up once that holds a whole answer and
 // no more comes: hand-written servers give neither a length nor an end.
 type answerBuffer struct {
-	text  strings.Builder
 	body  io.Closer
 	quiet *time.Timer
 	whole atomic.Bool
+
+	mu   sync.Mutex // guards text, which the timer reads too
+	text jsonrpc.Buffer
 }
 
 func (b *answerBuffer) Write(piece []byte) (int, error) {
 	b.stop()
-	b.text.Write(piece)
-	text := b.text.String()
-	b.quiet = time.AfterFunc(pipeGrace, func() {
-		if messages, err := jsonrpc.Parse(text); err == nil && slices.ContainsFunc(messages, jsonrpc.Message.IsResponse) {
-			b.whole.Store(true)
-			_ = b.body.Close()
-		}
-	})
-	return len(piece), nil
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	// Looking costs a copy, so it waits for what could be the end.
+	if end := bytes.TrimSpace(piece); len(end) == 0 || end[len(end)-1] == '}' || end[len(end)-1] == ']' {
+		b.quiet = time.AfterFunc(pipeGrace, b.hangUpIfWhole)
+	}
+	return b.text.Write(piece)
+}
+
+func (b *answerBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.String()
+}
+
+func (b *answerBuffer) hangUpIfWhole() {
+	if messages, err := jsonrpc.Parse(b.String()); err == nil && slices.ContainsFunc(messages, jsonrpc.Message.IsResponse) {
+		b.whole.Store(true)
+		_ = b.body.Close()
+	}
 }
 
 func (b *answerBuffer) stop() {
@@ -215,16 +230,15 @@ func readJSON(response *http.Response, limit int) (string, error) {
 		return "", &jsonrpc.TooLargeError{Limit: limit}
 	}
 	buffer := answerBuffer{body: response.Body}
-	defer buffer.stop()
-	buffer.text.Grow(int(max(response.ContentLength, 0)))
 	size, err := io.Copy(&buffer, io.LimitReader(response.Body, int64(limit)+1))
+	buffer.stop()
 	switch {
 	case size > int64(limit):
 		return "", &jsonrpc.TooLargeError{Limit: limit}
 	case err != nil && !buffer.whole.Load():
 		return "", fmt.Errorf("the server's answer broke off: %w", err)
 	}
-	return strings.TrimSpace(buffer.text.String()), nil
+	return strings.TrimSpace(buffer.String()), nil
 }
 
 // deliverBody hands over one message, or several on lines of their own.

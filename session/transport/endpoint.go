@@ -3,6 +3,7 @@ package transport
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -167,6 +168,9 @@ func (c *httpClient) once(ctx context.Context, request httpRequest, address *url
 	case !request.repeatable && keyed:
 		outgoing.GetBody = nil // the server may well ignore the user's key
 	}
+	if !request.repeatable && outgoing.GetBody != nil {
+		outgoing = withoutResending(outgoing)
+	}
 	response, err := c.RoundTripper.RoundTrip(outgoing)
 	switch {
 	case err == nil:
@@ -178,6 +182,28 @@ func (c *httpClient) once(ctx context.Context, request httpRequest, address *url
 		return nil, &ConnectError{address.Host, err}
 	}
 	return nil, fmt.Errorf("the connection to %s broke before an answer came: %w", address.Host, err)
+}
+
+// withoutResending keeps net/http from sending a request again after an HTTP/2
+// stream was reset, which it does even where the server may have acted on it.
+// After a response, such as 401, the body can still be had again.
+func withoutResending(request *http.Request) *http.Request {
+	var isHTTP2, unanswered atomic.Bool
+	guarded := request.WithContext(httptrace.WithClientTrace(request.Context(), &httptrace.ClientTrace{
+		GotConn: func(info httptrace.GotConnInfo) {
+			secure, ok := info.Conn.(*tls.Conn)
+			isHTTP2.Store(ok && secure.ConnectionState().NegotiatedProtocol == "h2")
+		},
+		WroteHeaderField:     func(string, []string) { unanswered.Store(isHTTP2.Load()) },
+		GotFirstResponseByte: func() { unanswered.Store(false) },
+	}))
+	guarded.GetBody = func() (io.ReadCloser, error) {
+		if unanswered.Load() {
+			return nil, errors.New("the server reset the stream")
+		}
+		return request.GetBody()
+	}
+	return guarded
 }
 
 // setSession keeps the session id of a response to initialize; nil forgets it.

@@ -16,6 +16,8 @@ import (
 	"mcpcall/jsonrpc"
 )
 
+var errDeaf = errors.New("the server closed its stdin")
+
 // ExitError reports a server process that ended while it was needed.
 type ExitError struct {
 	Status       int      // the exit status; 128 plus its number after a signal
@@ -43,6 +45,7 @@ type Process struct {
 
 	writing sync.Mutex // keeps messages whole
 	written atomic.Int64
+	asked   atomic.Int64 // how much had been written at the end of the latest request
 	closing chan struct{}
 	once    sync.Once
 	done    chan struct{} // closed when the tree is gone and its output is read
@@ -62,6 +65,7 @@ func (c Command) Dial(_ context.Context, events Events) (Conn, error) {
 		return nil, err
 	}
 	go p.supervise(c)
+	go p.watchStdin()
 	return p, nil
 }
 
@@ -97,7 +101,9 @@ func (p *Process) Send(ctx context.Context, message Request) error {
 	})()
 	p.writing.Lock()
 	n, err := io.WriteString(p.child.Stdin, text+"\n")
-	p.written.Add(int64(n))
+	if end := p.written.Add(int64(n)); message.IsRequest() {
+		p.asked.Store(end)
+	}
 	p.writing.Unlock()
 	finished.Store(true)
 	if err == nil {
@@ -110,7 +116,7 @@ func (p *Process) Send(ctx context.Context, message Request) error {
 	case <-p.inbox.life.Done():
 		return context.Cause(p.inbox.life)
 	case <-time.After(exitGrace + termGrace + time.Second):
-		return errors.New("the server closed its stdin")
+		return errDeaf
 	}
 }
 
@@ -188,6 +194,20 @@ func (p *Process) supervise(command Command) {
 			"%s had to be killed, so its container may still run; look with `%[1]s ps`", command.program())})
 	}
 	p.inbox.fail(exit)
+}
+
+// watchStdin fails the connection once a request lies in a pipe that nobody can
+// read any more. It takes two looks, since a server that is exiting has more to tell.
+func (p *Process) watchStdin() {
+	for wasLost := false; sleep(p.inbox.life, exitGrace); {
+		written := p.written.Load()
+		unread, known := p.Unread()
+		isLost := known && unread > 0 && written-int64(unread) < p.asked.Load() && hasNoReader(p.child.Stdin)
+		if isLost && wasLost {
+			p.inbox.fail(errDeaf)
+		}
+		wasLost = isLost
+	}
 }
 
 // escapeNonASCII respells JSON text in ASCII. It means the same, and survives

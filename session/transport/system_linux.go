@@ -28,6 +28,20 @@ func unreadBytes(pipe *os.File) (count int, known bool) {
 	return count, err == nil && ioctlErr == nil
 }
 
+// hasNoReader takes the writing end of a pipe.
+func hasNoReader(pipe *os.File) bool {
+	raw, err := pipe.SyscallConn()
+	if err != nil {
+		return false
+	}
+	polled := make([]unix.PollFd, 1)
+	err = raw.Control(func(fd uintptr) {
+		polled[0].Fd = int32(fd)
+		_, _ = unix.Poll(polled, 0) // a failure reports no event
+	})
+	return err == nil && polled[0].Revents&unix.POLLERR != 0
+}
+
 // AdoptOrphans catches what a server's process group cannot: descendants that
 // leave it, as a browser does. It makes this process their parent once their
 // own is gone, and stop ends them. It affects the whole process, so it is for

@@ -4,16 +4,19 @@ package main
 
 import (
 	"bufio"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
+	"unicode/utf16"
 
 	"mcpcall/session/sessiontest"
 )
@@ -28,6 +31,8 @@ var programs = map[string]func(){
 	"signal":     signalAt,  // signal NAME TEXT PROGRAM...
 	"first-line": firstLine, // first-line PROGRAM...
 	"converse":   converse,  // converse FILE COUNT PROGRAM...
+	"repeat":     repeat,    // repeat FILE [COUNT TEXT]...
+	"resave":     resave,    // resave bom|utf-16le|utf-16be FILE...
 	"into":       into,      // into FILE PROGRAM...
 }
 
@@ -152,6 +157,40 @@ func into() {
 	program.Stdout = file
 	check(program.Start())
 	exitAs(program)
+}
+
+// repeat writes a large file. In a text, @ stands for the number of its turn,
+// and \n for a newline.
+func repeat() {
+	var content strings.Builder
+	for pair := range slices.Chunk(os.Args[2:], 2) {
+		pair[1] = strings.ReplaceAll(pair[1], `\n`, "\n")
+		count, err := strconv.Atoi(pair[0])
+		check(err)
+		if !strings.Contains(pair[1], "@") {
+			content.WriteString(strings.Repeat(pair[1], count))
+			continue
+		}
+		for turn := range count {
+			content.WriteString(strings.ReplaceAll(pair[1], "@", strconv.Itoa(turn)))
+		}
+	}
+	check(os.WriteFile(os.Args[1], []byte(content.String()), 0o666))
+}
+
+// resave gives files CRLF, a byte order mark and an encoding, as Windows tools
+// do. The copies end in .saved.
+func resave() {
+	for _, path := range os.Args[2:] {
+		clean, err := os.ReadFile(path)
+		check(err)
+		text := "\ufeff" + strings.ReplaceAll(string(clean), "\n", "\r\n")
+		saved := []byte(text)
+		if order := map[string]binary.ByteOrder{"utf-16le": binary.LittleEndian, "utf-16be": binary.BigEndian}[os.Args[1]]; order != nil {
+			saved, err = binary.Append(nil, order, utf16.Encode([]rune(text)))
+		}
+		check(errors.Join(err, os.WriteFile(path+".saved", saved, 0o666)))
+	}
 }
 
 func inheriting(words []string) *exec.Cmd {

@@ -151,6 +151,9 @@ func (a *app) withSession(ctx context.Context, options *connectOptions, do work)
 			}
 		}
 		err := server.questions.judge(do(ctx, server))
+		if hints := server.questions.takeHints(); err != nil && hints != nil {
+			err = withHint(err, hints...)
+		}
 		a.EndStatus()
 		// The answer need not wait for the server to exit. Main reports a failure.
 		if a.flush() == nil && options.linger.Duration > 0 && (err == nil || explain(err).exit == exitRefused) {

@@ -88,7 +88,7 @@ func (a *app) printDescription(margin, text string) {
 
 func (a *app) printSchema(heading string, root schema.Schema) {
 	a.Println("\n", a.Style.Bold(heading))
-	if len(root.Properties()) == 0 {
+	if len(root.Properties()) == 0 && root.Err() == nil {
 		if kind := root.TypeText(); kind != "object" && kind != "any" {
 			a.Println("  ", render.Line(kind))
 		} else {
@@ -97,7 +97,9 @@ func (a *app) printSchema(heading string, root schema.Schema) {
 	}
 	budget := mostParameters
 	a.printProperties(root, "  ", nil, &budget)
-	if budget < 0 {
+	if err := root.Err(); err != nil {
+		a.Println("  … ", err.Error(), "; --json has it all")
+	} else if budget < 0 {
 		a.Println("  … and more; --json has them all")
 	}
 }
@@ -122,14 +124,15 @@ func (a *app) printProperties(parent schema.Schema, margin string, enclosing []s
 		return
 	}
 	for _, property := range properties {
-		if *budget--; *budget < 0 {
+		kind := property.Schema.TypeText()
+		if *budget--; *budget < 0 || parent.Err() != nil {
 			return
 		}
 		need := "optional"
 		if property.Required {
 			need = "required"
 		}
-		a.Println(margin, a.Style.Bold(render.Line(property.Name)), "  ", a.Style.Cyan(render.Line(property.Schema.TypeText())), ", ", need)
+		a.Println(margin, a.Style.Bold(render.Line(property.Name)), "  ", a.Style.Cyan(render.Line(kind)), ", ", need)
 		a.printDescription(margin+indent, property.Schema.Keyword("description").Str)
 		if constraints := property.Schema.Constraints(); len(constraints) > 0 {
 			a.Paragraph(margin+indent, render.Prose(strings.Join(constraints, "; ")), 0)

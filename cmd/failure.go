@@ -107,7 +107,9 @@ func explain(err error) failure {
 		f = explainReply(e)
 	} else if e, ok := errors.AsType[*session.UnsupportedInputError](err); ok {
 		set(exitRefused, "input")
-		f.hints = capabilityHints(e.Method)
+		if e.Feature == "" {
+			f.hints = capabilityHints(e.Method)
+		}
 	} else if e, ok := errors.AsType[*session.TimeoutError](err); ok {
 		set(exitTimeout, "timeout", "give it longer with --wait, or see what it is doing with -v and --trace")
 		if f.stderr = e.Stderr; e.Wait == 0 {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"mcpcall/cmd/internal/jsontext"
 )
 
 // choice is a flag that takes one of a few words.
@@ -94,4 +96,15 @@ func (b *byteSize) Set(text string) error {
 		return nil
 	}
 	return errors.New("write a size such as 4096, 64KiB or 1GiB")
+}
+
+// jsonPath is a flag that takes a gjson path.
+type jsonPath string
+
+func (p *jsonPath) String() string { return string(*p) }
+func (p *jsonPath) Type() string   { return "string" }
+
+func (p *jsonPath) Set(path string) error {
+	*p = jsonPath(path)
+	return jsontext.CheckPath(path)
 }

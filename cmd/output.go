@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/tidwall/gjson"
 
+	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/textfile"
 	"mcpcall/jsonrpc"
@@ -34,7 +35,7 @@ func (a *app) registerOutput(command *cobra.Command, o *outputOptions, extras ou
 	o.json = &a.json
 	flagGroup(command, "Output", func(flags *pflag.FlagSet) {
 		flags.BoolVar(o.json, "json", false, "print the result as JSON")
-		flags.StringVar(&o.path, "get", "", "print what a gjson `PATH` finds in that JSON; strings print bare")
+		flags.Var((*jsonPath)(&o.path), "get", "print what a gjson `PATH` finds in that JSON; strings print bare")
 		if extras&withNames != 0 {
 			flags.BoolVar(&o.names, "names", false, "list names only, one a line")
 		}
@@ -80,7 +81,7 @@ func (a *app) printJSON(result string, options outputOptions, piped fidelity) er
 	} else if quoted != "" {
 		result = quoted
 	} else if options.path != "" {
-		found := gjson.Get(result, options.path)
+		found := jsontext.Get(result, options.path)
 		if !found.Exists() {
 			return noMatch(result, options.path)
 		}
@@ -122,6 +123,9 @@ func noMatch(result, path string) error {
 		keys = append(keys, member.Name)
 	}
 	missing := &failure{exit: exitRefused, kind: "no-match", message: "--get " + path + " matches nothing"}
+	if strings.Contains(path, "@fromstr") {
+		missing.hints = []string{"@fromstr also finds nothing in " + jsonrpc.ErrTooDeep.Error()}
+	}
 	if len(keys) == 0 {
 		return missing
 	}

@@ -2,8 +2,10 @@ package cmd
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -23,6 +25,9 @@ import (
 // actionKey is the --answer that settles a whole question, unless its form has
 // a field of that name.
 const actionKey = "action"
+
+// maxOpenQuestions bounds the questions of one request that are not accepted.
+const maxOpenQuestions = 100
 
 // inputOptions are the flags that answer a server's questions.
 type inputOptions struct {
@@ -81,10 +86,31 @@ type questions struct {
 	cancelled []string   // the questions that had no answer
 	open      *failure   // what they lacked
 	refused   []string   // the questions that the user said no to
+	hints     []string   // how to offer what else it asked for
 }
 
 func (q *questions) input() session.Input {
-	return session.Input{Elicit: q.elicit, Roots: q.options.roots, SampleReply: q.options.sampleReply.text}
+	return session.Input{Elicit: q.elicit, Roots: q.options.roots, SampleReply: q.options.sampleReply.text, OnUnsupported: q.noteWanted}
+}
+
+func (q *questions) noteWanted(method string) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, hint := range capabilityHints(method) {
+		if !slices.Contains(q.hints, hint) {
+			q.hints = append(q.hints, hint)
+		}
+	}
+}
+
+// takeHints names the flags that would have answered what the last request
+// was asked. They are worth showing only if it failed.
+func (q *questions) takeHints() []string {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	hints := q.hints
+	q.hints = nil
+	return hints
 }
 
 // judge returns the outcome of a request, given that a question on the way may
@@ -133,7 +159,7 @@ func (q *questions) elicit(ctx context.Context, params gjson.Result) (string, er
 	case action == "":
 		action, err = q.consent(ctx)
 	}
-	if err != nil {
+	if err = cmp.Or(form.Err(), err); err != nil {
 		return q.cancel(params.Raw, message, err)
 	}
 	if action != "accept" {
@@ -151,6 +177,11 @@ func (q *questions) elicit(ctx context.Context, params gjson.Result) (string, er
 func (q *questions) checkNotRefused(question, message string) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	if len(q.refused)+len(q.cancelled) >= maxOpenQuestions {
+		f := explain(fmt.Errorf("the server goes on asking after %d questions that were not accepted, which is the limit", maxOpenQuestions))
+		q.open = &f
+		return q.open
+	}
 	if !slices.Contains(q.refused, question) {
 		return nil
 	}
@@ -233,9 +264,9 @@ func (q *questions) fill(ctx context.Context, fields []schema.Property) (jsonrpc
 		case err != nil:
 			return nil, err
 		case value != "":
-			content.Set(field.Name, value)
+			content = append(content, jsonrpc.Member{Name: field.Name, Value: value})
 		case preset.Type != gjson.Null:
-			content.Set(field.Name, compact(preset.Raw))
+			content = append(content, jsonrpc.Member{Name: field.Name, Value: compact(preset.Raw)})
 		case field.Required:
 			missing = append(missing, field.Name+" ("+field.Schema.TypeText()+")")
 			flags = append(flags, "--answer", field.Name+"=VALUE")

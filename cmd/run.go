@@ -99,6 +99,7 @@ func (a *app) readSteps(ctx context.Context, file string) ([]steps.Step, error) 
 // streamSteps reads each step from stdin only when the last has been answered.
 func (a *app) streamSteps(ctx context.Context, server string) stepSource {
 	lines := bufio.NewScanner(a.In)
+	lines.Split(textfile.ScanLines)
 	lines.Buffer(nil, steps.MaxFile)
 	readLine := func() (string, error) {
 		switch {

@@ -24,6 +24,7 @@ type stepOutcome struct {
 	result     gjson.Result
 	err        error // of the request; a JSON-RPC error may be what was expected
 	mismatches []steps.Mismatch
+	hints      []string // for a step that failed
 	exit       int
 }
 
@@ -41,7 +42,7 @@ func (a *app) perform(ctx context.Context, server *peer, step steps.Step, saved 
 	default:
 		outcome.result, outcome.err = server.Request(ctx, step.Method, input)
 	}
-	outcome.took = time.Since(started)
+	outcome.took, outcome.hints = time.Since(started), server.questions.takeHints()
 	// A step that says what it expects may well be testing a cancelled question.
 	if judged := server.questions.judge(outcome.err); !step.Expects() {
 		outcome.err = judged
@@ -110,6 +111,11 @@ func (a *app) stepDetails(o stepOutcome, style render.Palette) []string {
 	for _, m := range o.mismatches {
 		show := func(text string) string { return render.Truncate(render.Line(a.mask(text)), mostColumns) }
 		lines = append(lines, show(m.What)+": expected "+show(m.Expected)+", got "+show(m.Actual))
+	}
+	for _, hint := range o.hints {
+		if o.exit != exitOK {
+			lines = append(lines, style.Cyan("hint:")+" "+hint)
+		}
 	}
 	return lines
 }

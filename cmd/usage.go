@@ -49,6 +49,10 @@ func (a *app) flagError(command *cobra.Command, err error) error {
 		own = own[:dash]
 	}
 	a.json = a.json || slices.Contains(own, "--json") // parsing stopped before it
+	const longestQuoted = 200                         // or the reason would be cut off
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && len(invalid.GetValue()) > longestQuoted {
+		return usagef("--%s: %v", invalid.GetFlag().Name, invalid.Unwrap())
+	}
 	unknown, isUnknown := errors.AsType[*pflag.NotExistError](err)
 	if !isUnknown {
 		return usagef("%v", err)

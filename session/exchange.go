@@ -26,6 +26,9 @@ var errBadResult = errors.New("the server broke the protocol")
 // back as a *jsonrpc.Error.
 func (s *Session) exchange(ctx context.Context, speech dialect, method string, params jsonrpc.Object, header http.Header) (gjson.Result, error) {
 	conn, request := s.prepare(speech, method, params, header)
+	if ctx.Err() != nil { // what was never sent must not be cancelled
+		return gjson.Result{}, explainTimeout(context.Cause(ctx), method, conn)
+	}
 	ctx, stop := s.clock.start(ctx, method)
 	defer stop()
 	response, err := conn.RoundTrip(ctx, request)

@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -18,7 +17,11 @@ import (
 	"mcpcall/session/transport"
 )
 
-const headerKeyword = "x-mcp-header"
+const (
+	headerKeyword = "x-mcp-header"
+	maxMarks      = 100 // in one schema
+	maxMarkDepth  = 32  // in schemas; each level reads all that is below it
+)
 
 // dress adds the headers that a revision wants on a message over HTTP.
 func dress(conn transport.Conn, speech dialect, message jsonrpc.Message, extra http.Header) transport.Request {
@@ -109,10 +112,13 @@ type mirroredParam struct {
 func mirroredParams(schema gjson.Result) ([]mirroredParam, error) {
 	var found []mirroredParam
 	// reachable says that only "properties" led to node.
-	var walk func(node gjson.Result, path []string, reachable bool) error
-	walk = func(node gjson.Result, path []string, reachable bool) error {
+	var walk func(node gjson.Result, path []string, reachable bool, depth int) error
+	walk = func(node gjson.Result, path []string, reachable bool, depth int) error {
 		if node.Type != gjson.JSON || !strings.Contains(node.Raw, headerKeyword) {
 			return nil
+		}
+		if depth > maxMarkDepth {
+			return fmt.Errorf("%s lies deeper than the limit of %d levels", headerKeyword, maxMarkDepth)
 		}
 		for key, value := range node.All() {
 			var err error
@@ -122,11 +128,13 @@ func mirroredParams(schema gjson.Result) ([]mirroredParam, error) {
 				found = append(found, mirroredParam{value.Str, path})
 			case "properties", "patternProperties", "dependentSchemas", "$defs", "definitions":
 				for name, child := range value.All() {
-					err = errors.Join(err, walk(child, append(slices.Clip(path), name.Str), reachable && key.Str == "properties"))
+					if err := walk(child, append(slices.Clip(path), name.Str), reachable && key.Str == "properties", depth+1); err != nil {
+						return err
+					}
 				}
 			case "default", "const", "enum", "examples": // data, not schemas
 			default:
-				err = walk(value, path, false)
+				err = walk(value, path, false, depth+1)
 			}
 			if err != nil {
 				return err
@@ -134,13 +142,15 @@ func mirroredParams(schema gjson.Result) ([]mirroredParam, error) {
 		}
 		return nil
 	}
-	err := walk(schema, nil, true)
+	err := walk(schema, nil, true, 0)
 	return found, err
 }
 
 func checkMark(property, mark gjson.Result, reachable bool, earlier []mirroredParam) error {
 	types := slices.DeleteFunc(property.Get("type").Array(), func(t gjson.Result) bool { return t.Str == "null" })
 	switch {
+	case len(earlier) == maxMarks:
+		return fmt.Errorf("%s is used more than %d times, which is the limit", headerKeyword, maxMarks)
 	case !transport.IsHeaderName(mark.Str):
 		return fmt.Errorf("%s %s is no valid header name", headerKeyword, mark.Raw)
 	case !reachable:

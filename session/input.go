@@ -11,6 +11,9 @@ import (
 	"mcpcall/jsonrpc"
 )
 
+// maxQuestions bounds one input round.
+const maxQuestions = 100
+
 // Input answers a server's questions, in both eras. Only what is set here is
 // declared to the server as a capability.
 type Input struct {
@@ -20,6 +23,9 @@ type Input struct {
 	Roots  []Root
 	// SampleReply is the answer to every sampling request.
 	SampleReply *string
+	// OnUnsupported learns of a request that was refused for want of one of the
+	// above. The request that it came with goes on, and may fail without saying why.
+	OnUnsupported func(method string)
 }
 
 // Root is a folder that the server may work in.
@@ -29,11 +35,12 @@ type Root struct {
 
 // UnsupportedInputError reports a question that Input has no answer for.
 type UnsupportedInputError struct {
-	Method string
+	Method  string
+	Feature string // where the method was offered, the part of it that was not
 }
 
 func (e *UnsupportedInputError) Error() string {
-	return fmt.Sprintf("the server asks for %s, which was not offered to it", e.Method)
+	return fmt.Sprintf("the server asks for %s, which was not offered to it", strings.TrimSpace(e.Method+" "+e.Feature))
 }
 
 func (in Input) capabilities() string {
@@ -57,6 +64,9 @@ func (s *Session) answer(ctx context.Context, method string, params gjson.Result
 	case method == "ping":
 		return "{}", nil
 	case method == "elicitation/create" && in.Elicit != nil:
+		if mode := params.Get("mode").Str; mode != "" && mode != "form" && mode != "url" {
+			return "", &UnsupportedInputError{method, "in mode " + mode}
+		}
 		defer s.clock.hold()()
 		return in.Elicit(ctx, params)
 	case method == "roots/list" && len(in.Roots) > 0:
@@ -64,15 +74,21 @@ func (s *Session) answer(ctx context.Context, method string, params gjson.Result
 			return `{"uri":` + jsonrpc.Quote(root.URI) + `,"name":` + jsonrpc.Quote(root.Name) + "}"
 		}) + "}", nil
 	case method == "sampling/createMessage" && in.SampleReply != nil:
+		if params.Get("tools").Type != gjson.Null || params.Get("toolChoice").Type != gjson.Null {
+			return "", &UnsupportedInputError{method, "with tools"}
+		}
 		return `{"role":"assistant","content":{"type":"text","text":` + jsonrpc.Quote(*in.SampleReply) +
 			`},"model":"mcpcall-fixed-reply","stopReason":"endTurn"}`, nil
 	}
-	return "", &UnsupportedInputError{method}
+	return "", &UnsupportedInputError{Method: method}
 }
 
 // serve answers a request of the server's own, as the legacy era has them. It
 // returns early, so that reading goes on while a person thinks.
 func (s *Session) serve(request jsonrpc.Message, dialed <-chan struct{}) {
+	if _, speech := s.current(); speech.modern { // it is answered all the same, or the server would wait
+		s.fault("request", "the server sends requests of its own; in "+CurrentRevision+" it must ask through an input_required result")
+	}
 	select {
 	case s.answering <- struct{}{}:
 	case <-s.life.Done():
@@ -84,10 +100,7 @@ func (s *Session) serve(request jsonrpc.Message, dialed <-chan struct{}) {
 		response := jsonrpc.Message{ID: request.ID}
 		var err error
 		if response.Result, err = s.answer(s.life, request.Method, gjson.Parse(request.Params)); err != nil {
-			response.Error = &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
-			if _, unsupported := errors.AsType[*UnsupportedInputError](err); unsupported {
-				response.Error = &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "Method not found"}
-			}
+			response.Error = s.refuse(err)
 		}
 		if conn, speech := s.current(); conn != nil {
 			// If this fails, so does the request that is waiting on it.
@@ -96,11 +109,27 @@ func (s *Session) serve(request jsonrpc.Message, dialed <-chan struct{}) {
 	}()
 }
 
+// refuse returns what a server is told of a question that has no result.
+func (s *Session) refuse(cause error) *jsonrpc.Error {
+	switch unsupported, ok := errors.AsType[*UnsupportedInputError](cause); {
+	case !ok:
+		return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: cause.Error()}
+	case unsupported.Feature != "":
+		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: cause.Error()}
+	case s.options.Input.OnUnsupported != nil:
+		s.options.Input.OnUnsupported(unsupported.Method)
+	}
+	return &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "Method not found"}
+}
+
 // withInput adds to params the answers that an input_required result asks for.
 func (s *Session) withInput(ctx context.Context, params jsonrpc.Object, result gjson.Result) (jsonrpc.Object, error) {
 	questions, state := jsonrpc.ParseObject(result.Get("inputRequests").Raw), result.Get("requestState")
 	if len(questions) == 0 && state.Type == gjson.Null {
 		return nil, fmt.Errorf("%w: it requires input, but asks for none", errBadResult)
+	}
+	if len(questions) > maxQuestions {
+		return nil, fmt.Errorf("the server asks more than %d questions at once, which is the limit", maxQuestions)
 	}
 	var answers jsonrpc.Object
 	for _, question := range questions {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -14,6 +15,7 @@ import (
 // Limits on one list, so that a server with endless pages is refused.
 const (
 	maxPages     = 10_000
+	maxEntries   = 1_000_000
 	maxListBytes = transport.DefaultMaxMessage
 )
 
@@ -171,14 +173,19 @@ func (s *Session) readPages(ctx context.Context, catalog Catalog) (pages, error)
 		case err != nil:
 			return pages{}, err
 		}
-		entries, err := s.pageEntries(result, catalog)
+		if cursor = result.Get("nextCursor"); cursor.Type != gjson.Null {
+			// A copy, since what else its message held would escape the limit on size.
+			result.Raw = strings.Clone(result.Raw)
+			cursor = result.Get("nextCursor")
+		}
+		entries, err := s.pageEntries(result, catalog, maxEntries-len(all.entries))
 		if err != nil {
 			return pages{}, err
 		}
 		if all.count++; all.count == 1 {
 			all.first = result.Raw
 		}
-		if cursor = result.Get("nextCursor"); cursors[cursor.Raw] {
+		if cursors[cursor.Raw] {
 			s.fault("cursor", fmt.Sprintf("%s repeats nextCursor %s; stopped there, and dropped the repeated page", method, cursor.Raw))
 			entries = withoutSeen(entries, all.entries, key)
 			all.circular = !afterEmpty || cursor.Raw != `""`
@@ -197,12 +204,19 @@ func (s *Session) readPages(ctx context.Context, catalog Catalog) (pages, error)
 	}
 }
 
-func (s *Session) pageEntries(result gjson.Result, catalog Catalog) ([]gjson.Result, error) {
+func (s *Session) pageEntries(result gjson.Result, catalog Catalog, room int) ([]gjson.Result, error) {
 	method, _, _ := catalog.wire()
 	list := result.Get(string(catalog))
 	switch {
 	case list.IsArray():
-		return list.Array(), nil
+		var entries []gjson.Result
+		for entry := range list.Values() {
+			if len(entries) == room {
+				return nil, fmt.Errorf("%s goes on past the limit of %d entries", method, maxEntries)
+			}
+			entries = append(entries, entry)
+		}
+		return entries, nil
 	case list.Type == gjson.Null && (result.IsObject() || result.Type == gjson.Null):
 		s.fault("null "+string(catalog), fmt.Sprintf("the result of %s has no %s array; taken as empty", method, catalog))
 		return nil, nil

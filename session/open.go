@@ -20,6 +20,9 @@ const (
 	codeUnsupportedVersion = -32022
 )
 
+// maxOffered bounds the revisions that are read of a server's list.
+const maxOffered = 100
+
 // RevisionError reports that client and server have no revision in common.
 type RevisionError struct {
 	Wanted, Offered []string
@@ -68,8 +71,10 @@ func (o outcome) offered() []string {
 		list = gjson.Get(refusal.Data, "supported")
 	}
 	var revisions []string
-	for _, revision := range list.Array() {
-		revisions = append(revisions, revision.String())
+	for revision := range list.Values() {
+		if revision.Type != gjson.Null && len(revisions) < maxOffered {
+			revisions = append(revisions, revision.String())
+		}
 	}
 	return revisions
 }

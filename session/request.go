@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -14,8 +15,12 @@ import (
 	"mcpcall/session/transport"
 )
 
-// maxInputRounds bounds how often a server may answer one request with questions.
-const maxInputRounds = 20
+const (
+	// maxInputRounds bounds how often a server may answer one request with questions.
+	maxInputRounds = 20
+	// maxBlocks bounds a result's content, since a block takes far more memory than its shortest text.
+	maxBlocks = 1_000_000
+)
 
 // Request sends any request, answers the server's questions on the way, and
 // returns the result as the server wrote it. params is a JSON object, or "".
@@ -61,6 +66,9 @@ func (s *Session) request(ctx context.Context, method string, params jsonrpc.Obj
 			return gjson.Result{}, fmt.Errorf("%w: %s did not finish, and its result asks for input, which takes revision %s, not %s",
 				errBadResult, method, CurrentRevision, speech.revision)
 		}
+		if err == nil && doesWork(method) && hasTooManyBlocks(result) {
+			return gjson.Result{}, fmt.Errorf("the result of %s is past the limit of %d blocks", method, maxBlocks)
+		}
 		if err != nil || !speech.modern {
 			return result, err
 		}
@@ -76,6 +84,15 @@ func (s *Session) request(ctx context.Context, method string, params jsonrpc.Obj
 		}
 	}
 	return gjson.Result{}, fmt.Errorf("the server still asks for input after %d rounds, which is the limit", maxInputRounds)
+}
+
+func hasTooManyBlocks(result gjson.Result) bool {
+	if strings.Count(result.Raw, ",") < maxBlocks { // far quicker than parsing
+		return false
+	}
+	return slices.ContainsFunc([]string{"content", "contents", "messages"}, func(list string) bool {
+		return result.Get(list+".#").Int() > maxBlocks
+	})
 }
 
 // asksForInput spots an input round in the legacy era, where it would pass for

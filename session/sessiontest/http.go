@@ -189,6 +189,8 @@ type oldWire struct{ post *response }
 
 func (w oldWire) send(message string) { w.perform("write", message) }
 
+func (w oldWire) hasEnded() bool { return w.post.hasEnded() }
+
 func (w oldWire) perform(action, text string) {
 	if action == "status" || action == "header" {
 		w.post.perform(action, text)

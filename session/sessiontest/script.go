@@ -37,6 +37,7 @@
 //	answer               give the usual answer now
 //	silent               give no answer
 //	write TEXT           write TEXT where messages go
+//	flood TEXT           write TEXT again and again, until the client has gone
 //	notify METHOD [JSON] send a notification
 //	ask METHOD [JSON]    ask the client, in its era's way, and keep ${answer}
 //	sleep DURATION
@@ -126,7 +127,7 @@ func parse(text string) (script, error) {
 	return parsed, nil
 }
 
-const actions = "result text error reply answer silent write notify ask sleep await swallow stderr exit close-stdout ignore-term " +
+const actions = "result text error reply answer silent write flood notify ask sleep await swallow stderr exit close-stdout ignore-term " +
 	"header status head bytes finish drop aside"
 
 // expand fills in the ${...} of a step's text.

@@ -22,6 +22,7 @@ type wire interface {
 	// perform carries out an action that depends on the transport: write, and
 	// those of a process or of HTTP. Its text is exact.
 	perform(action, text string)
+	hasEnded() bool
 }
 
 // server follows a script. It knows no transport.
@@ -150,6 +151,12 @@ func (s *server) run(steps []step, message jsonrpc.Message, to wire) {
 			to.perform("write", text+newline)
 		case "write", "stderr":
 			to.perform(each.action, text+newline)
+		case "flood":
+			for answered = true; !to.hasEnded(); time.Sleep(time.Millisecond) {
+				for range 100 {
+					to.perform("write", text+newline)
+				}
+			}
 		case "notify":
 			to.send(jsonrpc.Message{Method: word, Params: rest}.String())
 		case "ask":

@@ -45,6 +45,8 @@ type stdio struct {
 
 func (p *stdio) send(message string) { p.perform("write", message+"\n") }
 
+func (p *stdio) hasEnded() bool { return false } // the process ends with its client
+
 func (p *stdio) perform(action, text string) {
 	switch action {
 	case "write":

@@ -15,6 +15,10 @@ func (e *Entry) read(server node) {
 		e.fail(server.line, fmt.Sprintf("it is %s, where an object belongs", server.kind), `write {"command": "..."} or {"url": "..."}`)
 		return
 	}
+	if server.size() > maxEntryValues {
+		e.fail(server.line, fmt.Sprintf("it is past the limit of %d values", maxEntryValues), "move long lists into a file that the server reads")
+		return
+	}
 	e.checkMembers(server)
 	e.Disabled = e.readSwitch(server, "disabled") == "true" || e.readSwitch(server, "enabled") == "false"
 	declared := e.textField(server, "type", "transportType")
@@ -54,7 +58,7 @@ func (e *Entry) fail(line int, cause, fix string) {
 }
 
 func (e *Entry) note(line int, message, fix string) {
-	if !slices.ContainsFunc(e.Notes, func(n Note) bool { return n.Message == message }) {
+	if len(e.Notes) < maxNotes && !slices.ContainsFunc(e.Notes, func(n Note) bool { return n.Message == message }) {
 		e.Notes = append(e.Notes, Note{line, message, fix})
 	}
 }

@@ -34,7 +34,12 @@ func parseJSON(path, source string) (node, liberties, error) {
 		}
 		return node{}, taken, failure
 	}
-	return jsonNode(gjson.Parse(strict), indexLines(strict), 0), taken, nil
+	room := maxValues
+	top := jsonNode(gjson.Parse(strict), indexLines(strict), 0, &room)
+	if room < 0 {
+		return node{}, taken, pastLimit(path, 0, maxValues, "values")
+	}
+	return top, taken, nil
 }
 
 // startsSecondObject reports whether another object follows the one that
@@ -125,7 +130,8 @@ func appendBlanks(out []byte, comment string) []byte {
 	return out
 }
 
-func jsonNode(value gjson.Result, lines lineIndex, level int) node {
+// jsonNode counts room down for each value, and stops below zero.
+func jsonNode(value gjson.Result, lines lineIndex, level int, room *int) node {
 	n := node{line: lines.lineAt(value.Index)}
 	switch value.Type {
 	case gjson.Null:
@@ -141,10 +147,10 @@ func jsonNode(value gjson.Result, lines lineIndex, level int) node {
 			n.kind = object
 		}
 		value.ForEach(func(key, item gjson.Result) bool {
-			if level == deepestLevel {
+			if *room--; level == deepestLevel || *room < 0 {
 				return false
 			}
-			child := jsonNode(item, lines, level+1)
+			child := jsonNode(item, lines, level+1, room)
 			if n.kind == object {
 				child.name, child.line = key.Str, lines.lineAt(key.Index)
 			}

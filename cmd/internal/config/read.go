@@ -13,9 +13,6 @@ import (
 	"mcpcall/cmd/internal/textfile"
 )
 
-// largestFile is generous because Claude Code keeps its history in its user file.
-const largestFile = 64 << 20
-
 // Read returns the servers of a config file. The path tells which client's it
 // is, or else the content does. The error is a *textfile.Error.
 func Read(path string) (File, error) {
@@ -114,6 +111,9 @@ func (r *fileReader) collect(top node) error {
 		}
 	}
 	r.applyProjectSection(top)
+	if len(r.Entries) > maxServers {
+		return pastLimit(r.Path, r.Entries[maxServers].Line, maxServers, "servers")
+	}
 	r.applyEnablement()
 	return nil
 }
@@ -178,8 +178,10 @@ func (r *fileReader) addEntries(servers []node, owner client) {
 		c.expands |= owner.expands
 		c.quirks |= owner.quirks & (httpFallsBack | appendsPath)
 	}
-	r.Entries = slices.Grow(r.Entries, len(servers))
 	for _, server := range servers {
+		if len(r.Entries) > maxServers {
+			return // collect refuses the file
+		}
 		if server.kind != object && isRemark(server.name) {
 			continue
 		}

@@ -24,11 +24,15 @@ type tomlTable struct {
 	node
 	defined bool // by a header or a value, not merely on the way to another key
 	repeats bool // a list of [[tables]]
+	keys    int  // on the way to it
 	order   []*tomlTable
 	byName  map[string]*tomlTable
 }
 
 func parseTOML(path, source string) (node, error) {
+	if len(source) > largestTOML {
+		return node{}, pastLimit(path, 0, largestTOML>>20, "MiB for TOML")
+	}
 	r := tomlReader{path: path, lines: indexLines(source)}
 	r.parser.Reset([]byte(source))
 	root := &tomlTable{node: node{kind: object, line: 1}}
@@ -86,9 +90,12 @@ func (r *tomlReader) define(table *tomlTable, expression *unstable.Node) (*tomlT
 		if table.kind != object {
 			return nil, r.repeated(table.name, line)
 		}
+		if table.keys == maxTOMLKeys {
+			return nil, pastLimit(r.path, line, maxTOMLKeys, "levels")
+		}
 		child := table.byName[name]
 		if child == nil {
-			child = &tomlTable{node: node{kind: object, name: name, line: line}}
+			child = &tomlTable{node: node{kind: object, name: name, line: line}, keys: table.keys + 1}
 			if table.byName == nil {
 				table.byName = map[string]*tomlTable{}
 			}
@@ -99,7 +106,7 @@ func (r *tomlReader) define(table *tomlTable, expression *unstable.Node) (*tomlT
 		}
 	}
 	if expression.Kind == unstable.ArrayTable && (table.repeats || !table.defined && len(table.order) == 0) {
-		item := &tomlTable{node: node{kind: object, line: line}}
+		item := &tomlTable{node: node{kind: object, line: line}, keys: table.keys}
 		table.kind, table.repeats, table.defined, table.order = list, true, true, append(table.order, item)
 		return item, nil
 	}
@@ -133,7 +140,7 @@ func (r *tomlReader) fill(table *tomlTable, value *unstable.Node) error {
 	case unstable.Array:
 		table.kind = list
 		for items := value.Children(); items.Next(); {
-			item := &tomlTable{node: node{kind: object, line: max(table.line, r.lines.lineAt(int(items.Node().Raw.Offset)))}}
+			item := &tomlTable{node: node{kind: object, line: max(table.line, r.lines.lineAt(int(items.Node().Raw.Offset)))}, keys: table.keys}
 			table.order = append(table.order, item)
 			if err := r.fill(item, items.Node()); err != nil {
 				return err

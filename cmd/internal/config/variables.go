@@ -48,8 +48,11 @@ type reference struct {
 	hasFallback bool
 }
 
-// longestReference keeps a text full of unclosed braces from taking quadratic time.
-const longestReference = 4096
+// These keep a text full of unclosed braces from taking quadratic time.
+const (
+	longestReference = 4096
+	deepestDefault   = 10
+)
 
 // references yields the variables in value, of every form.
 func references(value string) iter.Seq[reference] {
@@ -112,7 +115,9 @@ func closingBrace(source string) int {
 	depth := 0
 	for i := 1; i < len(source); i++ {
 		if source[i] == '{' && source[i-1] == '$' {
-			depth++
+			if depth++; depth > deepestDefault {
+				return -1
+			}
 		} else if source[i] == '}' {
 			if depth--; depth == 0 {
 				return i

@@ -1,6 +1,10 @@
 package jsontext
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/tidwall/gjson"
+)
 
 func TestEqual(t *testing.T) {
 	for _, c := range []struct {
@@ -24,6 +28,15 @@ func TestEqual(t *testing.T) {
 	} {
 		if got := Equal(c.a, c.b); got != c.want {
 			t.Errorf("Equal(%s, %s) = %v", c.a, c.b, got)
+		}
+	}
+}
+
+func TestGetKeepsWhatPathsMean(t *testing.T) {
+	const text = `{"a":"{\"b\":\"[1]\"}","list":["[2]","[3]"],"x@fromstr":4}`
+	for _, path := range []string{"a.@fromstr.b|@fromstr|0", "list.#.@fromstr.0", "{a.@fromstr}", "[list.0.@fromstr,a]", "x@fromstr", "@fromstr"} {
+		if got, want := Get(text, path).Raw, gjson.Get(text, path).Raw; got != want || want == "" {
+			t.Errorf("%s finds %s, want %s", path, got, want)
 		}
 	}
 }

@@ -136,3 +136,17 @@ func TestShellReadsShellWordsBack(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlyDeepAndLargeJSONSwells(t *testing.T) {
+	deep := func(inside string) string { return strings.Repeat("[", 900) + inside + strings.Repeat("]", 900) }
+	for text, want := range map[string]bool{
+		deep("1"):                                    false,
+		deep(strings.Repeat("1,", 50_000) + "1"):     true,
+		strings.Repeat("[", 100_000):                 true,
+		`["\"` + strings.Repeat("[", 100_000) + `"]`: false,
+	} {
+		if got := swellsWhenIndented(text); got != want {
+			t.Errorf("%.20s of %d bytes: %v", text, len(text), got)
+		}
+	}
+}

@@ -102,13 +102,14 @@ func (s *Streams) Paragraph(indent, escaped string, most int) {
 	}
 }
 
+const mostToIndent = 8 << 20 // indenting takes several copies, for more than anyone reads
+
 // PrintJSON writes valid JSON text and a newline to stdout. In a pipe it is
 // exact. On a terminal it is indented, with nothing invisible in it.
 func (s *Streams) PrintJSON(text string) {
-	const mostToIndent = 8 << 20 // indenting takes several copies, for more than anyone reads
 	if s.Terminal {
 		text = SafeJSON(text)
-		if len(text) <= mostToIndent {
+		if len(text) <= mostToIndent && !swellsWhenIndented(text) {
 			text = string(pretty.PrettyOptions([]byte(text), &pretty.Options{Width: s.Columns, Indent: "  "}))
 		}
 	}
@@ -116,6 +117,27 @@ func (s *Streams) PrintJSON(text string) {
 		text = string(pretty.Color([]byte(text), nil))
 	}
 	s.Println(strings.TrimSuffix(text, "\n"))
+}
+
+// swellsWhenIndented counts each byte once for every level above it, since the
+// spaces and the time that indenting takes both grow that way.
+func swellsWhenIndented(text string) bool {
+	depth, cost, inString := 0, 0, false
+	for i := 0; i < len(text) && cost <= 8*mostToIndent; i++ {
+		switch c := text[i]; {
+		case inString && c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			depth--
+		}
+		cost += depth
+	}
+	return cost > 8*mostToIndent
 }
 
 // answerWriter takes the status line away before the answer appears.

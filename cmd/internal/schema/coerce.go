@@ -16,6 +16,14 @@ import (
 // nothing, and numbers keep their spelling. For an array each text is an
 // element, unless it is a JSON array itself; otherwise the last text counts.
 func (s Schema) Coerce(texts ...string) (string, error) {
+	value, err := s.coerceAll(texts)
+	if s.Err() != nil {
+		return "", s.Err() // or a number would be sent as a string
+	}
+	return value, err
+}
+
+func (s Schema) coerceAll(texts []string) (string, error) {
 	last := texts[len(texts)-1]
 	_, types := s.Choices()
 	if !slices.Contains(types, "array") || len(texts) == 1 && (slices.Contains(types, "string") || last == "null" && slices.Contains(types, "null")) {

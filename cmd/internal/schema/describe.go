@@ -47,7 +47,7 @@ func (s Schema) typeText(depth int) string {
 }
 
 // Parameters returns each member as it stands in a signature: "name: type",
-// or "name?: type" for an optional one.
+// or "name?: type" for an optional one. At a limit, "…" stands for the rest.
 func (s Schema) Parameters() []string {
 	var parameters []string
 	for _, property := range s.Properties() {
@@ -55,7 +55,12 @@ func (s Schema) Parameters() []string {
 		if property.Required {
 			mark = ": "
 		}
-		parameters = append(parameters, property.Name+mark+property.Schema.TypeText())
+		if kind := property.Schema.TypeText(); s.Err() == nil {
+			parameters = append(parameters, property.Name+mark+kind)
+		}
+	}
+	if s.Err() != nil {
+		return append(parameters, "…")
 	}
 	return parameters
 }
@@ -81,7 +86,7 @@ func (s Schema) Constraints() []string {
 		}
 	}
 	if ref := s.Get("$ref"); ref.Exists() {
-		if _, found := Resolve(s.root, ref.Str); !found {
+		if _, found := s.document.resolve(ref.Str); !found && s.Err() == nil {
 			phrases = append(phrases, "defined elsewhere, at "+ref.Str)
 		}
 	}

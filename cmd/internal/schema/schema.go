@@ -3,55 +3,37 @@
 package schema
 
 import (
-	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
-// maxParts bounds how many schemas one may pull in through $ref, allOf, anyOf
-// and oneOf, so that cycles and fan-out end.
-const maxParts = 200
+const (
+	// maxParts bounds how many schemas one may pull in through $ref, allOf, anyOf
+	// and oneOf, so that cycles and fan-out end.
+	maxParts = 200
+	// maxTypes is more than there are names of types.
+	maxTypes = 10
+)
 
 // Schema is a schema, or a part of one that knows its root.
 type Schema struct {
 	gjson.Result
-	root gjson.Result
+	document *document
 }
 
 // New returns the schema whose root is node.
-func New(node gjson.Result) Schema { return Schema{node, node} }
+func New(node gjson.Result) Schema { return Schema{node, &document{root: node}} }
 
-func (s Schema) child(node gjson.Result) Schema { return Schema{node, s.root} }
+func (s Schema) child(node gjson.Result) Schema { return Schema{node, s.document} }
 
-// Resolve returns what a local $ref points to in root. Any other kind of
-// reference is not found: nothing is ever fetched.
-func Resolve(root gjson.Result, ref string) (gjson.Result, bool) {
-	pointer, local := strings.CutPrefix(ref, "#")
-	if decoded, err := url.PathUnescape(pointer); err == nil {
-		pointer = decoded
+// Err says which limit the whole schema has met, if any. From then on, it and
+// its parts read as if they were empty.
+func (s Schema) Err() error {
+	if s.document != nil && s.document.isExhausted() {
+		return errTooLarge
 	}
-	switch {
-	case !local:
-		return gjson.Result{}, false
-	case pointer == "":
-		return root, true
-	case pointer[0] != '/':
-		for _, section := range []string{"$defs", "definitions"} {
-			for definition := range root.Get(section).Values() {
-				if definition.Get("$anchor").Str == pointer {
-					return definition, true
-				}
-			}
-		}
-		return gjson.Result{}, false
-	}
-	node := root
-	for token := range strings.SplitSeq(pointer[1:], "/") {
-		node = node.Get(gjson.Escape(strings.ReplaceAll(strings.ReplaceAll(token, "~1", "/"), "~0", "~")))
-	}
-	return node, node.Exists()
+	return nil
 }
 
 // part is one of the schemas that together say what a value may be.
@@ -63,28 +45,34 @@ type part struct {
 func (s Schema) parts() []part {
 	parts := []part{{Result: s.Result}}
 	var followed []string
-	for i := 0; i < len(parts) && len(parts) < maxParts; i++ {
+	for i := 0; i < len(parts); i++ {
 		if !parts[i].IsObject() {
 			continue
+		}
+		if !s.document.mayRead(parts[i].Result) {
+			return nil
 		}
 		for key, value := range parts[i].All() {
 			switch key.Str {
 			case "$ref":
-				if slices.Contains(followed, value.Str) {
+				if max(len(parts), len(followed)) == maxParts || slices.Contains(followed, value.Str) {
 					continue
 				}
 				followed = append(followed, value.Str)
-				if target, found := Resolve(s.root, value.Str); found {
+				if target, found := s.document.resolve(value.Str); found {
 					parts = append(parts, part{target, parts[i].optional})
 				}
 			case "allOf", "anyOf", "oneOf":
-				for _, branch := range value.Array() {
+				for branch := range value.Values() {
+					if len(parts) == maxParts {
+						break
+					}
 					parts = append(parts, part{branch, parts[i].optional || key.Str != "allOf"})
 				}
 			}
 		}
 	}
-	return parts
+	return slices.DeleteFunc(parts, func(each part) bool { return !each.IsObject() })
 }
 
 // Keyword returns the first value of a keyword in s or in what s is made of.
@@ -178,8 +166,8 @@ func (s Schema) Choices() (values []gjson.Result, types []string) {
 
 func typesOf(node gjson.Result) []string {
 	var types []string
-	for _, name := range node.Get("type").Array() {
-		if name.Type == gjson.String {
+	for name := range node.Get("type").Values() {
+		if name.Type == gjson.String && len(types) < maxTypes {
 			types = append(types, name.Str)
 		}
 	}

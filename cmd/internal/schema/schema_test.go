@@ -119,7 +119,7 @@ func TestOnlyLocalReferencesResolve(t *testing.T) {
 		"#/$defs/a%20b.c": "1", "#/$defs/*": "2", "#/list/0": "3",
 		"#/list/#": "", "#/@this": "", "#/$defs/a*": "", "other.json#/list": "", "https://example.invalid/": "",
 	} {
-		if got, found := Resolve(root, ref); got.Raw != want || found != (want != "") {
+		if got, found := New(root).document.resolve(ref); got.Raw != want || found != (want != "") {
 			t.Errorf("%s: got %q, %v; want %q", ref, got.Raw, found, want)
 		}
 	}
@@ -160,4 +160,17 @@ func FuzzSchema(f *testing.F) {
 			t.Fatalf("the value is %s", value)
 		}
 	})
+}
+
+func TestManyReferencesAreCheap(t *testing.T) {
+	var members, definitions jsonrpc.Object
+	for i := range 20_000 {
+		members = append(members, jsonrpc.Member{Name: fmt.Sprint(i), Value: fmt.Sprintf(`{"$ref":"#/$defs/%d"}`, i)})
+		definitions = append(definitions, jsonrpc.Member{Name: fmt.Sprint(i), Value: `{"type":"integer"}`})
+	}
+	text := `{"properties":` + members.String() + `,"$defs":` + definitions.String() + "}"
+	root := parse(text)
+	if got := root.Parameters(); got[len(got)-1] != "19999?: integer" || root.document.read > 10*len(text) {
+		t.Errorf("%s, after reading %d bytes of %d", got[len(got)-1], root.document.read, len(text))
+	}
 }

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"maps"
 	"net/url"
 	"os"
 	"slices"
@@ -25,7 +26,7 @@ const (
 // variables of the environment. The zero value is ready for concurrent use.
 type Masker struct {
 	mu        sync.Mutex
-	values    []string
+	values    map[string]bool // each in every spelling
 	inherited bool
 	replacer  *strings.Replacer // nil when values has changed
 }
@@ -40,11 +41,14 @@ func (m *Masker) Add(values ...string) {
 }
 
 func (m *Masker) add(value string) {
-	if len(value) < shortestSecret || slices.Contains(m.values, value) {
+	if len(value) < shortestSecret || m.values[value] {
 		return
 	}
+	if m.replacer = nil; m.values == nil {
+		m.values = map[string]bool{}
+	}
 	quoted := jsonrpc.Quote(value)
-	m.values, m.replacer = append(m.values, value, quoted[1:len(quoted)-1], url.QueryEscape(value)), nil
+	m.values[value], m.values[quoted[1:len(quoted)-1]], m.values[url.QueryEscape(value)] = true, true, true
 	if decoded, err := url.PathUnescape(value); err == nil && decoded != value {
 		m.add(decoded)
 	}
@@ -105,9 +109,8 @@ func (m *Masker) Text(text string) string {
 	}
 	if m.replacer == nil {
 		// Longest first, or a value that begins another would leave its end showing.
-		slices.SortFunc(m.values, func(a, b string) int { return len(b) - len(a) })
 		var pairs []string
-		for _, value := range m.values {
+		for _, value := range slices.SortedFunc(maps.Keys(m.values), func(a, b string) int { return len(b) - len(a) }) {
 			pairs = append(pairs, value, Mask)
 		}
 		m.replacer = strings.NewReplacer(pairs...)

@@ -31,38 +31,36 @@ func (s Step) Forget(saved Saved) {
 	}
 }
 
-// substitute replaces each {"$saved":NAME} in JSON text.
+// substitute replaces each {"$saved":NAME} in JSON text without white space.
+// There a quote after { or , and before $ can only open a string.
 func substitute(text string, lookUp func(name string) (string, bool)) (string, error) {
-	if !strings.Contains(text, savedKey) || text[0] != '{' && text[0] != '[' {
+	const key = `"` + savedKey + `":`
+	if !strings.Contains(text, key) {
 		return text, nil
 	}
-	var err error
-	if text[0] == '[' {
-		var elements []string
-		for element := range gjson.Parse(text).Values() {
-			if element.Raw, err = substitute(element.Raw, lookUp); err != nil {
-				return "", err
-			}
-			elements = append(elements, element.Raw)
-		}
-		return jsontext.Array(elements), nil
+	misused := fmt.Errorf(`a saved value is used as {%s"NAME"}, with no other key`, key)
+	if strings.Contains(text, ","+key) {
+		return "", misused
 	}
-	object := jsonrpc.ParseObject(text)
-	if reference := gjson.Parse(object.Get(savedKey)); reference.Exists() {
-		if len(object) > 1 || reference.Type != gjson.String {
-			return "", fmt.Errorf(`a saved value is used as {%q:"NAME"}, with no other key`, savedKey)
+	var filled strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, "{"+key)
+		if filled.WriteString(before); !found {
+			return filled.String(), nil
 		}
-		if value, found := lookUp(reference.Str); found {
-			return value, nil
+		if rest[0] != '"' {
+			return "", misused
 		}
-		return "", fmt.Errorf("no earlier step has saved %q", reference.Str)
+		name := gjson.Parse(rest)
+		if text, found = strings.CutPrefix(rest[len(name.Raw):], "}"); !found {
+			return "", misused
+		}
+		value, found := lookUp(name.Str)
+		if !found {
+			return "", fmt.Errorf("no earlier step has saved %q", name.Str)
+		}
+		filled.WriteString(value)
 	}
-	for i, member := range object {
-		if object[i].Value, err = substitute(member.Value, lookUp); err != nil {
-			return "", err
-		}
-	}
-	return object.String(), nil
 }
 
 // Answer is what a server said to a step.
@@ -101,7 +99,7 @@ func (s Step) Judge(answer Answer, saved Saved) []Mismatch {
 	const nothing = "nothing at that path"
 	for _, member := range expect.paths {
 		wanted, err := substitute(member.Value, saved.lookUp)
-		switch found := gjson.Get(answer.JSON, member.Name); {
+		switch found := jsontext.Get(answer.JSON, member.Name); {
 		case err != nil:
 			mismatches = append(mismatches, Mismatch{member.Name, member.Value, err.Error()})
 		case !found.Exists():
@@ -112,7 +110,7 @@ func (s Step) Judge(answer Answer, saved Saved) []Mismatch {
 	}
 	s.Forget(saved)
 	for _, member := range s.save {
-		if found := gjson.Get(answer.JSON, member.Value); jsonrpc.Validate(found.Raw) == nil {
+		if found := jsontext.Get(answer.JSON, member.Value); jsonrpc.Validate(found.Raw) == nil {
 			saved[member.Name] = found.Get("@ugly").Raw
 		} else {
 			mismatches = append(mismatches, Mismatch{member.Value, "a value to save as " + member.Name, nothing})

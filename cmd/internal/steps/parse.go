@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
 
+	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/textfile"
 	"mcpcall/jsonrpc"
 )
@@ -144,11 +145,14 @@ func (p *Parser) parseSave(step *Step, text string) *textfile.Error {
 		if path == "" {
 			return wrong(`"save" needs a path as a string for %q`, member.Name)
 		}
+		if err := jsontext.CheckPath(path); err != nil {
+			return wrong("%v", err)
+		}
 		if p.saved == nil {
 			p.saved = map[string]bool{}
 		}
 		p.saved[member.Name] = true
-		step.save.Set(member.Name, path)
+		step.save = append(step.save, jsonrpc.Member{Name: member.Name, Value: path})
 	}
 	return nil
 }
@@ -166,6 +170,11 @@ func parseExpectation(text string) (*expectation, *textfile.Error) {
 		return nil, wrong(`"paths" must be an object of paths and their values`)
 	}
 	expect := &expectation{isError: isError.Bool(), paths: jsonrpc.ParseObject(paths.Raw)}
+	for _, member := range expect.paths {
+		if err := jsontext.CheckPath(member.Name); err != nil {
+			return nil, wrong("%v", err)
+		}
+	}
 	contains := gjson.Parse(fields.Get("contains"))
 	for _, text := range contains.Array() {
 		expect.contains = append(expect.contains, text.Str)

@@ -3,6 +3,7 @@
 package textfile
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
@@ -108,6 +109,27 @@ func utf16Order(data []byte) binary.ByteOrder {
 		return binary.BigEndian
 	}
 	return nil
+}
+
+// ScanLines is bufio.ScanLines for lines that go to Decode: it also finds their
+// ends in UTF-16.
+func ScanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if len(data) == 1 && !atEOF {
+		return 0, nil, nil // too little to tell the encoding
+	}
+	order := utf16Order(data[:min(len(data), 2)])
+	if order == nil {
+		return bufio.ScanLines(data, atEOF)
+	}
+	for end := 2; end <= len(data); end += 2 {
+		if order.Uint16(data[end-2:]) == '\n' {
+			return end, data[:end], nil
+		}
+	}
+	if atEOF {
+		return len(data), data, nil
+	}
+	return 0, nil, nil
 }
 
 // Position returns the line and column, from 1, of a byte offset in text.

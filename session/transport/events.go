@@ -12,6 +12,9 @@ import (
 	"mcpcall/jsonrpc"
 )
 
+// linesInRun keeps an event of many short lines from costing many times its size.
+const linesInRun = 1024
+
 // event is a server-sent event whose data is not blank.
 type event struct {
 	kind, data string
@@ -46,6 +49,7 @@ func (s *eventStream) next() (event, error) {
 		kind string
 		data []string
 		size int
+		runs int // how many of data's first strings are lines already joined
 		id   = s.lastID
 	)
 	finish := func(unended bool) event {
@@ -63,6 +67,9 @@ func (s *eventStream) next() (event, error) {
 				return event{}, &jsonrpc.TooLargeError{Limit: s.limit}
 			}
 			data, size = append(data, value), size+len("\n")
+			if len(data)-runs == linesInRun {
+				data, runs = append(data[:runs], strings.Join(data[runs:], "\n")), runs+1
+			}
 		case "id":
 			if err == nil && !strings.Contains(value, "\x00") {
 				id = value
@@ -82,8 +89,8 @@ func (s *eventStream) next() (event, error) {
 			if complete := finish(false); complete.data != "" {
 				return complete, nil
 			}
-			kind, data, size = "", nil, 0
-		case name == "data" && len(data) == 1 && s.source.Buffered() == 0 && strings.HasPrefix(value, "{") && jsonrpc.Validate(value) == nil:
+			kind, data, size, runs = "", nil, 0, 0
+		case name == "data" && len(data) == 1 && runs == 0 && s.source.Buffered() == 0 && strings.HasPrefix(value, "{") && jsonrpc.Validate(value) == nil:
 			return finish(false), nil // do not wait for a blank line that may never come
 		}
 	}

@@ -75,6 +75,7 @@ func FuzzEventStream(f *testing.F) {
 // What a server writes comes back, whatever ends its lines and however it is cut.
 func FuzzEventRoundTrip(f *testing.F) {
 	f.Add("plain", uint8(0))
+	f.Add(strings.Repeat("a\n", 2*linesInRun), uint8(0))
 	f.Add("a\n\n: b\ndata: c", uint8(1))
 	f.Add("中\n \xff\nid: 2", uint8(2))
 	f.Fuzz(func(t *testing.T, data string, style uint8) {

@@ -44,9 +44,15 @@ func (a *app) printListing(server session.Server, listing session.Listing, noun 
 		return nil
 	}
 	a.Println(a.Style.Bold(serverName(server)), a.Style.Dim(" (protocol "+server.Revision+")"), "\n")
-	items := slices.Clone(listing.Items)
-	slices.SortStableFunc(items, func(a, b session.Item) int { return strings.Compare(a.Name, b.Name) })
-	for _, item := range items {
+	// Positions, since a stable sort of the items themselves is slow on a long list.
+	items := listing.Items
+	order := make([]int, len(items))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int { return cmp.Or(strings.Compare(items[i].Name, items[j].Name), i-j) })
+	for _, i := range order {
+		item := items[i]
 		headline(item)
 		if description := render.Prose(cmp.Or(item.Definition.Get("description").Str, item.Definition.Get("title").Str)); description != "" {
 			a.Paragraph(indent, description, summaryLines)

@@ -81,15 +81,23 @@ func BenchmarkPeers(b *testing.B) {
 	compare(b, contenders...)
 }
 
-// BenchmarkRun makes 10,000 calls over one connection to the Go SDK's server.
+// BenchmarkRun makes 10,000 calls over one connection, and checks each answer.
+// mdkb answers sooner than the Go SDK's server, so it hides less of a client's time.
 func BenchmarkRun(b *testing.B) {
-	const calls, tool, answer = 10_000, "test_simple_text", "a simple text response"
-	bin, server := build(b, "mcpcall", floorPackage+"/calls"), locate(b, "go_sdk")
-	steps := filepath.Join(b.TempDir(), "steps.jsonl")
-	writeFile(b, steps, strings.Repeat(fmt.Sprintf(`{"tool":%q,"expect":{"contains":%q}}`+"\n", tool, answer), calls))
-	compare(b,
-		contender{"floor", []string{filepath.Join(bin, "calls"), strconv.Itoa(calls), tool, server}, fmt.Sprintf(`"id":%d,"result"`, calls)},
-		contender{"mcpcall", []string{filepath.Join(bin, "mcpcall"), "run", steps, "--", server}, fmt.Sprintf("%d passed, 0 failed", calls)})
+	const calls = 10_000
+	bin := build(b, "mcpcall", floorPackage+"/calls", "mcpcall/examples/mdkb")
+	for _, c := range []struct{ name, server, tool, args, answer string }{
+		{"go_sdk", locate(b, "go_sdk"), "test_simple_text", "{}", "a simple text response"},
+		{"mdkb", filepath.Join(bin, "mdkb"), "extract_md_summary", `{"path":"retries.md"}`, "Backoff"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			steps := filepath.Join(b.TempDir(), "steps.jsonl")
+			writeFile(b, steps, strings.Repeat(fmt.Sprintf(`{"tool":%q,"args":%s,"expect":{"contains":%q}}`+"\n", c.tool, c.args, c.answer), calls))
+			compare(b,
+				contender{"floor", []string{filepath.Join(bin, "calls"), strconv.Itoa(calls), c.tool, c.args, c.server}, c.answer},
+				contender{"mcpcall", []string{filepath.Join(bin, "mcpcall"), "run", steps, "--", c.server}, fmt.Sprintf("%d passed, 0 failed", calls)})
+		})
+	}
 }
 
 // BenchmarkInit adds up what GODEBUG=inittrace=1 says of each package.

@@ -1,8 +1,10 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -70,8 +72,10 @@ func (o stepOutcome) text() string {
 		rpc := explain(o.err).rpc
 		return strings.TrimSpace(rpc.Error() + " " + rpc.Data)
 	}
+	fields := jsonrpc.ParseObject(o.result.Raw)
+	ofMessages := gjson.Get(fields.Get("messages"), "#.content").Raw
 	var texts []string
-	for _, b := range parseBlocks(o.result.Get("[content,contents,messages.#.content]|@flatten").Raw) {
+	for _, b := range slices.Concat(parseBlocks(fields.Get("content")), parseBlocks(fields.Get("contents")), parseBlocks(ofMessages)) {
 		if b.text != "" {
 			texts = append(texts, gjson.Parse(b.text).Str)
 		} else {
@@ -81,10 +85,7 @@ func (o stepOutcome) text() string {
 	if len(texts) > 0 {
 		return strings.Join(texts, "\n")
 	}
-	if structured := o.result.Get("structuredContent"); structured.Exists() {
-		return structured.Raw
-	}
-	return o.result.Raw
+	return cmp.Or(fields.Get("structuredContent"), o.result.Raw)
 }
 
 // endsRun reports whether no later step could work.

@@ -154,11 +154,13 @@ func (b *frameBoundary) find(window []byte) (length int, complete bool) {
 		}
 		return len(window), false
 	}
-	for i, c := range window {
-		switch {
+	for i := 0; i < len(window); i++ {
+		switch c := window[i]; {
 		case b.inString && c != '\n':
 			b.inString = b.escaped || c != '"'
-			b.escaped = !b.escaped && c == '\\'
+			if b.escaped = !b.escaped && c == '\\'; b.inString && !b.escaped {
+				i += plainLength(window[i+1:])
+			}
 		case c == '\n':
 			// A first line that stops anywhere else was cut short, or is noise.
 			if b.inString || !b.indented && !strings.ContainsRune("{[,", rune(b.previous)) {
@@ -184,4 +186,14 @@ func (b *frameBoundary) find(window []byte) (length int, complete bool) {
 		}
 	}
 	return len(window), false
+}
+
+// plainLength returns how many bytes of a string can be passed over unread.
+func plainLength(text []byte) int {
+	for i, c := range text {
+		if c == '"' || c == '\\' || c == '\n' {
+			return i
+		}
+	}
+	return len(text)
 }

@@ -48,7 +48,7 @@ func (a *app) addCompletion(root *cobra.Command) {
 
 // completeFlag goes by the name that a flag's help gives its value.
 func completeFlag(command *cobra.Command, flag *pflag.Flag) {
-	complete := cobra.CompletionFunc(cobra.NoFileCompletions)
+	complete := cobra.NoFileCompletions
 	options, isChoice := flag.Value.(*choice)
 	switch value, _ := pflag.UnquoteUsage(flag); {
 	case isChoice:

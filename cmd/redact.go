@@ -65,6 +65,14 @@ func newRedactor(entry config.Entry, t target, expanded []string) redactor {
 	return r
 }
 
+// withTokens adds the OAuth tokens that a server has been sent.
+func (r redactor) withTokens(server *peer) redactor {
+	if server.auth != nil {
+		r.secrets = append(server.auth.Sent(), r.secrets...)
+	}
+	return r
+}
+
 func secretsOf(t target) []string {
 	const shortestSetting = 20
 	values := secret.InURL(t.url)

@@ -249,7 +249,7 @@ func (a *app) addWarning(v *visit, warning transport.Warning) {
 // readContract completes v.live. Half a listing is an error, since it would
 // read as tools removed.
 func (a *app) readContract(ctx context.Context, server *peer, v *visit) error {
-	facts, portable := server.Server(), v.portable
+	facts, portable := server.Server(), v.portable.withTokens(server)
 	v.live.Name, v.live.Version, v.live.Revision = portable.text(facts.Name), portable.text(facts.Version), facts.Revision
 	v.live.Instructions = portable.text(facts.Instructions)
 	for _, part := range []struct {
@@ -272,6 +272,7 @@ func (a *app) readContract(ctx context.Context, server *peer, v *visit) error {
 		if listing.Incomplete {
 			return fmt.Errorf("the server's pages of %s go in a circle, so the list may be incomplete", part.catalog)
 		}
+		portable = v.portable.withTokens(server) // listing may have renewed the token
 		for _, item := range listing.Items {
 			*part.definitions = append(*part.definitions, portable.json(item.Definition.Raw))
 		}

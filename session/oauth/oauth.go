@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"mcpcall/session/internal/origin"
+	"mcpcall/session/internal/token"
 )
 
 const defaultLoginWait = 5 * time.Minute
@@ -79,6 +80,7 @@ type Transport struct {
 	loaded   bool
 	grants   []grant
 	storeErr error
+	sent     []string // the access tokens that the server has seen
 	logins   int
 	failed   error // of a login, which is not tried again
 	spurned  bool  // the server refused a token that was new
@@ -108,17 +110,17 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	address := t.stream.owner(request)
 	var tried remedies
 	for body := request.Body; ; {
-		token, err := t.token(request.Context(), address, &tried)
+		bearer, err := t.token(request.Context(), address, &tried)
 		if err != nil {
 			if body != nil {
 				_ = body.Close()
 			}
-			return nil, err
+			return nil, token.Failure{Err: err}
 		}
 		attempt := request.Clone(request.Context())
 		attempt.Body = body
-		if token != "" {
-			attempt.Header.Set("Authorization", "Bearer "+token)
+		if bearer != "" {
+			attempt.Header.Set("Authorization", "Bearer "+bearer)
 		}
 		response, err := t.next.RoundTrip(attempt)
 		if err != nil {
@@ -129,7 +131,7 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		if !canRepeat || response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
 			return response, nil
 		}
-		mended, err := t.mend(request, address, response, token, &tried)
+		mended, err := t.mend(request, address, response, bearer, &tried)
 		if !mended && err == nil {
 			return response, nil
 		}
@@ -138,7 +140,7 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 			body, err = request.GetBody()
 		}
 		if err != nil {
-			return nil, err
+			return nil, token.Failure{Err: err}
 		}
 	}
 }
@@ -165,8 +167,17 @@ func (t *Transport) token(ctx context.Context, address *url.URL, tried *remedies
 		}
 		held = find(t.grants, address)
 	}
-	t.reveal(held)
+	if t.reveal(held); held.AccessToken != "" && !slices.Contains(t.sent, held.AccessToken) {
+		t.sent = append(t.sent, held.AccessToken)
+	}
 	return held.AccessToken, nil
+}
+
+// Sent returns the tokens that the server has seen so far, and so may repeat.
+func (t *Transport) Sent() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.sent)
 }
 
 func (t *Transport) reveal(g grant) {

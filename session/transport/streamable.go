@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"mcpcall/jsonrpc"
+	"mcpcall/session/internal/token"
 )
 
 const (
@@ -63,16 +64,31 @@ func (c *streamable) RoundTrip(ctx context.Context, request Request) (jsonrpc.Me
 	if c.client.Kind != "" || !suggestsSSE(err) {
 		return response, err
 	}
-	search, cancel := context.WithTimeout(ctx, fallbackWait)
-	defer cancel()
-	old, sseErr := dialSSE(search, c.client)
-	if reply, ok := errors.AsType[*ReplyError](sseErr); ok && reply.refusesAccess() || errors.Is(sseErr, errForeignEndpoint) {
+	old, sseErr := c.searchSSE(ctx)
+	_, noToken := errors.AsType[token.Failure](sseErr)
+	if reply, ok := errors.AsType[*ReplyError](sseErr); ok && reply.refusesAccess() || noToken || errors.Is(sseErr, errForeignEndpoint) {
 		return response, sseErr
 	} else if sseErr != nil {
 		return response, err
 	}
 	c.fallback.Store(old)
 	return old.RoundTrip(ctx, request)
+}
+
+// searchSSE gives up after fallbackWait, not counting the time that a login takes.
+func (c *streamable) searchSSE(ctx context.Context) (*sseConn, error) {
+	const ticks = 10
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		defer cancel()
+		for tick := 0; tick < ticks && sleep(ctx, fallbackWait/ticks); tick++ {
+			if source, ok := c.client.RoundTripper.(token.Source); ok {
+				source.Wait()
+			}
+		}
+	}()
+	return dialSSE(ctx, c.client)
 }
 
 func suggestsSSE(err error) bool {

@@ -44,9 +44,10 @@ func explainTimeout(err error, awaited string, conn transport.Conn) error {
 type waitClock struct {
 	limit time.Duration
 
-	mu     sync.Mutex // guards the fields below
-	timers map[*time.Timer]bool
-	holds  int
+	mu       sync.Mutex // guards the fields below
+	timers   map[*time.Timer]bool
+	holds    int
+	adjusted time.Time
 }
 
 // start returns a context that ends with a TimeoutError when the wait is over.
@@ -57,7 +58,8 @@ func (c *waitClock) start(ctx context.Context, awaited string) (_ context.Contex
 	timer := time.AfterFunc(c.limit, func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if c.holds == 0 {
+		// It may have fired just before it was reset, and will then fire again.
+		if c.holds == 0 && time.Since(c.adjusted) >= c.limit {
 			cancel(&TimeoutError{Awaited: awaited, Wait: c.limit})
 		}
 	})
@@ -85,6 +87,7 @@ func (c *waitClock) adjust(holds int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.holds += holds
+	c.adjusted = time.Now()
 	for timer := range c.timers {
 		timer.Reset(c.limit)
 	}

@@ -14,12 +14,7 @@ import (
 	"mcpcall/cmd"
 )
 
-func main() {
-	signals := make(chan os.Signal, 4)
-	// It takes a new thread, which starting the server need not wait for.
-	go catch(signals)
-	os.Exit(cmd.Main(os.Args[1:], signals))
-}
+func main() { os.Exit(cmd.Main(os.Args[1:], catch)) }
 
 func catch(signals chan<- os.Signal) {
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT)

@@ -28,6 +28,7 @@ type app struct {
 	args        []string
 	secrets     secret.Masker
 	json        bool                           // --json, which also decides how a failure is printed
+	catching    sync.WaitGroup                 // until signals are caught
 	signalTaker atomic.Pointer[chan os.Signal] // see takeSignals
 
 	mu          sync.Mutex // guards the fields below
@@ -38,10 +39,13 @@ type app struct {
 }
 
 // Main runs the command line args, and returns the exit code once nothing that
-// it started is left. A value on signals interrupts it.
-func Main(args []string, signals <-chan os.Signal) int {
+// it started is left. catch must arrange for signals to reach the channel.
+func Main(args []string, catch func(chan<- os.Signal)) int {
 	a := &app{Streams: render.NewStreams(os.Stdin, os.Stdout, os.Stderr), args: args}
 	defer a.cleanUp()
+	// Catching takes new threads, so it runs while the command line is read.
+	signals := make(chan os.Signal, 4)
+	a.catching.Go(func() { catch(signals) })
 	ctx, interrupt := context.WithCancelCause(context.Background())
 	defer interrupt(nil)
 	finished := make(chan int, 1)
@@ -110,6 +114,7 @@ var errReaderLeft = errors.New("stdout was closed")
 
 // flush writes out what has been printed.
 func (a *app) flush() error {
+	a.catching.Wait() // or a closed pipe would kill us
 	const windowsBrokenPipe, windowsNoData = syscall.Errno(109), syscall.Errno(232)
 	err := a.Out.Flush()
 	switch {
@@ -134,8 +139,10 @@ func (a *app) track(dial transport.Dialer) transport.Dialer {
 	}
 }
 
-// adoptOrphans must be called before a server is started.
-func (a *app) adoptOrphans() {
+// prepareForChild must be called before a server is started, so that neither a
+// signal nor a stray descendant can leave anything running.
+func (a *app) prepareForChild() {
+	a.catching.Wait()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.stopOrphans == nil {

@@ -1,0 +1,272 @@
+// Package launcher reads a server's command line: through its wrappers, to the
+// packages that it fetches and the local code that it runs. It looks at no file.
+package launcher
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Word is one word of a command line.
+type Word struct {
+	Text  string
+	Index int // of the word given to Parse that holds it, since a script holds many
+}
+
+// Run is one program that a command line ends up starting.
+type Run struct {
+	Launcher string // such as "npx" or "uv run"; else the program's name
+	Index    int    // of the word that names it
+	Packages []Package
+	Source   *Source // set if it runs local code
+	Args     []Word  // the server's own
+	// Unknown says why mcpcall cannot tell what it runs.
+	Unknown string
+
+	Env       []Word // NAME=VALUE, as wrappers set it
+	Dir       string // where wrappers and flags move to; "" is where it started
+	Elsewhere string // "wsl" or "ssh", whose files and ports are not this system's
+
+	Container *Container
+	Bridge    *Bridge
+}
+
+// Pin says whether a package can change by itself.
+type Pin int
+
+// The values of Package.Pin.
+const (
+	Hidden Pin = iota // behind a variable or a substitution
+	Floating
+	Pinned
+)
+
+// Package is something that a launcher fetches.
+type Package struct {
+	Word
+	Name string // without its version; "" for a URL
+	Pin  Pin
+	// Form is how to pin it, with a word in capitals for what must be looked up.
+	Form string
+	// Lookup says where to find that, if a command can tell.
+	Lookup string
+	// MayBeInstalled is set where the launcher prefers a copy in node_modules.
+	MayBeInstalled bool
+	// Lock is the name of a lock file in the working folder that would pin it.
+	Lock string
+}
+
+// Language is the kind of manifest that local code has.
+type Language string
+
+// The languages.
+const (
+	Python     Language = "Python"
+	JavaScript Language = "JavaScript"
+	Rust       Language = "Rust"
+	Go         Language = "Go"
+)
+
+// Source is local code that a launcher runs. Its paths start from Run.Dir.
+type Source struct {
+	Language Language
+	Script   string // the file that is run, if one is
+	Folder   string // where the search for a manifest starts; "" is the script's folder
+	Module   string // of python -m, which may be an installed one
+	// Requirements are the files of --with-requirements.
+	Requirements []string
+	// Installs is set if the launcher installs dependencies itself. It then
+	// reads only a script's header or pyproject.toml.
+	Installs  bool
+	NoProject bool
+	// Lock is the name of the lock file that the launcher obeys, if any.
+	Lock string
+	// Upgrades is set if a flag makes the launcher pass over its lock.
+	Upgrades bool
+}
+
+// Parse returns what a command line runs: one Run, or for a script several.
+func Parse(command []string) []Run {
+	words := make([]Word, len(command))
+	for i, text := range command {
+		words[i] = Word{text, i}
+	}
+	runs := surroundings{}.parse(words)
+	if len(runs) == 0 {
+		return []Run{{Unknown: "its command starts no program that mcpcall can name"}}
+	}
+	return runs
+}
+
+// surroundings is what the wrappers so far have set up.
+type surroundings struct {
+	env       []Word
+	dir       string
+	elsewhere string
+	depth     int
+}
+
+// deepestWrapping bounds the work on a command line that wraps itself over and over.
+const deepestWrapping = 16
+
+func (s surroundings) parse(words []Word) []Run {
+	if len(words) == 0 {
+		return nil
+	}
+	name, args := programName(words[0].Text), words[1:]
+	run := Run{Launcher: name, Index: words[0].Index, Env: s.env, Dir: s.dir, Elsewhere: s.elsewhere}
+	if s.depth++; s.depth > deepestWrapping {
+		run.Unknown = "its command has too many wrappers"
+		return []Run{run}
+	}
+	if runs, isWrapper := s.unwrap(name, args); isWrapper {
+		return runs
+	}
+	if read := readerOf(name); read != nil {
+		if script := read(&run, args); script != nil {
+			s.dir = run.Dir
+			return s.parseScript(*script, posix)
+		}
+		if project := environmentOf(words[0].Text); project != "" && run.Source != nil && run.Source.Module != "" {
+			run.Source.Folder, run.Source.Module = project, ""
+		}
+	} else if dash := slices.IndexFunc(args, func(w Word) bool { return w.Text == "--" }); dash >= 0 && dash+1 < len(args) && isKnown(args[dash+1].Text) {
+		return s.parse(args[dash+1:]) // as in "op run -- npx ..."
+	} else {
+		run.readProgram(words[0], args)
+	}
+	run.findBridge()
+	return []Run{run}
+}
+
+// reader fills in a Run from a launcher's arguments. It returns a script if
+// running that is all that the launcher does.
+type reader func(run *Run, args []Word) (script *Word)
+
+func readerOf(name string) reader {
+	switch name {
+	case "npx":
+		return (*Run).readNpx
+	case "npm", "pnpm", "yarn", "bun":
+		return (*Run).readPackageManager
+	case "bunx", "pnpx":
+		return (*Run).readDlx
+	case "node", "tsx", "ts-node":
+		return (*Run).readNode
+	case "deno":
+		return (*Run).readDeno
+	case "uv", "uvx":
+		return (*Run).readUV
+	case "pipx":
+		return (*Run).readPipx
+	case "poetry", "pdm", "pipenv":
+		return (*Run).readPythonProject
+	case "mcp", "fastmcp":
+		return (*Run).readPythonRunner
+	case "docker", "podman":
+		return (*Run).readDocker
+	case "go":
+		return (*Run).readGo
+	case "cargo":
+		return (*Run).readCargo
+	}
+	if isPython(name) {
+		return (*Run).readPython
+	}
+	return nil
+}
+
+func isKnown(program string) bool {
+	name := programName(program)
+	return readerOf(name) != nil || hasWord(wrappers, name)
+}
+
+// readProgram takes a program that is no launcher. Its path may still show
+// which folder it was built in.
+func (r *Run) readProgram(program Word, args []Word) {
+	r.Args = args
+	file := slashes(program.Text)
+	project, _, isBuilt := strings.Cut("/"+file, "/target/")
+	switch environment := environmentOf(file); {
+	case path.Ext(file) == ".py":
+		r.Source = &Source{Language: Python, Script: program.Text}
+	case isJavaScript(file):
+		r.Source = &Source{Language: JavaScript, Script: program.Text}
+	case environment != "":
+		r.Source = &Source{Language: Python, Folder: environment}
+	case isBuilt && hasWord("debug release", path.Base(path.Dir(file))):
+		r.Source = &Source{Language: Rust, Folder: path.Clean(strings.TrimPrefix(project+"/.", "/"))}
+	default:
+		r.Unknown = "its program is no launcher that mcpcall knows, so what it runs is not seen"
+	}
+}
+
+// programName returns the name of a program, whichever system its path is for.
+func programName(program string) string {
+	name := strings.ToLower(path.Base(slashes(program)))
+	if extension := path.Ext(name); hasWord(".exe .cmd .bat .ps1", extension) {
+		return strings.TrimSuffix(name, extension)
+	}
+	return name
+}
+
+func slashes(text string) string { return strings.ReplaceAll(text, `\`, "/") }
+
+// IsAbsolute reports whether a path is a whole one on Unix or on Windows.
+func IsAbsolute(text string) bool {
+	text = slashes(text)
+	return strings.HasPrefix(text, "/") || strings.Index(text, ":/") == 1
+}
+
+func isPath(text string) bool {
+	return IsAbsolute(text) || text == "." || text == ".." || hasPrefix(slashes(text), "./", "../", "~/")
+}
+
+// Within returns next as seen from folder.
+func Within(folder, next string) string {
+	if folder == "" || IsAbsolute(next) || strings.HasPrefix(next, "~") {
+		return next
+	}
+	return strings.TrimRight(folder, `/\`) + "/" + next
+}
+
+// IsHidden reports whether a variable or a substitution is left in text.
+func IsHidden(text string) bool {
+	_, afterPercent, _ := strings.Cut(text, "%")
+	name, _, closed := strings.Cut(afterPercent, "%")
+	isWindowsVariable := closed && len(name) > 2 && isVariableName(name) && !strings.Contains(text, "://")
+	return isWindowsVariable || strings.ContainsAny(text, "$`") || strings.Contains(text, "{env:") || strings.Contains(text, "{file:")
+}
+
+func hasWord(words, word string) bool {
+	if !strings.Contains(words, word) { // as is usual, and quick to see
+		return false
+	}
+	for candidate := range strings.SplitSeq(words, " ") {
+		if candidate == word {
+			return true
+		}
+	}
+	return false
+}
+
+func hasPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+// add enters a package, unless a variable hides whether it is pinned.
+func (r *Run) add(p Package, isPinned bool) {
+	switch {
+	case isPinned:
+		p.Pin = Pinned
+	case IsHidden(p.Text):
+		p.Pin = Hidden
+	default:
+		p.Pin = Floating
+	}
+	r.Packages = append(r.Packages, p)
+}
+
+// giveUp records that the launcher's command line names nothing to run.
+func (r *Run) giveUp() { r.Unknown = "mcpcall cannot tell what this " + r.Launcher + " command runs" }

@@ -68,7 +68,7 @@ func (a *app) commands() map[string]func() *cobra.Command {
 	return map[string]func() *cobra.Command{
 		"describe": a.newDescribe, "info": a.newInfo, "resources": a.newResources, "prompts": a.newPrompts,
 		"raw": a.newRaw, "run": a.newRun,
-		"servers": a.newServers, "lock": a.newLock, "check": a.newCheck,
+		"servers": a.newServers, "lock": a.newLock, "check": a.newCheck, "audit": a.newAudit,
 		"tap": a.newTap, "stats": a.newStats,
 		"login": a.newLogin, "logout": a.newLogout,
 	}

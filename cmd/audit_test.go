@@ -1,0 +1,100 @@
+package cmd
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"mcpcall/cmd/internal/audit"
+	"mcpcall/cmd/internal/contract"
+	"mcpcall/cmd/internal/render"
+)
+
+// auditOffline audits the current folder's mcp.json, and returns the exit code.
+func auditOffline(tb testing.TB, out io.Writer, flags ...string) int {
+	discard, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	defer discard.Close() //nolint:errcheck // nothing of it is kept
+	a := &app{Streams: render.NewStreams(discard, discard, discard), args: append([]string{"audit", "--offline", "--config", "mcp.json"}, flags...)}
+	a.Out = bufio.NewWriter(out)
+	return a.execute(tb.Context())
+}
+
+func TestExampleConfigIsClean(t *testing.T) {
+	t.Chdir(filepath.Join("..", "examples"))
+	t.Setenv("HOME", t.TempDir())
+	var out strings.Builder
+	exit := auditOffline(t, &out, "--json", "--ignore", "stale-approval")
+	statuses := gjson.Get(out.String(), "servers.#.answers.[transport.status,exposure.status,pins.status]|@flatten").Raw
+	if exit != exitOK || statuses != `["ok","ok","ok","ok","ok","ok","ok","ok","ok"]` {
+		t.Errorf("exit %d: %s", exit, &out)
+	}
+}
+
+func TestBadExampleShowsEachStaticRule(t *testing.T) {
+	t.Chdir(filepath.Join("..", "examples", "bad"))
+	var out strings.Builder
+	if exit := auditOffline(t, &out, "--json"); exit != exitFindings {
+		t.Errorf("exit %d", exit)
+	}
+	for _, rule := range audit.Rules() {
+		shown := slices.ContainsFunc(gjson.Get(out.String(), "findings").Array(), func(f gjson.Result) bool { return f.Get("rule").Str == rule.ID && f.Get("line").Int() > 0 })
+		if needsServer := rule.ID == "origin-check"; shown == needsServer {
+			t.Errorf("%s: shown is %v", rule.ID, shown)
+		}
+	}
+}
+
+// BenchmarkAudit times the whole command on 1,000 entries of eight kinds, with
+// 125 manifests, and a lock that has every entry with one tool.
+func BenchmarkAudit(b *testing.B) {
+	b.Chdir(b.TempDir())
+	write := func(name, text string) {
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(text), 0o666)); err != nil {
+			b.Fatal(err)
+		}
+	}
+	kinds := []string{
+		`"command": "npx", "args": ["-y", "@scope/server-#"], "env": {"API_KEY": "fake-key-#"}`,
+		`"command": "npx", "args": ["-y", "@modelcontextprotocol/server-filesystem@2026.8.31", "${HOME}/#"]`,
+		`"command": "uvx", "args": ["--from", "server-#==1.2.3", "serve"]`,
+		`"command": "docker", "args": ["run", "-i", "--rm", "-p", "8000:8000", "image-#:latest"]`,
+		`"command": "sh", "args": ["-c", "exec npx -y mcp-remote https://server-#.example/sse"]`,
+		`"command": "python", "args": ["#/server.py"]`,
+		`"type": "http", "url": "https://server-#.example/mcp", "headers": {"Authorization": "Bearer ${TOKEN}"}`,
+		`"type": "sse", "url": "http://server-#.example/sse"`,
+	}
+	var members []string
+	for i := range 1000 {
+		number := strconv.Itoa(i)
+		members = append(members, fmt.Sprintf(`"s%d": {%s}`, i, strings.ReplaceAll(kinds[i%len(kinds)], "#", number)))
+		if strings.Contains(members[i], "python") {
+			write(number+"/server.py", "import mcp\n")
+			write(number+"/requirements.txt", "httpx\nmcp>=1.2\n")
+		}
+	}
+	write("mcp.json", `{"mcpServers": {`+strings.Join(members, ",\n")+"}}")
+	lock := contract.Lock{Servers: map[string]contract.Approval{}}
+	for _, entry := range readConfigs([]string{"mcp.json"}).entries() {
+		tool := `{"name":"search","description":"Search the notes.","inputSchema":{"type":"object"}}`
+		lock.Servers[entry.Name] = contract.Approval{Approved: "2026-01-01", Contract: contract.Contract{Launch: launchOf(entry, redactor{}), Revision: "2025-11-25", Tools: []string{tool}}}
+	}
+	write(defaultLock, lock.Text())
+	var out strings.Builder
+	for b.Loop() {
+		if out.Reset(); auditOffline(b, &out) != exitFindings || strings.Count(out.String(), "warning sdk-upper-bound") != 125 {
+			b.Fatalf("the report is not as expected: %.500s", &out)
+		}
+	}
+}

@@ -1,0 +1,113 @@
+// Package audit judges configured servers. Its rules are pure functions of the
+// facts that package gather collects: they read no file, clock or network.
+package audit
+
+import (
+	"net/netip"
+	"time"
+
+	"mcpcall/cmd/internal/config"
+	"mcpcall/cmd/internal/contract"
+	"mcpcall/cmd/internal/launcher"
+	"mcpcall/cmd/internal/manifest"
+	"mcpcall/cmd/internal/textfile"
+)
+
+// Facts are all that the rules see.
+type Facts struct {
+	Servers []*Server
+	Files   []config.File
+	Unread  []*textfile.Error // the config files and the lock, if they cannot be read
+
+	Now    time.Time
+	MaxAge time.Duration
+	Home   string
+
+	LockPath, DefaultLock string
+	LockState             LockState
+	NamedFiles            bool // by --config, which a command in a fix must then repeat
+}
+
+// LockState says whether there is a lock to go by.
+type LockState int
+
+// The values of Facts.LockState.
+const (
+	NoLock LockState = iota
+	LockRead
+	LockUnreadable
+)
+
+// Server is one definition of a server. A name may have several.
+type Server struct {
+	config.Entry
+	// Off is set if no client starts it. Entry.Disabled is set even where the
+	// client ignores the switch.
+	Off     bool
+	Runs    []Run    // of a command
+	Address *Address // of a URL, also behind mcp-remote
+
+	Launch   contract.Launch    // as a lock would record it today
+	Approval *contract.Approval // nil if the lock has none for this server
+	Live     *Live              // nil unless it answered under --live
+	// NotLive says why Live is nil although --live was given.
+	NotLive string
+}
+
+// Run is a program that a server's command starts.
+type Run struct {
+	launcher.Run
+	// Folder is the absolute path that it starts in, or "" if that is not known.
+	Folder string
+	// Settings are the variables that it is given, expanded where that can be
+	// done. Of several with one name, the last counts.
+	Settings []config.Setting
+	// SettingsUnknown says why there may be more.
+	SettingsUnknown string
+	// Held gives, by a package's Text, the local file that settles its version.
+	Held    map[string]string
+	Project *manifest.Project // set if Source is
+}
+
+// Address is where a server's URL leads.
+type Address struct {
+	Line    int
+	Bridged bool // through mcp-remote
+	// Unknown says why the URL cannot be read. The fields about it are then empty.
+	Unknown string
+
+	Transport string // config.HTTP or config.SSE
+	IsGuess   bool   // the client tries both
+
+	Scheme string
+	Port   uint16
+	Shown  string // the host and the port, fit to be printed
+	// IsLocal is set if the host can only mean this machine, without a look-up.
+	IsLocal bool
+
+	Listeners        []netip.Addr // on Port, if IsLocal
+	ListenersUnknown string
+	Probe            Probe
+}
+
+// Probe is how a local server met a request from a foreign origin.
+type Probe struct {
+	Unknown   string // why there is no Status
+	Status    int    // set only if the same request was accepted without an Origin
+	Transport string // that the accepted request was of
+}
+
+// Live is what a running server showed.
+type Live struct {
+	contract.Contract
+	Transport string
+	Pinned    bool // --protocol chose the revision
+}
+
+// LineOf returns the line of the word of the command with that index.
+func (s *Server) LineOf(index int) int {
+	if index < len(s.CommandLines) {
+		return s.CommandLines[index]
+	}
+	return s.Line
+}

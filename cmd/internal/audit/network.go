@@ -1,0 +1,232 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"mcpcall/cmd/internal/config"
+	"mcpcall/cmd/internal/launcher"
+)
+
+// seenTransport returns the transport that the server at a URL was seen to use, or "".
+func (s *Server) seenTransport() string {
+	if s.Live != nil && !s.Address.Bridged {
+		return s.Live.Transport
+	}
+	return s.Address.Probe.Transport
+}
+
+// transport returns the best word for a server's transport, beyond any bridge.
+func (s *Server) transport() string {
+	switch {
+	case s.Address == nil:
+		return s.Transport
+	case s.Address.IsGuess:
+		return cmp.Or(s.seenTransport(), s.Address.Transport)
+	}
+	return s.Address.Transport
+}
+
+func checkSSE(_ *Facts, s *Server) verdict {
+	address := s.Address
+	if address == nil {
+		return passed(config.Stdio, "it is a child process, on stdio")
+	}
+	through, isGuess := "", address.IsGuess && s.seenTransport() == ""
+	if address.Bridged {
+		through = " through mcp-remote"
+	}
+	switch {
+	case s.transport() == config.SSE:
+		finding := Finding{Line: address.Line, Message: "it uses HTTP+SSE" + through, Fix: "point the entry at the server's Streamable HTTP endpoint, which is usually /mcp"}
+		switch {
+		case isGuess:
+			finding.Message = "its URL ends in /sse, so it most likely uses HTTP+SSE" + through
+		case address.Bridged && !address.IsGuess:
+			finding.Fix += ", and drop --transport"
+		case !address.IsGuess && s.File != "":
+			finding.Fix += ", and give it the client's type for that"
+		}
+		return found(finding)
+	case !isGuess:
+		return passed(config.HTTP, "it uses Streamable HTTP"+through)
+	}
+	v := unchecked("the client would try Streamable HTTP and then HTTP+SSE; " + cmp.Or(s.NotLive, "--live tells which answers"))
+	if address.Bridged {
+		v = unchecked("mcp-remote would try Streamable HTTP and HTTP+SSE; --transport http-only settles it")
+	}
+	v.label = "http or sse"
+	return v
+}
+
+func checkPlainHTTP(_ *Facts, s *Server) verdict {
+	switch address := s.Address; {
+	case address == nil, address.IsLocal, address.Scheme == "https":
+		return verdict{}
+	case address.Unknown != "":
+		return unchecked(address.Unknown)
+	default:
+		return found(Finding{
+			Line: address.Line, Message: "it reaches " + address.Shown + " without encryption",
+			Fix: "write https:// in place of http://, or localhost if the server is on this machine",
+		})
+	}
+}
+
+// notLocal returns the verdict on exposure where there is no local URL to look at.
+func notLocal(address *Address) (v verdict, applies bool) {
+	switch {
+	case address.Unknown != "":
+		return unchecked(address.Unknown), true
+	case address.IsLocal:
+		return verdict{}, false
+	case address.Scheme == "http" || address.Port != 443:
+		// Such a URL is often this machine under another name.
+		return unchecked(address.Shown + " is no loopback address, and mcpcall looks up no name; if it is this machine, write localhost"), true
+	}
+	return verdict{moot: true, label: "remote", remarks: []string{"it is a remote server, at " + address.Shown}}, true
+}
+
+func checkBindAddress(_ *Facts, s *Server) verdict {
+	var v verdict
+	for _, run := range s.Runs {
+		v.checkListening(s, run)
+	}
+	if s.Address == nil {
+		if len(v.findings)+len(v.gaps) == 0 {
+			return passed("no port", "its entry opens no port to the network")
+		}
+		return v
+	}
+	table, isSettled := notLocal(s.Address)
+	if !isSettled {
+		table = checkListeners(s.Address)
+	}
+	table.findings, table.gaps = append(table.findings, v.findings...), append(table.gaps, v.gaps...)
+	return table
+}
+
+func checkListeners(address *Address) verdict {
+	var open []string
+	for _, listener := range address.Listeners {
+		if listener.IsUnspecified() {
+			open = append(open, "every interface ("+listener.String()+")")
+		} else if !listener.IsLoopback() {
+			open = append(open, listener.String())
+		}
+	}
+	slices.Sort(open)
+	switch {
+	case address.ListenersUnknown != "":
+		return unchecked(address.ListenersUnknown)
+	case len(open) == 0:
+		return passed("loopback", fmt.Sprintf("port %d is bound to loopback only", address.Port))
+	}
+	return found(Finding{
+		Line: address.Line, Message: fmt.Sprintf("port %d is bound to %s", address.Port, strings.Join(slices.Compact(open), " and ")),
+		Fix: "start the server so that it listens on 127.0.0.1, or in Docker publish it on 127.0.0.1", effort: aLookUp,
+	})
+}
+
+// checkListening finds what in a command opens a port beyond loopback.
+func (v *verdict) checkListening(s *Server, run Run) {
+	if c := run.Container; c != nil && !c.HostNetwork {
+		// Inside its own network a server must listen everywhere, so only -p counts.
+		for _, port := range c.Ports {
+			v.checkPublished(s.LineOf(port.Index), port.Text)
+		}
+		if c.AllPorts != nil {
+			v.find(Finding{Line: s.LineOf(c.AllPorts.Index), Message: "-P publishes the container's ports on every interface",
+				Fix: "name each port instead, as -p 127.0.0.1:PORT:PORT"})
+		}
+		return
+	}
+	for i, word := range run.Args {
+		name, value, assigns := strings.Cut(word.Text, "=")
+		if !strings.HasPrefix(name, "--") || !isListenName(name) {
+			continue
+		}
+		if !assigns && i+1 < len(run.Args) {
+			word, value = run.Args[i+1], run.Args[i+1].Text
+		}
+		v.checkListenValue(s.LineOf(word.Index), name, value)
+	}
+	for _, setting := range run.Settings {
+		if isListenName(setting.Name) {
+			v.checkListenValue(setting.Line, setting.Name, setting.Value)
+		}
+	}
+}
+
+// isListenName tells HOST and --mcp-host from DB_HOST, which a server connects to.
+func isListenName(name string) bool {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' })
+	isAddress := func(word string) bool {
+		return slices.Contains([]string{"host", "hostname", "bind", "listen", "addr", "address", "http"}, word)
+	}
+	isOwn := func(word string) bool {
+		return slices.Contains([]string{"mcp", "fastmcp", "server", "http", "sse", "uvicorn", "bind", "listen", "host"}, word)
+	}
+	last := len(words) - 1
+	return last >= 0 && isAddress(words[last]) && (last == 0 || isOwn(words[last-1]))
+}
+
+func (v *verdict) checkListenValue(line int, name, value string) {
+	host, port := value, ""
+	if colon := strings.LastIndexByte(value, ':'); colon >= 0 && isNumber(value[colon+1:]) && (strings.Count(value, ":") == 1 || strings.HasPrefix(value, "[")) {
+		host, port = value[:colon], value[colon:]
+	}
+	if address, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil && address.IsUnspecified() || host == "" && port != "" {
+		v.find(Finding{Line: line, Message: fmt.Sprintf("%s is %s, which means every interface", name, value),
+			Fix: "write 127.0.0.1" + port + " in place of " + value, Replacement: "127.0.0.1" + port})
+	} else if launcher.IsHidden(value) {
+		v.skip(name + " holds a variable that mcpcall cannot fill in")
+	}
+}
+
+func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+
+// checkPublished takes the value of docker's -p: [[ADDRESS:]PORT:]PORT.
+func (v *verdict) checkPublished(line int, published string) {
+	host, ports := "", published
+	if parts := strings.Split(published, ":"); len(parts) > 2 {
+		host, ports = strings.Join(parts[:len(parts)-2], ":"), strings.Join(parts[len(parts)-2:], ":")
+	} else if len(parts) == 1 {
+		ports = ":" + published // the system chooses this machine's port
+	}
+	address, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	switch {
+	case err == nil && address.IsLoopback():
+	case launcher.IsHidden(published):
+		v.skip("-p holds a variable that mcpcall cannot fill in")
+	default:
+		v.find(Finding{Line: line, Message: "-p " + published + " publishes the port beyond loopback",
+			Fix: "write 127.0.0.1:" + ports + " in place of " + published, Replacement: "127.0.0.1:" + ports})
+	}
+}
+
+func checkOrigin(_ *Facts, s *Server) verdict {
+	if s.Address == nil {
+		return verdict{}
+	}
+	if v, isSettled := notLocal(s.Address); isSettled {
+		return v
+	}
+	const fix = "have the server answer 403 where Origin is set and is not its own; its SDK may have a setting for that"
+	answered := fmt.Sprintf("%s answers a request from a foreign Origin with %d", s.Address.Shown, s.Address.Probe.Status)
+	switch status := s.Address.Probe.Status; {
+	case status == 0:
+		return unchecked(s.Address.Probe.Unknown)
+	case status == http.StatusForbidden:
+		return passed("loopback", "it refuses a foreign Origin with 403")
+	case status/100 == 2:
+		return found(Finding{Line: s.Address.Line, Message: answered, Fix: fix})
+	case status/100 == 4 && status != http.StatusTooManyRequests && status != http.StatusRequestTimeout:
+		return found(Finding{Severity: Note, Line: s.Address.Line, Message: answered + ", which refuses it, but the protocol asks for 403", Fix: fix, label: "not 403"})
+	}
+	return unchecked(answered + ", which neither accepts nor refuses it")
+}

@@ -1,0 +1,172 @@
+package audit
+
+import "slices"
+
+// Severity is how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Note    Severity = "note"
+)
+
+func (s Severity) weight() int {
+	switch s {
+	case Error:
+		return 3
+	case Warning:
+		return 2
+	}
+	return 1
+}
+
+// AtLeast reports whether s is as grave as other, or graver.
+func (s Severity) AtLeast(other Severity) bool { return s.weight() >= other.weight() }
+
+// Question is one of the four that an audit answers for every server.
+type Question int
+
+// The questions, and Other for the rules that answer none of them.
+const (
+	Transport Question = iota
+	Exposure
+	Pins
+	Review
+	Other
+)
+
+// Questions returns the four, in their order.
+func Questions() [Other]Question { return [...]Question{Transport, Exposure, Pins, Review} }
+
+// Name returns the question's key in JSON, and its heading in a table.
+func (q Question) Name() string {
+	return [...]string{"transport", "exposure", "pins", "review", "other"}[q]
+}
+
+// Text returns the question in words.
+func (q Question) Text() string {
+	return [...]string{
+		"Which transport does each server use?",
+		"Can a local server be reached from outside?",
+		"Is anything free to change by itself?",
+		"Was a server approved once and never looked at again?",
+		"What else is wrong?",
+	}[q]
+}
+
+// effort is what a fix takes.
+type effort int
+
+const (
+	anEdit   effort = iota // of one line
+	aLookUp                // of a version, or a new credential
+	aReview                // of what a server offers
+	aRelease               // of the server itself
+)
+
+// Rule is one thing that an audit looks for.
+type Rule struct {
+	ID       string
+	Question Question
+	Severity Severity // of its gravest findings
+	Why      string
+
+	label  string // for a table's cell
+	effort effort
+	// aboutServer is set if a finding is about the server and not the line, so
+	// that several files that define it alike share one.
+	aboutServer bool
+	// aboutText is set if it goes by the file alone, even where the entry is
+	// switched off or unusable.
+	aboutText bool
+	check     func(*Facts, *Server) verdict
+}
+
+// The rules that other code refers to.
+const (
+	ruleSyntax  = "config-syntax"
+	ruleChanged = "changed-since-approval"
+)
+
+// Rules returns the table of rules, in the order of the questions.
+func Rules() []Rule {
+	return []Rule{{
+		ID: "sse-transport", Question: Transport, Severity: Warning, label: "sse", effort: aRelease, check: checkSSE,
+		Why: "HTTP+SSE is deprecated, and stops working when a client or the server drops it.",
+	}, {
+		ID: "plain-http", Question: Transport, Severity: Error, label: "plain http", effort: aLookUp, check: checkPlainHTTP,
+		Why: "Anyone on the way can read and change the calls, the results and the credentials.",
+	}, {
+		ID: "bind-address", Question: Exposure, Severity: Error, label: "open port", effort: anEdit, check: checkBindAddress,
+		Why: "Other machines on the network can connect to the server and call its tools.",
+	}, {
+		ID: "origin-check", Question: Exposure, Severity: Error, label: "any origin", effort: aRelease, aboutServer: true, check: checkOrigin,
+		Why: "A web page in your browser can reach a local server that ignores Origin, through DNS rebinding.",
+	}, {
+		ID: "unpinned-package", Question: Pins, Severity: Warning, label: "unpinned", effort: aLookUp, check: checkPackages,
+		Why: "The next start may run a release that nobody here has looked at.",
+	}, {
+		ID: "sdk-upper-bound", Question: Pins, Severity: Warning, label: "SDK floats", effort: anEdit, check: checkSDKBounds,
+		Why: "A fresh install takes the SDK's next major version, and the server may then fail on import.",
+	}, {
+		ID: "never-approved", Question: Review, Severity: Warning, label: "not approved", effort: aReview, aboutServer: true, check: checkApproved,
+		Why: "Without a record of what a server offered, nobody notices when that changes.",
+	}, {
+		ID: ruleChanged, Question: Review, Severity: Warning, label: "changed", effort: aReview, aboutServer: true, check: checkChanged,
+		Why: "What runs now is not what was approved.",
+	}, {
+		ID: "stale-approval", Question: Review, Severity: Warning, label: "stale", effort: aReview, aboutServer: true, check: checkAge,
+		Why: "A server keeps its access long after the reasons for it have gone, unless someone looks again.",
+	}, {
+		ID: "state-in-cache", Question: Other, Severity: Warning, effort: anEdit, check: checkState,
+		Why: "The graph is lost when the cache is cleared or the version changes.",
+	}, {
+		ID: "inline-secret", Question: Other, Severity: Error, effort: aLookUp, aboutText: true, check: checkSecrets,
+		Why: "Config files get committed, synced and pasted, and the credential goes with them.",
+	}, {
+		ID: "broad-root", Question: Other, Severity: Warning, effort: anEdit, check: checkRoots,
+		Why: "The agent, and any text that steers it, can read and overwrite your keys and shell profiles.",
+	}, {
+		ID: ruleSyntax, Question: Other, Severity: Error, effort: anEdit, aboutText: true, check: checkSyntax,
+		Why: "The client may not start the server, or not as the file means it to.",
+	}, {
+		ID: "legacy-only", Question: Other, Severity: Note, effort: aRelease, aboutServer: true, check: checkRevision,
+		Why: "A client that speaks only the current revision cannot use the server.",
+	}, {
+		ID: "hidden-text", Question: Other, Severity: Warning, effort: aRelease, aboutServer: true, check: checkHiddenText,
+		Why: "The model reads characters that a person who reviews the text cannot see.",
+	}}
+}
+
+// verdict is what one rule makes of one server.
+type verdict struct {
+	findings []Finding
+	gaps     []string // why something was not checked
+	remarks  []string // what was seen, where that is no finding
+	label    string   // the answer in a word or two, unless there is a finding
+	// aside is a gap that leaves the rule's question answered.
+	aside string
+	moot  bool // the question does not apply to this server
+}
+
+func found(finding Finding) verdict { return verdict{findings: []Finding{finding}} }
+
+func unchecked(reason string) verdict { return verdict{gaps: []string{reason}} }
+
+func passed(label, remark string) verdict { return verdict{label: label, remarks: []string{remark}} }
+
+// reasons returns the gaps, with the one aside.
+func (v *verdict) reasons() []string {
+	if v.aside == "" {
+		return v.gaps
+	}
+	return append(slices.Clip(v.gaps), v.aside)
+}
+
+func (v *verdict) find(finding Finding) { v.findings = append(v.findings, finding) }
+
+func (v *verdict) skip(reason string) { v.gaps = append(v.gaps, reason) }
+
+func (v *verdict) remark(text string) { v.remarks = append(v.remarks, text) }

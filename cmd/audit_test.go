@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -91,9 +92,9 @@ func BenchmarkAudit(b *testing.B) {
 		lock.Servers[entry.Name] = contract.Approval{Approved: "2026-01-01", Contract: contract.Contract{Launch: launchOf(entry, redactor{}), Revision: "2025-11-25", Tools: []string{tool}}}
 	}
 	write(defaultLock, lock.Text())
-	var out strings.Builder
+	var out bytes.Buffer
 	for b.Loop() {
-		if out.Reset(); auditOffline(b, &out) != exitFindings || strings.Count(out.String(), "warning sdk-upper-bound") != 125 {
+		if out.Reset(); auditOffline(b, &out) != exitFindings || bytes.Count(out.Bytes(), []byte("warning sdk-upper-bound")) != 125 {
 			b.Fatalf("the report is not as expected: %.500s", &out)
 		}
 	}

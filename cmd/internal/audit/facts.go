@@ -52,6 +52,8 @@ type Server struct {
 	Live     *Live              // nil unless it answered under --live
 	// NotLive says why Live is nil although --live was given.
 	NotLive string
+
+	literals []credential // in its entry; Judge finds them once, for every rule
 }
 
 // Run is a program that a server's command starts.

@@ -79,12 +79,13 @@ type judge struct {
 	facts   *Facts
 	ignores []Ignore
 	seen    map[Finding]bool
+	kept    []*Finding // which are quicker to sort than the findings themselves
 }
 
 // Judge applies every rule to every server.
 func Judge(facts *Facts, ignores []Ignore) Result {
 	j := judge{facts: facts, ignores: ignores, seen: make(map[Finding]bool, 2*len(facts.Servers))}
-	j.Rows, j.Findings = make([]Row, 0, len(facts.Servers)), make([]Finding, 0, 2*len(facts.Servers))
+	j.Rows = make([]Row, 0, len(facts.Servers))
 	rules := Rules()
 	syntax := rules[slices.IndexFunc(rules, func(rule Rule) bool { return rule.ID == ruleSyntax })]
 	for _, file := range facts.Files {
@@ -98,18 +99,23 @@ func Judge(facts *Facts, ignores []Ignore) Result {
 		}
 	}
 	for _, s := range facts.Servers {
-		j.judgeServer(s, rules)
+		own := *s
+		own.literals = s.credentials()
+		j.judgeServer(&own, rules)
 	}
-	slices.SortStableFunc(j.Findings, func(a, b Finding) int {
+	slices.SortStableFunc(j.kept, func(a, b *Finding) int {
 		return cmp.Or(b.Severity.weight()-a.Severity.weight(), strings.Compare(a.File, b.File), a.Line-b.Line)
 	})
+	j.Findings = make([]Finding, len(j.kept))
+	for i, finding := range j.kept {
+		j.Findings[i] = *finding
+	}
 	return j.Result
 }
 
 func (j *judge) judgeServer(s *Server, rules []Rule) {
 	row := Row{Name: s.Name, File: s.File, Client: s.Client, Line: s.Line, Transport: s.transport(), Off: s.Off}
 	var tallies [Other + 1]tally
-	credentials := s.credentials()
 	for _, rule := range rules {
 		var v verdict
 		switch {
@@ -120,7 +126,7 @@ func (j *judge) judgeServer(s *Server, rules []Rule) {
 		default:
 			v = unchecked("its entry is unusable")
 		}
-		v.scrub(credentials)
+		v.scrub(s.literals)
 		isIgnored := j.isIgnored(rule.ID, s.Name)
 		for i, finding := range v.findings {
 			if finding.Server = s.Name; finding.File == "" {
@@ -168,7 +174,7 @@ func (j *judge) enter(rule Rule, finding Finding) Finding {
 	case j.isIgnored(rule.ID, finding.Server):
 		j.Ignored++
 	default:
-		j.Findings = append(j.Findings, finding)
+		j.kept = append(j.kept, &finding)
 	}
 	j.seen[key] = true
 	return finding

@@ -122,7 +122,7 @@ func TestRulesOnEntries(t *testing.T) {
 			"error ${API_KEY}":        {command("server") + env("API_KEY", "SECRET"), command("server") + env("API_KEY", "SECRET") + `, "disabled": true`},
 			"error ${GH}":             {command("server") + env("GH", "ghp_SECRET0000000000000000")},
 			"error Bearer ${S_TOKEN}": {`"url": "https://h.example", "headers": {"Authorization": "Bearer SECRET"}`},
-			"error ${S_TOKEN}": {command("server --token SECRET"), command("server --api-key=SECRET"), command("server postgres://me:SECRET@h.example/db"), `"url": "https://h.example/?api_key=SECRET"`,
+			"error ${S_TOKEN}": {command("server --token SECRET"), command("server --api-key=SECRET"), command("npx server-postgres postgresql://postgres:postgres@localhost/db"), command("server postgres://me:SECRET@h.example/db"), `"url": "https://h.example/?api_key=SECRET"`,
 				command("server") + env("DATABASE_URL", "postgres://me:SECRET@h.example/db"), command("server") + env("API_KEY", "${API_KEY:-SECRET}"), command("docker run -e DB_PASSWORD=SECRET image"),
 				command("sh -c TOKEN=SECRET·npx·pkg"), command("sh -c server·--header·'Authorization:·Bearer·SECRET'"), command("npx mcp-remote https://h.example --header Authorization:·Bearer·SECRET"),
 				command(`server --config {"apiKey":·"SECRET"}`), command("server") + env("HEADERS", `{"Authorization": "Bearer SECRET"}`), command("npx ghp_SECRET0000000000000000")},

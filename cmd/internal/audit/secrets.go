@@ -67,7 +67,7 @@ func (s *Server) isPackage(word string) bool {
 func (s *Server) isVersion(value string) bool {
 	return slices.ContainsFunc(s.Runs, func(run Run) bool {
 		return slices.ContainsFunc(run.Packages, func(p launcher.Package) bool {
-			return p.Name != "" && p.Text != value && strings.HasSuffix(p.Text, value) && !strings.Contains(p.Text, "://")
+			return (strings.HasSuffix(p.Text, "="+value) || strings.HasSuffix(p.Text, ":"+value)) && !strings.Contains(p.Text, "://")
 		})
 	})
 }
@@ -83,6 +83,9 @@ func inWord(words []string, i int) []string {
 // embedded returns the secrets within a text: in a URL, in JSON, in the default
 // of a variable, or in a command line.
 func embedded(text string, depth int) []string {
+	if !strings.ContainsAny(text, ":{ ") { // as most words are
+		return nil
+	}
 	var values []string
 	if !strings.Contains(text, " ") {
 		values = slices.DeleteFunc(secret.InURL(text), func(value string) bool {
@@ -164,7 +167,7 @@ func checkSecrets(_ *Facts, s *Server) verdict {
 	if s.File == "" { // a shell has put them there, and no file holds them
 		return v
 	}
-	for _, c := range s.credentials() {
+	for _, c := range s.literals {
 		finding := Finding{Line: c.line, Message: c.place + " holds a literal credential"}
 		if s.User { // such a file is seldom shared
 			finding.Severity = Warning

@@ -140,7 +140,12 @@ func (a *app) runAudit(ctx context.Context, options *auditOptions) error {
 
 // auditVerdict returns the failure with the smallest exit code.
 func auditVerdict(result audit.Result, failOn audit.Severity, liveExit int) error {
-	failing := len(slices.DeleteFunc(slices.Clone(result.Findings), func(f audit.Finding) bool { return !f.Severity.AtLeast(failOn) }))
+	failing := 0
+	for _, finding := range result.Findings {
+		if finding.Severity.AtLeast(failOn) {
+			failing++
+		}
+	}
 	switch {
 	case len(result.Unread) > 0 && liveExit != exitRefused:
 		return withHint(usagef("the audit is not whole: %v", result.Unread[0]), result.Unread[0].Fix)

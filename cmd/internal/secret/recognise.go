@@ -148,11 +148,26 @@ func spansInWord(words []string, i int) []span {
 		}
 		name, value := rest[:cut], strings.TrimSpace(strings.TrimPrefix(rest[cut+1:], "="))
 		isName := !strings.ContainsAny(name, "/\\{\"") && (IsName(name) || isSecretFlag(name))
-		if value != "" && (isName || IsToken(value)) {
+		if value != "" && (isName && !isVersioned(name, rest[cut:]) || IsToken(value)) {
 			return []span{{strings.LastIndex(word, WithoutScheme(value)), strings.LastIndex(word, value) + len(value)}}
 		}
 		rest = value
 	}
+}
+
+// isVersioned reports whether a name and what follows it are a package or an
+// image with its version, as in mcp-auth==1.2.3 or vault-secret:1.2. Masking
+// that would hide an upgrade from the lock.
+func isVersioned(name, after string) bool {
+	if strings.HasPrefix(name, "-") || name != strings.ToLower(name) {
+		return false
+	}
+	version, found := strings.CutPrefix(after, "==")
+	if !found && (after[0] == ':' || strings.ContainsAny(name, "<>~!")) {
+		version, found = after[1:], true
+	}
+	major, _, dotted := strings.Cut(strings.TrimPrefix(version, "v"), ".")
+	return found && (version == "latest" || major != "" && strings.Trim(major, "0123456789") == "" && (dotted || len(major) <= 2))
 }
 
 func isSecretFlag(word string) bool {

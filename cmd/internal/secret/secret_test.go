@@ -107,3 +107,20 @@ func FuzzMask(f *testing.F) {
 		}
 	})
 }
+
+func TestAVersionIsNoSecret(t *testing.T) {
+	for word, want := range map[string]string{
+		"mcp-auth==1.2.3":     "mcp-auth==1.2.3",
+		"mcp-auth>=1.2,<2":    "mcp-auth>=1.2,<2",
+		"vault-secret:1.2":    "vault-secret:1.2",
+		"vault-secret:latest": "vault-secret:latest",
+		"password=1.2.3":      "password=***",
+		"password==hunter2":   "password==***",
+		"--token:1.2":         "--token:***",
+		"x-api-key:12345678":  "x-api-key:***",
+	} {
+		if got := MaskWords([]string{word})[0]; got != want {
+			t.Errorf("%s became %s, want %s", word, got, want)
+		}
+	}
+}

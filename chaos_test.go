@@ -72,12 +72,20 @@ func drawProbe(random *rand.Rand) probe {
 	}
 	point := pick(random, points...)
 	failure := p.drawMishap(random)
-	var steps []string
-	for _, step := range failure.steps {
-		steps = append(steps, point+" "+step)
+	// The failure takes the place of that point's own steps. It lasts, since a
+	// page is asked for again where a reused connection breaks.
+	triggers := []string{point}
+	if method, page, isPage := strings.Cut(point, "#"); isPage {
+		for next, _ := strconv.Atoi(page); len(triggers) < 4; next++ {
+			triggers = append(triggers, method+"#"+strconv.Itoa(next+1))
+		}
 	}
-	// The failure takes the place of that point's own steps.
-	p.script = append(slices.DeleteFunc(p.script, func(line string) bool { return strings.HasPrefix(line, point+" ") }), steps...)
+	for _, trigger := range triggers {
+		p.script = slices.DeleteFunc(p.script, func(line string) bool { return strings.HasPrefix(line, trigger+" ") })
+		for _, step := range failure.steps {
+			p.script = append(p.script, trigger+" "+step)
+		}
+	}
 	wait := "30"
 	if p.exits = []int{3}; failure.silent {
 		wait, p.exits = "1.5", []int{3, 4}

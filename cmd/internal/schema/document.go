@@ -14,6 +14,8 @@ const (
 	// maxReading bounds the bytes that are read of one schema. A definition
 	// counts each time that a reference leads to it.
 	maxReading = 128 << 20
+	// valueCost is what one value of an enum adds to that: it is read into far more than its text.
+	valueCost = 32
 )
 
 var errTooLarge = fmt.Errorf("the schema is past the limit of %d MiB, or of %d MiB with its references followed", maxSize>>20, maxReading>>20)

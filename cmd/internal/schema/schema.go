@@ -145,6 +145,7 @@ func (s Schema) Choices() (values []gjson.Result, types []string) {
 		if constant := each.Get("const"); constant.Exists() {
 			own = append(own, constant)
 		}
+		s.document.read += len(own) * valueCost
 		values = append(values, own...)
 		for _, name := range typesOf(each.Result) {
 			if len(own) > 0 || !each.optional {

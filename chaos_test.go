@@ -126,7 +126,7 @@ func (p *probe) drawMishap(random *rand.Rand) mishap {
 		bytes[i] = byte(random.UintN(256))
 	}
 	garbage := "!" + strings.NewReplacer("{", "(", "$", "S").Replace(string(bytes))
-	quote := func(text string) string { return strconv.QuoteToASCII(text) }
+	quote := strconv.QuoteToASCII
 	pause := "sleep " + (time.Duration(random.IntN(20_000)) * time.Microsecond).String()
 
 	choices := []mishap{

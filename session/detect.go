@@ -102,7 +102,8 @@ func (s *Session) probeProcess(ctx context.Context, process *transport.Process) 
 	racing, abandon := context.WithCancel(ctx)
 	defer abandon()
 	probing := inBackground(func() outcome { return s.discover(racing) })
-	if probe, answered := awaitProbe(probing, process); answered {
+	// A short wait must not run out on a server that only ignores the probe.
+	if probe, answered := awaitProbe(probing, process, min(probeSilence, s.options.Wait/2)); answered {
 		return s.followProbe(ctx, probe)
 	}
 
@@ -144,15 +145,15 @@ func (s *Session) probeProcess(ctx context.Context, process *transport.Process) 
 }
 
 // awaitProbe waits for the probe's outcome until the server has been silent
-// for probeSilence. That counts from when it read the probe, where the system
+// for that long. That counts from when it read the probe, where the system
 // can tell, so that a slow start is not taken for silence.
-func awaitProbe(probing <-chan outcome, process *transport.Process) (probe outcome, answered bool) {
+func awaitProbe(probing <-chan outcome, process *transport.Process, silence time.Duration) (probe outcome, answered bool) {
 	for {
 		if probe, answered = awaitFor(probing, readCheck); answered {
 			return probe, true
 		}
 		if unread, known := process.Unread(); !known || unread == 0 {
-			return awaitFor(probing, probeSilence)
+			return awaitFor(probing, silence)
 		}
 	}
 }

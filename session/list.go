@@ -97,7 +97,8 @@ func (s *Session) List(ctx context.Context, catalog Catalog) (Listing, error) {
 	kept := make([]string, 0, len(pages.entries))
 	named := make(map[string]bool, len(pages.entries))
 	for _, entry := range pages.entries {
-		item := Item{entry.Get(key).Str, entry}
+		definition := s.asClientsRead(entry)
+		item := Item{definition.Get(key).Str, definition}
 		switch {
 		case item.Name == "":
 			s.fault("nameless "+string(catalog), fmt.Sprintf("skipped an entry of %s that has no %s", catalog, key))
@@ -121,6 +122,26 @@ func (s *Session) List(ctx context.Context, catalog Catalog) (Listing, error) {
 		s.lastTools.Store(&Listing{Items: slices.Clone(listing.Items)})
 	}
 	return listing, nil
+}
+
+// asClientsRead keeps the last of an object's members with one name. gjson would
+// show the first, and so a description that no agent gets.
+func (s *Session) asClientsRead(object gjson.Result) gjson.Result {
+	members := jsonrpc.ParseObject(object.Raw)
+	count := len(members)
+	slices.Reverse(members)
+	seen := map[string]bool{}
+	members = slices.DeleteFunc(members, func(member jsonrpc.Member) bool {
+		repeated := seen[member.Name]
+		seen[member.Name] = true
+		return repeated
+	})
+	if len(members) == count {
+		return object
+	}
+	s.fault("repeated key", "the server's list has an object with the same key twice; the last counts, as in most clients")
+	slices.Reverse(members)
+	return gjson.Parse(members.String())
 }
 
 // admitTool warns of a tool's faults, and reports whether it may be listed.
@@ -206,7 +227,7 @@ func (s *Session) readPages(ctx context.Context, catalog Catalog) (pages, error)
 
 func (s *Session) pageEntries(result gjson.Result, catalog Catalog, room int) ([]gjson.Result, error) {
 	method, _, _ := catalog.wire()
-	list := result.Get(string(catalog))
+	list := s.asClientsRead(result).Get(string(catalog))
 	switch {
 	case list.IsArray():
 		var entries []gjson.Result

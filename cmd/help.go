@@ -29,6 +29,9 @@ Usage:
   mcpcall --url URL                                any of these, over HTTP
   mcpcall --server NAME                            or from a client's config
 
+Other commands: info, resources, prompts, raw, run, servers, lock, check,
+audit, tap, stats, login, logout, completion.
+
 For example:
   mcpcall -- npx -y @modelcontextprotocol/server-memory
 

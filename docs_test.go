@@ -43,7 +43,8 @@ func captures(pattern, text string) []string {
 }
 
 // TestDocsExamples runs each "$ " line of a console block, and wants the output
-// that stands below it. There, a line of "..." stands for any lines.
+// that stands below it. There, a line of "..." stands for any lines. mdkb's
+// page is left out, since its example serves until it is stopped.
 func TestDocsExamples(t *testing.T) {
 	t.Parallel()
 	// Reading the files tells the test cache that the result depends on them.

@@ -130,12 +130,7 @@ func (a *app) runAudit(ctx context.Context, options *auditOptions) error {
 	if options.sarifPath != "" {
 		err = cmp.Or(err, textfile.Write(options.sarifPath, format.SARIF(result, version)))
 	}
-	if err = cmp.Or(err, auditVerdict(result, audit.Severity(options.failOn.value), liveExit)); err != nil {
-		f := explain(err)
-		f.answered = true
-		return &f
-	}
-	return nil
+	return afterAnswer(cmp.Or(err, auditVerdict(result, audit.Severity(options.failOn.value), liveExit)))
 }
 
 // auditVerdict returns the failure with the smallest exit code.

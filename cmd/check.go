@@ -210,12 +210,7 @@ func (a *app) writeReports(servers []report.Server, options *checkOptions) error
 	if options.markdownPath != "" {
 		err = cmp.Or(err, textfile.Write(options.markdownPath, report.Markdown(servers)))
 	}
-	if err != nil {
-		f := explain(err)
-		f.answered = true
-		return &f
-	}
-	return nil
+	return afterAnswer(err)
 }
 
 func checkVerdict(shown *outcomes) error {

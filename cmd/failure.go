@@ -64,6 +64,16 @@ func withHint(err error, hints ...string) error {
 	return &explained
 }
 
+// afterAnswer marks an error that came once stdout had the result. nil stays nil.
+func afterAnswer(err error) error {
+	if err == nil {
+		return nil
+	}
+	explained := explain(err)
+	explained.answered = true
+	return &explained
+}
+
 // signalError is why a command was interrupted.
 type signalError struct{ signal os.Signal }
 
@@ -83,53 +93,77 @@ func explain(err error) failure {
 	f.rpc, _ = errors.AsType[*jsonrpc.Error](err)
 	set := func(exit int, kind string, hints ...string) { f.exit, f.kind, f.hints = exit, kind, hints }
 
-	if e, ok := errors.AsType[*signalError](err); ok {
-		number, _ := e.signal.(syscall.Signal)
+	var (
+		signal    *signalError
+		file      *textfile.Error
+		start     *transport.StartError
+		exit      *transport.ExitError
+		store     *oauth.StoreError
+		auth      *oauth.Error
+		connect   *transport.ConnectError
+		reply     *transport.ReplyError
+		input     *session.UnsupportedInputError
+		timeout   *session.TimeoutError
+		tooLarge  *jsonrpc.TooLargeError
+		revision  *session.RevisionError
+		handshake *session.HandshakeError
+	)
+	switch { // one error may wrap another, so the order matters
+	case errors.As(err, &signal):
+		number, _ := signal.signal.(syscall.Signal)
 		set(exitSignal+int(number), "interrupted")
-	} else if e, ok := errors.AsType[*textfile.Error](err); ok {
+	case errors.As(err, &file):
 		set(exitUsage, "usage")
-		if e.Fix != "" {
-			f.hints = []string{e.Fix}
+		if file.Fix != "" {
+			f.hints = []string{file.Fix}
 		}
-	} else if e, ok := errors.AsType[*transport.StartError](err); ok {
-		set(exitBroken, "start", startHint(e))
-	} else if e, ok := errors.AsType[*transport.ExitError](err); ok {
-		set(exitBroken, "exited", exitHint(e))
-		f.exitStatus, f.stderr = &e.Status, e.Stderr
-	} else if e, ok := errors.AsType[*oauth.StoreError](err); ok {
+	case errors.As(err, &start):
+		set(exitBroken, "start", startHint(start))
+	case errors.As(err, &exit):
+		set(exitBroken, "exited", exitHint(exit))
+		f.exitStatus, f.stderr = &exit.Status, exit.Stderr
+	case errors.As(err, &store):
 		set(exitUsage, "usage", "mend it, or move it away and log in again")
-		f.message = e.Error()
-	} else if e, ok := errors.AsType[*oauth.Error](err); ok {
-		f = explainAuth(e)
-	} else if e, ok := errors.AsType[*transport.ConnectError](err); ok {
-		f = explainConnect(e)
-	} else if e, ok := errors.AsType[*transport.ReplyError](err); ok {
-		f = explainReply(e)
-	} else if e, ok := errors.AsType[*session.UnsupportedInputError](err); ok {
+		f.message = store.Error()
+	case errors.As(err, &auth):
+		return explainAuth(auth)
+	case errors.As(err, &connect):
+		return explainConnect(connect)
+	case errors.As(err, &reply):
+		return explainReply(reply)
+	case errors.As(err, &input):
 		set(exitRefused, "input")
-		if e.Feature == "" {
-			f.hints = capabilityHints(e.Method)
+		if input.Feature == "" {
+			f.hints = capabilityHints(input.Method)
 		}
-	} else if e, ok := errors.AsType[*session.TimeoutError](err); ok {
-		set(exitTimeout, "timeout", "give it longer with --wait, or see what it is doing with -v and --trace")
-		if f.stderr = e.Stderr; e.Wait == 0 {
-			f.hints = []string{"--timeout caps a server's whole run; raise it if the work takes longer"}
-		}
-	} else if _, ok := errors.AsType[*jsonrpc.TooLargeError](err); ok {
+	case errors.As(err, &timeout):
+		set(exitTimeout, "timeout", timeoutHint(timeout))
+		f.stderr = timeout.Stderr
+	case errors.As(err, &tooLarge):
 		set(exitBroken, "protocol", "raise the limit with --max-message")
-	} else if e, ok := errors.AsType[*session.RevisionError](err); ok {
-		set(exitBroken, "protocol", "mcpcall speaks "+strings.Join(session.Revisions(), ", "))
-		if len(e.Wanted) < len(session.Revisions()) {
-			f.hints = []string{"leave --protocol out, and the revision is detected"}
-		}
-	} else if _, ok := errors.AsType[*session.HandshakeError](err); ok || f.rpc == nil {
+	case errors.As(err, &revision):
+		set(exitBroken, "protocol", revisionHint(revision))
+	case errors.As(err, &handshake), f.rpc == nil:
 		set(exitBroken, "protocol", "--trace shows every message")
-	} else {
-		set(exitRefused, "rpc")
+	default:
+		set(exitRefused, "rpc", rpcHints(f.rpc)...)
 		f.message = "the server answered with " + f.rpc.Error()
-		f.hints = rpcHints(f.rpc)
 	}
 	return f
+}
+
+func timeoutHint(e *session.TimeoutError) string {
+	if e.Wait == 0 {
+		return "--timeout caps a server's whole run; raise it if the work takes longer"
+	}
+	return "give it longer with --wait, or see what it is doing with -v and --trace"
+}
+
+func revisionHint(e *session.RevisionError) string {
+	if len(e.Wanted) < len(session.Revisions()) {
+		return "leave --protocol out, and the revision is detected"
+	}
+	return "mcpcall speaks " + strings.Join(session.Revisions(), ", ")
 }
 
 func rpcHints(e *jsonrpc.Error) []string {

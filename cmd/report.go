@@ -25,9 +25,13 @@ func (a *app) report(err error) int {
 		_ = a.flush() // the failure at hand matters more
 	}
 	if f.message != "" {
-		a.Note(a.ErrStyle.Red("mcpcall:") + " " + strings.Join(a.failureLines(f, a.ErrStyle), "\n") + "\n")
+		a.printFailure(f)
 	}
 	return f.exit
+}
+
+func (a *app) printFailure(f failure) {
+	a.Note(a.ErrStyle.Red("mcpcall:") + " " + strings.Join(a.failureLines(f, a.ErrStyle), "\n") + "\n")
 }
 
 // failureLines returns what happened, the evidence, and what to try, escaped.

@@ -62,7 +62,7 @@ func (a *app) listServers(set configSet, output outputOptions) error {
 		return err
 	}
 	for _, fault := range set.faults {
-		a.Note(a.ErrStyle.Red("mcpcall:") + " " + strings.Join(a.failureLines(explain(fault), a.ErrStyle), "\n") + "\n")
+		a.printFailure(explain(fault))
 	}
 	return &failure{exit: exitUsage, kind: "usage", answered: true}
 }

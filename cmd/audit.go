@@ -68,20 +68,11 @@ func (o *auditOptions) validate() error {
 		return withHint(usagef("--max-age must be a day or more, since a lock holds only dates"), "a bare number is seconds; for 30 days write 30d")
 	case o.offline && o.live:
 		return usagef("--offline cannot go with --live")
-	case o.connect.flags.Changed("linger"):
-		return usagef("--linger does not go with audit")
 	}
-	taken := slices.Concat(o.connect.config.allPaths(), o.connect.envFiles, []string{o.lockPath})
-	for _, path := range []string{o.markdownPath, o.sarifPath} {
-		if path == "" {
-			continue
-		}
-		if slices.ContainsFunc(taken, func(other string) bool { return textfile.IsSame(path, other) }) {
-			return withHint(usagef("a report would overwrite %s", path), "give the report a file of its own")
-		}
-		taken = append(taken, path)
-	}
-	return o.surveyOptions.validate()
+	return cmp.Or(
+		o.refuseOverwriting(o.connect.config.allPaths(), reportFile{"--markdown", o.markdownPath}, reportFile{"--sarif", o.sarifPath}),
+		o.surveyOptions.validate(),
+	)
 }
 
 // ignored returns what --ignore names.

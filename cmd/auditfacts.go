@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -71,7 +70,7 @@ func (a *app) gatherFacts(ctx context.Context, options *auditOptions) (facts *au
 // findEntries returns every definition that is to be audited, file by file.
 func (u *auditor) findEntries(a *app, options *surveyOptions) (entries []config.Entry, err error) {
 	connect := &options.connect
-	if connect.flags.ArgsLenAtDash() >= 0 || connect.flags.Changed("url") {
+	if options.givesServer() {
 		if u.survey, err = a.newSurvey(options); err != nil {
 			return nil, err
 		}
@@ -103,7 +102,7 @@ func (u *auditor) findEntries(a *app, options *surveyOptions) (entries []config.
 		return nil, noSuchServer(name, set)
 	}
 	// The flags would hand one server's credential to all the others.
-	if remote := slices.DeleteFunc(slices.Clone(entries), func(e config.Entry) bool { return e.URL == "" || e.Disabled }); len(remote) > 1 && (connect.auth.clientID != "" || len(u.headers) > 0) {
+	if countRemote(entries) > 1 && (connect.auth.clientID != "" || len(u.headers) > 0) {
 		return nil, withHint(usagef("-H and --client-id belong to one server, and there are several at URLs"), "choose one with --server NAME, and its file with --config FILE")
 	}
 	return entries, nil
@@ -141,7 +140,7 @@ func (u *auditor) addApprovals(isNamed bool) error {
 	case found:
 		u.facts.LockState = audit.LockRead
 	case isNamed:
-		return withHint(textfile.SystemError(u.facts.LockPath, fs.ErrNotExist), "write it with: mcpcall lock --lock "+u.facts.LockPath)
+		return noSuchLock(u.facts.LockPath)
 	}
 	namesakes := map[string][]*audit.Server{}
 	for _, s := range u.facts.Servers {

@@ -3,7 +3,6 @@ package cmd
 import (
 	"cmp"
 	"context"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -77,23 +76,9 @@ func (o *checkOptions) lockToCheck() (contract.Lock, string, error) {
 	case found:
 		return lock, o.lockPath, nil
 	case err == nil && named:
-		err = withHint(textfile.SystemError(o.lockPath, fs.ErrNotExist), "write it with: mcpcall lock --lock "+o.lockPath)
+		err = noSuchLock(o.lockPath)
 	}
 	return lock, "", err
-}
-
-// refuseOverwriting keeps a report from taking the place of an input, or of the other report.
-func (o *checkOptions) refuseOverwriting(configs []string) error {
-	taken := slices.Concat(configs, o.connect.envFiles, []string{o.lockPath, o.stepsFile, o.connect.log.path})
-	for _, report := range [][2]string{{"--junit", o.junitPath}, {"--markdown", o.markdownPath}} {
-		for _, other := range taken {
-			if report[1] != "" && other != "" && textfile.IsSame(report[1], other) {
-				return withHint(usagef("%s would overwrite %s", report[0], other), "give the report a file of its own")
-			}
-		}
-		taken = append(taken, report[1])
-	}
-	return nil
 }
 
 func (a *app) runCheck(ctx context.Context, options *checkOptions) error {
@@ -108,7 +93,8 @@ func (a *app) runCheck(ctx context.Context, options *checkOptions) error {
 	if err != nil {
 		return err
 	}
-	if err := options.refuseOverwriting(s.files); err != nil {
+	inputs := slices.Concat(s.files, []string{options.stepsFile})
+	if err := options.refuseOverwriting(inputs, reportFile{"--junit", options.junitPath}, reportFile{"--markdown", options.markdownPath}); err != nil {
 		return err
 	}
 	smoke, err := s.planSmokeTests(ctx, options.stepsFile, options.expectTools)

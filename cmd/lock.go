@@ -57,6 +57,10 @@ func readLock(path string) (lock contract.Lock, found bool, err error) {
 	return lock, err == nil, err
 }
 
+func noSuchLock(path string) error {
+	return withHint(textfile.SystemError(path, fs.ErrNotExist), "write it with: mcpcall lock --lock "+path)
+}
+
 func writeLock(path string, lock contract.Lock) error {
 	text := lock.Text()
 	if len(text) > contract.MaxLockSize {

@@ -76,7 +76,7 @@ func (a *app) findLog(path string) (log *logFile, err error) {
 // checkExports refuses to write over a log. That includes one that is not being
 // read, as after "--html *.jsonl".
 func checkExports(exports []export, logs []*logFile) error {
-	if len(exports) == 2 && samePath(exports[0].path, exports[1].path) {
+	if len(exports) == 2 && (exports[0].path == exports[1].path || textfile.IsSame(exports[0].path, exports[1].path)) {
 		return usagef("--csv and --html cannot both write to %s", exports[0].path)
 	}
 	for _, file := range exports {
@@ -89,18 +89,6 @@ func checkExports(exports []export, logs []*logFile) error {
 		}
 	}
 	return nil
-}
-
-// samePath also works for files that are yet to be written.
-func samePath(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	if errA == nil && errB == nil {
-		return os.SameFile(infoA, infoB)
-	}
-	wholeA, errA := filepath.Abs(a)
-	wholeB, errB := filepath.Abs(b)
-	return errA == nil && errB == nil && wholeA == wholeB
 }
 
 func startsAsLog(path string) bool {

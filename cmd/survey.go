@@ -14,6 +14,7 @@ import (
 	"mcpcall/cmd/internal/config"
 	"mcpcall/cmd/internal/contract"
 	"mcpcall/cmd/internal/report"
+	"mcpcall/cmd/internal/textfile"
 	"mcpcall/jsonrpc"
 	"mcpcall/session"
 	"mcpcall/session/transport"
@@ -62,6 +63,39 @@ func (o *surveyOptions) validate() error {
 	return nil
 }
 
+// reportFile is a file that a flag asks for. Its path is "" if none was.
+type reportFile struct{ flag, path string }
+
+// refuseOverwriting keeps a report from taking the place of another, of one of
+// inputs, or of a file that the shared flags name.
+func (o *surveyOptions) refuseOverwriting(inputs []string, reports ...reportFile) error {
+	taken := slices.Concat(inputs, o.connect.envFiles, []string{o.lockPath, o.connect.log.path, o.connect.http.caFile, o.connect.auth.keyFile})
+	for _, file := range reports {
+		for _, other := range taken {
+			if file.path != "" && other != "" && textfile.IsSame(file.path, other) {
+				return withHint(usagef("%s would overwrite %s", file.flag, other), "give the report a file of its own")
+			}
+		}
+		taken = append(taken, file.path)
+	}
+	return nil
+}
+
+// givesServer reports whether the server is on the command line, not in a config.
+func (o *surveyOptions) givesServer() bool {
+	return o.connect.flags.ArgsLenAtDash() >= 0 || o.connect.flags.Changed("url")
+}
+
+// countRemote counts the servers that a credential on the command line would go to.
+func countRemote(entries []config.Entry) (count int) {
+	for _, entry := range entries {
+		if entry.URL != "" && !entry.Disabled {
+			count++
+		}
+	}
+	return count
+}
+
 func (a *app) newSurvey(options *surveyOptions) (*survey, error) {
 	connect := &options.connect
 	connect.input.neverAsk = true
@@ -69,7 +103,7 @@ func (a *app) newSurvey(options *surveyOptions) (*survey, error) {
 		return nil, err
 	}
 	s := &survey{app: a, options: options}
-	if connect.flags.ArgsLenAtDash() >= 0 || connect.flags.Changed("url") {
+	if options.givesServer() {
 		t, err := a.resolveTarget(connect)
 		s.given, s.entries = &t, []config.Entry{{Name: t.name, Command: t.command, URL: t.url, Dir: t.dir, Transport: string(transport.Stdio)}}
 		if t.url != "" {
@@ -81,13 +115,13 @@ func (a *app) newSurvey(options *surveyOptions) (*survey, error) {
 	if s.entries, s.files, err = a.projectEntries(connect.config); err != nil {
 		return nil, err
 	}
-	remote := slices.DeleteFunc(slices.Clone(s.entries), func(entry config.Entry) bool { return entry.URL == "" || entry.Disabled })
-	if connect.auth.clientID != "" && len(remote) > 1 {
+	remote := countRemote(s.entries)
+	if connect.auth.clientID != "" && remote > 1 {
 		// Each server names its own authorization server, which would get the secret.
 		return nil, withHint(usagef("--client-id belongs to one server, and the config has several at URLs"), "choose one with --server NAME")
 	}
-	if len(remote) > 1 && len(connect.http.headers) > 0 {
-		return nil, withHint(usagef("-H would go to %d servers, and may hold the credential of one", len(remote)),
+	if remote > 1 && len(connect.http.headers) > 0 {
+		return nil, withHint(usagef("-H would go to %d servers, and may hold the credential of one", remote),
 			`name that one with --server, or put the header in its entry as "Bearer ${TOKEN}"`)
 	}
 	if connect.config.server != "" {

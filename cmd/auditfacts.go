@@ -158,7 +158,7 @@ func (u *auditor) addApprovals(isNamed bool) error {
 		if u.given == nil {
 			s.Launch = launchOf(twin.Entry, redactor{}) // a file's entry is recorded as it is written
 		} else {
-			s.Launch = launchOf(u.entries[0], newRedactor(u.entries[0], *u.given, nil))
+			s.Launch = launchOf(u.entries[0], newRedactor(u.entries[0], *u.given))
 		}
 		// A project's lock may hold another server of the same name as one of the user's.
 		if !twin.User || isNamed || u.facts.NamedFiles || len(audit.LaunchChanges(approval.Launch, s.Launch)) == 0 {

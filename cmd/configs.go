@@ -248,7 +248,7 @@ func (a *app) entryTarget(entry config.Entry, options *connectOptions) (target, 
 	if err != nil {
 		return target{}, err
 	}
-	t := target{name: entry.Name, command: launch.Command, env: launch.Env, handedDown: launch.Inherited, unset: launch.Unset, dir: launch.Dir}
+	t := target{name: entry.Name, secrets: launch.Secrets, command: launch.Command, env: launch.Env, handedDown: launch.Inherited, unset: launch.Unset, dir: launch.Dir}
 	if entry.Transport == config.Stdio {
 		return a.applyFlags(t, options)
 	}

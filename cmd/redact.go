@@ -51,10 +51,9 @@ type redactor struct {
 // standIn is what a lock says in place of a path.
 type standIn struct{ path, name string }
 
-// newRedactor takes what an entry was expanded to: t, and the secrets that its
-// variables stood for.
-func newRedactor(entry config.Entry, t target, expanded []string) redactor {
-	r := redactor{append(secretsOf(t), expanded...), pathsOf(entry, t)}
+// newRedactor takes an entry, and the target that it was expanded to.
+func newRedactor(entry config.Entry, t target) redactor {
+	r := redactor{append(secretsOf(t), t.secrets...), pathsOf(entry, t)}
 	r.secrets = slices.DeleteFunc(r.secrets, func(value string) bool {
 		const shortestSecret, shortestWord = 8, 12
 		isWord := !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })

@@ -205,9 +205,7 @@ func (s *survey) visit(ctx context.Context, entry config.Entry, inspect inspecti
 	}
 	t, err := s.targetOf(entry)
 	if err == nil {
-		inputs, _ := s.options.connect.config.inputs() // targetOf has reported any fault
-		expanded, _ := entry.Launch(inputs)
-		v.portable = newRedactor(entry, t, expanded.Secrets)
+		v.portable = newRedactor(entry, t)
 		v.live.Launch = launchOf(entry, v.portable)
 		err = s.attempt(ctx, t, v, inspect)
 	}
@@ -219,7 +217,11 @@ func (s *survey) visit(ctx context.Context, entry config.Entry, inspect inspecti
 
 func (s *survey) targetOf(entry config.Entry) (target, error) {
 	if s.given != nil {
-		return *s.given, nil
+		// Nothing is expanded for it, but a bridge may expand a ${TOKEN} in its arguments.
+		t := *s.given
+		launch, _ := entry.Launch(nil)
+		t.secrets = launch.Secrets
+		return t, nil
 	}
 	return s.entryTarget(entry, &s.options.connect)
 }

@@ -21,7 +21,8 @@ const defaultName = "default"
 
 // target is one server, and how to reach it.
 type target struct {
-	name string // in its config file, or else defaultName
+	name    string   // in its config file, or else defaultName
+	secrets []string // what the secret variables of its entry stood for
 
 	command    []string
 	env        []string // NAME=VALUE, on top of what is inherited

@@ -16,7 +16,7 @@ func checkSyntax(_ *Facts, s *Server) verdict {
 	var v verdict
 	if fault, ok := errors.AsType[*textfile.Error](s.Err); ok {
 		finding := faultFinding(fault)
-		if finding.Message = strings.TrimPrefix(fault.Cause, "server "+s.Name+": "); isSound(finding.Message) {
+		if finding.Message = strings.TrimPrefix(fault.Cause, "server "+s.Name+": "); s.Unsupported {
 			v.skip(finding.Message)
 		} else {
 			v.find(finding)
@@ -26,11 +26,6 @@ func checkSyntax(_ *Facts, s *Server) verdict {
 		v.find(Finding{Severity: Warning, Line: note.Line, Message: note.Message, Fix: note.Fix})
 	}
 	return v
-}
-
-// isSound tells an entry that only mcpcall cannot use from one that is wrong.
-func isSound(cause string) bool {
-	return strings.HasPrefix(cause, "an editor extension starts it") || cause == `mcpcall does not speak the type "ws"`
 }
 
 func faultFinding(fault *textfile.Error) Finding {

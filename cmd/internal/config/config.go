@@ -61,9 +61,11 @@ type Entry struct {
 	// which mcpcall never runs.
 	HeadersHelper bool
 
-	Disabled bool
-	Notes    []Note
-	Err      error // a *textfile.Error, if this entry alone is unusable
+	Disabled      bool
+	SwitchIgnored bool // the client does not know the field that switches it off
+	Notes         []Note
+	Err           error // a *textfile.Error, if this entry alone is unusable
+	Unsupported   bool  // Err is a limit of mcpcall's, and no fault of the entry's
 
 	client     client
 	inputs     map[string]input

@@ -29,6 +29,7 @@ func (e *Entry) read(server node) {
 	transport, known := transportOf(declared.text)
 	switch {
 	case !known:
+		e.Unsupported = e.Err == nil && declared.text == "ws"
 		e.fail(declared.line, fmt.Sprintf("mcpcall does not speak the type %q", declared.text), "it speaks stdio, http and sse")
 	case declared.text != "" && e.client.types != "" && !hasWord(e.client.types, declared.text):
 		e.note(declared.line, fmt.Sprintf("%s does not know the type %q", e.Client, declared.text), "use one of: "+strings.ReplaceAll(e.client.types, " ", ", "))
@@ -68,6 +69,7 @@ func (e *Entry) failEmpty(server node) {
 	case holdsServers(server) || slices.ContainsFunc(server.children, holdsServers):
 		e.fail(server.line, "it holds other servers, as if a whole file had been pasted into the list", "move them up, beside the other servers")
 	case server.get("settings").isSet() || server.get("source").text == "extension":
+		e.Unsupported = e.Unsupported || e.Err == nil
 		e.fail(server.line, "an editor extension starts it, and the file does not say how", "give its command after -- instead")
 	case len(server.children) == 1 && server.get("enabled").isSet():
 		e.switchOnly = true
@@ -151,6 +153,9 @@ func (e *Entry) noteIgnored(field node) {
 		field.text == "" && len(field.children) == 0
 	if e.Client == "" || isIdle || hasWord(commonFields, field.name) || hasWord(e.client.fields, field.name) {
 		return
+	}
+	if field.name == "disabled" || field.name == "enabled" {
+		e.SwitchIgnored = true
 	}
 	fix := "remove it, or do without it in " + e.Client
 	for _, synonyms := range []string{"env environment", "headers http_headers", "url serverUrl httpUrl", "type transportType", "disabled enabled"} {

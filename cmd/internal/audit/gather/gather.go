@@ -41,7 +41,7 @@ func (g *Gatherer) Home() string { return g.finder.Home }
 
 // Server returns what files alone tell of an entry. Probe adds the rest.
 func (g *Gatherer) Server(entry config.Entry) *audit.Server {
-	s := &audit.Server{Entry: entry, Off: entry.Disabled && !slices.ContainsFunc(entry.Notes, isIgnoredSwitch)}
+	s := &audit.Server{Entry: entry, Off: entry.Disabled && !entry.SwitchIgnored}
 	key := [2]string{entry.File, entry.Name}
 	if earlier, repeats := g.lines[key]; repeats && entry.File != "" {
 		s.Notes = append(slices.Clip(s.Notes), config.Note{
@@ -66,11 +66,6 @@ func (g *Gatherer) Server(entry config.Entry) *audit.Server {
 		s.Runs = append(s.Runs, run)
 	}
 	return s
-}
-
-// isIgnoredSwitch is true where the client starts a server that its file calls off.
-func isIgnoredSwitch(note config.Note) bool {
-	return strings.HasSuffix(note.Message, ` ignores "disabled"`) || strings.HasSuffix(note.Message, ` ignores "enabled"`)
 }
 
 // expand fills in the variables of one text of an entry. Entry.Launch does all

@@ -58,7 +58,7 @@ mcpcall audit --url http://localhost:8000/mcp`,
 		flags.StringVar(&options.markdownPath, "markdown", "", "also write the four answers to `FILE`, in Markdown")
 		flags.StringVar(&options.sarifPath, "sarif", "", "also write the findings to `FILE`, in SARIF 2.1.0")
 	})
-	options.connect.register(command)
+	options.registerConnection(command)
 	return command
 }
 

@@ -22,12 +22,17 @@ import (
 
 // auditOffline audits the current folder's mcp.json, and returns the exit code.
 func auditOffline(tb testing.TB, out io.Writer, flags ...string) int {
+	return runInProcess(tb, out, append([]string{"audit", "--offline", "--config", "mcp.json"}, flags...)...)
+}
+
+// runInProcess runs a command line that starts no server, and returns the exit code.
+func runInProcess(tb testing.TB, out io.Writer, args ...string) int {
 	discard, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
 	if err != nil {
 		tb.Fatal(err)
 	}
 	defer discard.Close() //nolint:errcheck // nothing of it is kept
-	a := &app{Streams: render.NewStreams(discard, discard, discard), args: append([]string{"audit", "--offline", "--config", "mcp.json"}, flags...)}
+	a := &app{Streams: render.NewStreams(discard, discard, discard), args: args}
 	a.Out = bufio.NewWriter(out)
 	return a.execute(tb.Context())
 }

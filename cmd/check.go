@@ -57,7 +57,7 @@ mcpcall check --no-lock --expect-tool read_graph -- npx -y @modelcontextprotocol
 		flags.StringVar(&options.junitPath, "junit", "", "also write a JUnit report to `FILE`")
 		flags.StringVar(&options.markdownPath, "markdown", "", "also write a Markdown report to `FILE`")
 	})
-	options.connect.register(command)
+	options.registerConnection(command)
 	options.connect.registerLog(command)
 	return command
 }

@@ -41,6 +41,9 @@ MCP_ESPERA in seconds). --trace shows every message; --help shows the rest.
 
 const targetHelp = "TARGET is -- COMMAND [ARG...], --url URL, or --server NAME [--config FILE]."
 
+// targetKey is the annotation of a command that takes fewer targets than targetHelp names.
+const targetKey = "target"
+
 // groupKey is the flag annotation that holds the heading it is listed under.
 const groupKey = "group"
 
@@ -76,7 +79,7 @@ func (a *app) printHelp(command *cobra.Command, _ []string) {
 	command.DisableFlagsInUseLine = true
 	a.Println("  ", command.UseLine())
 	if strings.Contains(command.Use, "TARGET") {
-		a.Println("  ", targetHelp)
+		a.Println("  ", cmp.Or(command.Annotations[targetKey], targetHelp))
 	}
 	if command.HasAvailableSubCommands() {
 		heading("Commands")
@@ -90,6 +93,9 @@ func (a *app) printHelp(command *cobra.Command, _ []string) {
 	groups := map[string]*pflag.FlagSet{}
 	command.Flags().AddFlagSet(command.InheritedFlags())
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Hidden { // or a heading might stand over nothing
+			return
+		}
 		group := groupOf(flag)
 		if !slices.Contains(headings, group) {
 			headings, groups[group] = append(headings, group), &pflag.FlagSet{}
@@ -100,4 +106,9 @@ func (a *app) printHelp(command *cobra.Command, _ []string) {
 		heading(group)
 		a.Print(groups[group].FlagUsagesWrapped(a.Columns))
 	}
+}
+
+// hideFlags keeps out of a command's help the shared flags that mean nothing to it.
+func hideFlags(command *cobra.Command, isIdle func(*pflag.Flag) bool) {
+	command.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = isIdle(flag) })
 }

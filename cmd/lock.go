@@ -45,7 +45,7 @@ mcpcall lock -- npx -y @modelcontextprotocol/server-memory@2026.8.31`,
 		options.register(flags)
 		flags.BoolVar(&a.json, "json", false, "print the report as JSON")
 	})
-	options.connect.register(command)
+	options.registerConnection(command)
 	return command
 }
 

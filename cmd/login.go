@@ -13,6 +13,8 @@ import (
 	"mcpcall/session/oauth"
 )
 
+const remoteTargetHelp = "TARGET is --url URL, or --server NAME [--config FILE]."
+
 func (a *app) newLogin() *cobra.Command {
 	var connect connectOptions
 	command := &cobra.Command{
@@ -20,7 +22,8 @@ func (a *app) newLogin() *cobra.Command {
 		Short: "Log in to a server through the browser, and store the tokens.",
 		Example: `mcpcall login --url https://example.com/mcp
 mcpcall login --server tracker --client-id my-app --callback-port 8765`,
-		Args: a.positionals(0, 0),
+		Annotations: map[string]string{targetKey: remoteTargetHelp},
+		Args:        a.positionals(0, 0),
 		RunE: func(command *cobra.Command, args []string) error {
 			connect.take(command, args)
 			return a.runLogin(command.Context(), &connect)
@@ -31,11 +34,6 @@ mcpcall login --server tracker --client-id my-app --callback-port 8765`,
 		return groupOf(flag) == groupProcess || groupOf(flag) == groupInput || flag.Name == "login" || flag.Name == "linger"
 	})
 	return command
-}
-
-// hideFlags keeps out of a command's help the shared flags that mean nothing to it.
-func hideFlags(command *cobra.Command, isIdle func(*pflag.Flag) bool) {
-	command.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = isIdle(flag) })
 }
 
 // remoteTarget returns the server that the command line names, which must be at a URL.
@@ -90,7 +88,8 @@ func (a *app) newLogout() *cobra.Command {
 		Short: "Forget the stored tokens for a server.",
 		Example: `mcpcall logout --url https://example.com/mcp
 mcpcall logout --server tracker`,
-		Args: a.positionals(0, 0),
+		Annotations: map[string]string{targetKey: remoteTargetHelp},
+		Args:        a.positionals(0, 0),
 		RunE: func(command *cobra.Command, args []string) error {
 			connect.take(command, args)
 			t, err := a.remoteTarget(&connect)

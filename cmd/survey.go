@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"mcpcall/cmd/internal/config"
@@ -24,16 +25,25 @@ const defaultLock = "mcp.lock.json"
 
 // surveyOptions are the flags of the commands that visit many servers.
 type surveyOptions struct {
-	connect  connectOptions
-	lockPath string
-	jobs     int
-	retries  int
+	commandName string
+	connect     connectOptions
+	lockPath    string
+	jobs        int
+	retries     int
 }
 
 func (o *surveyOptions) register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.lockPath, "lock", defaultLock, "the lock `FILE`")
 	flags.IntVar(&o.jobs, "jobs", 8, "talk to `N` servers at once")
 	flags.IntVar(&o.retries, "retries", 0, "try to connect up to `N` more times; no request is repeated")
+}
+
+// registerConnection adds the flags that say how to reach the servers. --linger
+// is among them only so that validate can say where it belongs.
+func (o *surveyOptions) registerConnection(command *cobra.Command) {
+	o.commandName = command.Name()
+	o.connect.register(command)
+	hideFlags(command, func(flag *pflag.Flag) bool { return flag.Name == "linger" })
 }
 
 // survey is the servers that such a command is to visit.
@@ -58,7 +68,7 @@ func (o *surveyOptions) validate() error {
 	case o.jobs < 1 || o.retries < 0:
 		return usagef("--jobs must be 1 or more, and --retries 0 or more")
 	case flags.Changed("linger"):
-		return withHint(usagef("--linger does not go with lock or check"), "to watch one server: mcpcall --linger TIME TARGET")
+		return withHint(usagef("--linger does not go with %s", o.commandName), "to watch one server: mcpcall --linger TIME TARGET")
 	}
 	return nil
 }

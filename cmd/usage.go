@@ -61,7 +61,11 @@ func (a *app) flagError(command *cobra.Command, err error) error {
 		return misplaced
 	}
 	var names []string
-	command.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		if !flag.Hidden {
+			names = append(names, "--"+flag.Name)
+		}
+	})
 	// pflag's own text may quote the flag's value, which may be a secret.
 	name := "--" + unknown.GetSpecifiedName()
 	if unknown.GetSpecifiedShortnames() != "" {

@@ -1,0 +1,53 @@
+package cmd
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestEveryHelpOpensWithExamplesAndShowsWhatApplies(t *testing.T) {
+	// What a command refuses or ignores, of the flags that others share.
+	idle := map[string][]string{
+		"lock":    {"--linger", "--log"},
+		"check":   {"--linger"},
+		"audit":   {"--linger", "--log"},
+		"login":   {"--linger", "--login", "--env", "--cwd", "--answer", "-- COMMAND"},
+		"logout":  {"--linger", "--login", "--env", "--wait", "--header", "-- COMMAND"},
+		"servers": {"--url", "--server", "--wait"},
+		"stats":   {"--url", "--server", "--wait"},
+		"tap":     {"--url", "--server", "--wait"},
+	}
+	flagName, bareHeading := regexp.MustCompile(`--[a-z][a-z-]*`), regexp.MustCompile(`(?m)^\S.*:\n(\n\S|\z)`)
+	for _, name := range slices.AppendSeq([]string{"", "help", "completion"}, maps.Keys(new(app).commands())) {
+		t.Run(name, func(t *testing.T) {
+			var out strings.Builder
+			if exit := runInProcess(t, &out, append(strings.Fields(name), "--help", "--color", "never")...); exit != exitOK {
+				t.Fatalf("exit %d", exit)
+			}
+			examples, rest, _ := strings.Cut(out.String(), "\n\n")
+			_, usage, _ := strings.Cut(rest, "\nUsage:\n")
+			if !strings.HasPrefix(examples, "Examples:\n") || !strings.Contains(examples, strings.TrimSpace("mcpcall "+name)+" ") {
+				t.Errorf("it opens with no example of its own:\n%s", examples)
+			}
+			for line := range strings.Lines(examples) {
+				own, _, _ := strings.Cut(line, " -- ")
+				for _, flag := range flagName.FindAllString(own, -1) {
+					if !strings.Contains(usage, " "+flag+" ") {
+						t.Errorf("an example uses %s, which is not listed", flag)
+					}
+				}
+			}
+			for _, flag := range idle[name] {
+				if strings.Contains(usage, " "+flag+" ") {
+					t.Errorf("it shows %s", flag)
+				}
+			}
+			if heading := bareHeading.FindString(usage); heading != "" {
+				t.Errorf("nothing stands under %q", heading)
+			}
+		})
+	}
+}

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/spf13/pflag"
-	"github.com/tidwall/pretty"
 
+	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/schema"
 	"mcpcall/cmd/internal/textfile"
 	"mcpcall/jsonrpc"
@@ -74,7 +74,7 @@ func (a *app) readObject(ctx context.Context, value string, limit int) (string, 
 		}
 		return "", fault
 	}
-	if text = compact(text); text[0] != '{' {
+	if text = jsontext.Compact(text); text[0] != '{' {
 		fix := `wrap it under the parameter's name, as in {"name":...}`
 		if strings.HasPrefix(text, `"{`) {
 			fix = "it is encoded twice; leave out the outer quotes and the backslashes"
@@ -134,7 +134,7 @@ func (a *app) readAssignments(flag string, pairs []string, limit int) (assignmen
 			return nil, fault
 		} else {
 			a.secrets.AddJSON(jsonrpc.Quote(key) + ":" + value)
-			all[i] = assignment{key: key, literal: compact(value)}
+			all[i] = assignment{key: key, literal: jsontext.Compact(value)}
 		}
 	}
 	return all, nil
@@ -167,6 +167,3 @@ func (s arguments) json(parameters schema.Schema) (string, error) {
 	}
 	return object.String(), nil
 }
-
-// compact removes the white space from valid JSON text, and changes nothing else.
-func compact(text string) string { return string(pretty.UglyInPlace([]byte(text))) }

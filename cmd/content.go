@@ -99,12 +99,7 @@ func (a *app) printBlocks(blocks []block, stem string, options outputOptions) er
 			a.printQuoted(b.text, exact)
 		}
 	}
-	if failures == nil {
-		return nil
-	}
-	unsaved := explain(failures)
-	unsaved.answered = true // the result is printed all the same
-	return &unsaved
+	return afterAnswer(failures) // the result is printed all the same
 }
 
 // printQuoted is printText for a valid JSON string.

@@ -132,7 +132,7 @@ func estimateTokens(tools session.Listing) int {
 	const perToken = 4
 	weight := 0
 	for _, tool := range tools.Items {
-		for _, r := range tool.Name + tool.Definition.Get("description").Str + compact(inputSchema(tool.Definition).Raw) {
+		for _, r := range tool.Name + tool.Definition.Get("description").Str + jsontext.Compact(inputSchema(tool.Definition).Raw) {
 			if weight++; r >= utf8.RuneSelf {
 				weight += perToken - 1
 			}

@@ -130,7 +130,7 @@ func (o *outcomes) visitJSON(v *visit) string {
 		}
 		for _, side := range [][2]string{{"old", change.Old}, {"new", change.New}} {
 			if side[1] != "" {
-				fields.Set(side[0], compact(side[1]))
+				fields.Set(side[0], jsontext.Compact(side[1]))
 			}
 		}
 		changes[i] = fields.String()

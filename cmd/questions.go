@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/tidwall/gjson"
 
+	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/schema"
 	"mcpcall/jsonrpc"
@@ -266,7 +267,7 @@ func (q *questions) fill(ctx context.Context, fields []schema.Property) (jsonrpc
 		case value != "":
 			content = append(content, jsonrpc.Member{Name: field.Name, Value: value})
 		case preset.Type != gjson.Null:
-			content = append(content, jsonrpc.Member{Name: field.Name, Value: compact(preset.Raw)})
+			content = append(content, jsonrpc.Member{Name: field.Name, Value: jsontext.Compact(preset.Raw)})
 		case field.Required:
 			missing = append(missing, field.Name+" ("+field.Schema.TypeText()+")")
 			flags = append(flags, "--answer", field.Name+"=VALUE")

@@ -22,20 +22,14 @@ func launchOf(entry config.Entry, portable redactor) contract.Launch {
 		}
 		entry.URL, entry.Dir = portable.text(entry.URL), portable.text(entry.Dir)
 	}
-	names := func(settings []config.Setting) (names []string) {
-		for _, setting := range settings {
-			names = append(names, setting.Name)
-		}
-		return names
-	}
 	return contract.Launch{
 		Transport: entry.Transport,
 		Command:   entry.Command,
 		URL:       entry.URL,
 		Dir:       entry.Dir,
 		EnvFile:   entry.EnvFile,
-		Env:       names(entry.Env),
-		Headers:   names(entry.Headers),
+		Env:       config.Names(entry.Env),
+		Headers:   config.Names(entry.Headers),
 	}
 }
 

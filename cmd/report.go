@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/jsonrpc"
 )
@@ -102,7 +103,7 @@ func (a *app) failureJSON(f failure) string {
 		}
 		object.Set("code", strconv.FormatInt(f.rpc.Code, 10))
 		if f.rpc.Data != "" {
-			object.Set("data", a.secrets.JSON(compact(f.rpc.Data)))
+			object.Set("data", a.secrets.JSON(jsontext.Compact(f.rpc.Data)))
 		}
 	}
 	if f.exitStatus != nil {

@@ -141,16 +141,8 @@ func (a *app) printServer(entry config.Entry, width int) {
 	}
 	detail("cwd", entry.Dir)
 	detail("envFile", entry.EnvFile)
-	detail("env", settingNames(entry.Env))
-	detail("headers", settingNames(entry.Headers))
-}
-
-func settingNames(settings []config.Setting) string {
-	names := make([]string, len(settings))
-	for i, setting := range settings {
-		names[i] = setting.Name
-	}
-	return strings.Join(names, ", ")
+	detail("env", strings.Join(config.Names(entry.Env), ", "))
+	detail("headers", strings.Join(config.Names(entry.Headers), ", "))
 }
 
 func serversJSON(set configSet, entries []config.Entry) string {

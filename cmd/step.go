@@ -132,7 +132,7 @@ func (a *app) stepJSON(o stepOutcome) string {
 	object.Set("ok", strconv.FormatBool(o.exit == exitOK))
 	object.Set("ms", milliseconds(o.took))
 	if result := o.result.Raw; strings.ContainsAny(result, "\r\n") {
-		object.Set("result", compact(result))
+		object.Set("result", jsontext.Compact(result))
 	} else if result != "" {
 		object.Set("result", result)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/secret"
 	"mcpcall/jsonrpc"
 )
@@ -31,7 +32,7 @@ func maskMembers(value string) string {
 		for element := range gjson.Parse(value).Values() {
 			elements = append(elements, maskMembers(element.Raw))
 		}
-		return "[" + strings.Join(elements, ",") + "]"
+		return jsontext.Array(elements)
 	}
 	object := jsonrpc.ParseObject(value)
 	if object == nil {

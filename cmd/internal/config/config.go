@@ -28,6 +28,14 @@ type Setting struct {
 	Line        int
 }
 
+// Names returns what may be shown or stored of settings.
+func Names(settings []Setting) (names []string) {
+	for _, setting := range settings {
+		names = append(names, setting.Name)
+	}
+	return names
+}
+
 // Note is something that the file's own client would refuse, ignore or leave
 // unexpanded. It quotes no value, since that may be a secret.
 type Note struct {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/pretty"
+
 	"mcpcall/jsonrpc"
 )
 
@@ -24,6 +26,9 @@ func SortedMembers(object string) jsonrpc.Object {
 	slices.SortStableFunc(members, func(a, b jsonrpc.Member) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(members, func(a, b jsonrpc.Member) bool { return a.Name == b.Name })
 }
+
+// Compact removes the white space between tokens, and changes nothing else.
+func Compact(text string) string { return string(pretty.UglyInPlace([]byte(text))) }
 
 // Array joins JSON texts into an array.
 func Array(elements []string) string { return "[" + strings.Join(elements, ",") + "]" }

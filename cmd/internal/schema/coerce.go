@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/jsonrpc"
 )
 
@@ -43,7 +44,7 @@ func (s Schema) coerceAll(texts []string) (string, error) {
 		}
 		elements = append(elements, element)
 	}
-	return "[" + strings.Join(elements, ",") + "]", nil
+	return jsontext.Array(elements), nil
 }
 
 func (s Schema) coerceOne(text string) (string, error) {
@@ -91,7 +92,7 @@ func parseLiteral(text string) (gjson.Result, bool) {
 	if jsonrpc.Validate(text) != nil {
 		return gjson.Result{}, false
 	}
-	return gjson.Get(text, "@ugly"), true
+	return gjson.Parse(jsontext.Compact(text)), true
 }
 
 func typeOf(value gjson.Result) string {

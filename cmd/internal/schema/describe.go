@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/jsonrpc"
 )
 
@@ -113,7 +114,7 @@ func (s Schema) example(name string, depth int, budget *int) string {
 	values, types := s.Choices()
 	for _, given := range append([]gjson.Result{s.Keyword("default"), s.Keyword("examples.0")}, values...) {
 		if given.Type != gjson.Null {
-			return given.Get("@ugly").Raw
+			return jsontext.Compact(given.Raw)
 		}
 	}
 	for _, kind := range types {

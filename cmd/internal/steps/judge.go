@@ -111,7 +111,7 @@ func (s Step) Judge(answer Answer, saved Saved) []Mismatch {
 	s.Forget(saved)
 	for _, member := range s.save {
 		if found := jsontext.Get(answer.JSON, member.Value); jsonrpc.Validate(found.Raw) == nil {
-			saved[member.Name] = found.Get("@ugly").Raw
+			saved[member.Name] = jsontext.Compact(found.Raw)
 		} else {
 			mismatches = append(mismatches, Mismatch{member.Value, "a value to save as " + member.Name, nothing})
 		}

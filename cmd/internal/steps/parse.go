@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/pretty"
 
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/textfile"
@@ -85,7 +84,7 @@ func (p *Parser) Next(line string) (step Step, found bool, err error) {
 	if fault != nil && (strings.HasSuffix(line, "{") || strings.HasSuffix(line, ",") || trimmed[0] == '[') {
 		fault.Fix = oneOnEachLine + ", with no commas between them"
 	} else if fault == nil {
-		step, fault = p.parseStep(string(pretty.UglyInPlace([]byte(line))))
+		step, fault = p.parseStep(jsontext.Compact(line))
 	}
 	if step.Line = p.line; fault != nil {
 		fault.File, fault.Line = p.File, p.line

@@ -167,3 +167,12 @@ func (s arguments) json(parameters schema.Schema) (string, error) {
 	}
 	return object.String(), nil
 }
+
+// readUntypedArguments is for requests without a schema, where KEY=VALUE is a string.
+func (a *app) readUntypedArguments(ctx context.Context, options argumentOptions, limit byteSize) (string, error) {
+	given, err := a.readArguments(ctx, options, limit)
+	if err != nil {
+		return "", err
+	}
+	return given.json(schema.Schema{})
+}

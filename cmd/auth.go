@@ -4,12 +4,10 @@ import (
 	"crypto"
 	"crypto/x509"
 	"encoding/pem"
-	"errors"
 	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -91,13 +89,6 @@ func readPrivateKey(path string) (crypto.Signer, error) {
 	return nil, &textfile.Error{File: path, Cause: "holds no private key that can be read", Fix: "it must be PEM, with a BEGIN PRIVATE KEY line and no passphrase"}
 }
 
-// ownEnv returns our environment, less the credentials that are meant for a URL.
-func ownEnv() []string {
-	return slices.DeleteFunc(os.Environ(), func(assignment string) bool {
-		return strings.HasPrefix(assignment, "MCPCALL_CLIENT_SECRET=") || strings.HasPrefix(assignment, "MCPCALL_TOKEN=")
-	})
-}
-
 // tokenStore is empty where the user has no config folder.
 func tokenStore() oauth.Store {
 	folder, err := os.UserConfigDir()
@@ -130,21 +121,4 @@ func (a *app) authorizer(t target, next http.RoundTripper, options authOptions, 
 	}
 	server, _ := url.Parse(t.url) // checkURL has seen it
 	return oauth.New(server, next, config)
-}
-
-func explainAuth(e *oauth.Error) failure {
-	f := failure{exit: exitUnauthorized, kind: "auth", message: e.Error(), hints: []string{"--trace shows each request of the flow"}}
-	switch {
-	case errors.Is(e, oauth.ErrNoMetadata):
-		f.hints = []string{`the server may want a fixed credential instead: -H "Authorization: Bearer TOKEN", or MCPCALL_TOKEN`}
-	case errors.Is(e, oauth.ErrNoClient):
-		f.hints = []string{"register a client with it yourself, and give --client-id, with MCPCALL_CLIENT_SECRET if it has one"}
-	case errors.Is(e, oauth.ErrNoKey):
-		f.hints = []string{"give this command the --client-id and --client-key of that login"}
-	case errors.Is(e, oauth.ErrCallback):
-		f.hints = []string{"end the program that has that port, or choose another --callback-port; for several servers, add --jobs 1"}
-	case errors.Is(e, oauth.ErrRenewal):
-		f.hints = []string{"the login is kept, so try again later; if this lasts, mcpcall login replaces it"}
-	}
-	return f
 }

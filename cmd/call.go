@@ -5,18 +5,12 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
-	"mcpcall/cmd/internal/schema"
 	"mcpcall/jsonrpc"
 	"mcpcall/session"
 )
-
-// adviceWait bounds the listing that explains a failed call. The failure is
-// already known, so it is not worth the full wait.
-const adviceWait = 3 * time.Second
 
 func (a *app) callTool(ctx context.Context, server *session.Session, name string, given arguments, options outputOptions) error {
 	var tool gjson.Result
@@ -83,47 +77,4 @@ func resultText(result gjson.Result) string {
 		}
 	}
 	return strings.Join(texts, "\n")
-}
-
-// adviseOnCall adds to a refused call what the tool list says about it: the
-// nearest names if there is no such tool, its signature if the arguments are
-// to blame. It calls nothing.
-func adviseOnCall(ctx context.Context, server *session.Session, name, args string, refusal failure, complaint string) error {
-	ctx, cancel := context.WithTimeout(ctx, adviceWait)
-	defer cancel()
-	tools, err := server.List(ctx, session.Tools)
-	if err != nil {
-		return &refusal
-	}
-	tool, found := tools.Find(name)
-	if !found {
-		if refusal.rpc == nil {
-			refusal.message = "the server lists no tool named " + name
-		}
-		return withHint(&refusal, nameHint("tool", name, tools))
-	}
-	given := jsonrpc.ParseObject(args)
-	incomplete := slices.ContainsFunc(inputSchema(tool).Properties(), func(p schema.Property) bool { return p.Required && given.Get(p.Name) == "" })
-	complaint = strings.ToLower(complaint)
-	blamed := slices.ContainsFunc([]string{"argument", "param", "validat", "invalid input", "invalid_type", "is required"},
-		func(word string) bool { return strings.Contains(complaint, word) })
-	if incomplete || blamed || refusal.rpc != nil && refusal.rpc.Code == jsonrpc.CodeInvalidParams {
-		return withHint(&refusal, "usage: "+signature(name, tool), "mcpcall describe "+name+" explains each parameter")
-	}
-	return &refusal
-}
-
-// nameHint helps with a name that a listing lacks.
-func nameHint(noun, name string, listing session.Listing) string {
-	const fewEnough = 10
-	names := sortedNames(listing)
-	switch hint := didYouMean(name, names); {
-	case hint != "":
-		return hint
-	case len(names) == 0:
-		return "the server has no " + noun + "s"
-	case len(names) <= fewEnough:
-		return "its " + noun + "s are " + strings.Join(names, ", ")
-	}
-	return "no " + noun + " has a name like that; --names lists them all"
 }

@@ -13,7 +13,6 @@ import (
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/report"
 	"mcpcall/cmd/internal/textfile"
-	"mcpcall/session/transport"
 )
 
 type checkOptions struct {
@@ -148,17 +147,6 @@ func changesSince(lock contract.Lock, v *visit) []contract.Change {
 		return []contract.Change{{Severity: contract.Review, Path: "server", Message: "not in the lock, so never approved"}}
 	}
 	return contract.Diff(approval.Contract, v.live)
-}
-
-// addFaults adds what an agent would trip on in the server's tools.
-func (a *app) addFaults(v *visit) {
-	var listed contract.Contract
-	for _, tool := range v.tools.Items {
-		listed.Tools = append(listed.Tools, tool.Definition.Raw)
-	}
-	for _, fault := range contract.Faults(listed) {
-		a.addWarning(v, transport.Warning{Message: fault, Fault: true})
-	}
 }
 
 // judgeVisit settles a visit's status and exit code.

@@ -3,9 +3,7 @@ package cmd
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"syscall"
@@ -193,34 +191,4 @@ func capabilityHints(text string) []string {
 		hints = append(hints, "offer a root with --root DIR")
 	}
 	return hints
-}
-
-func startHint(e *transport.StartError) string {
-	switch {
-	case errors.Is(e.Err, exec.ErrNotFound) && strings.Contains(e.Name, " "):
-		return "the command and its arguments are separate words; leave out the quotes around them"
-	case errors.Is(e.Err, exec.ErrNotFound):
-		return notFoundHint(e.Name)
-	case errors.Is(e.Err, fs.ErrPermission), errors.Is(e.Err, syscall.ENOEXEC):
-		return "start a script through its interpreter (node, python), or give it a #! line and chmod +x"
-	case errors.Is(e.Err, fs.ErrNotExist):
-		return "check the working directory, and the script's #! line: its interpreter must exist, and it must not end in CRLF"
-	}
-	return "check that the command runs in a shell"
-}
-
-func notFoundHint(name string) string {
-	if strings.HasPrefix(name, "-") {
-		return "mcpcall's own flags go before --"
-	}
-	if strings.ContainsAny(name, `/\`) {
-		return "there is no such file; a relative path starts from the server's working directory"
-	}
-	if strings.Contains(name, "=") {
-		return "set variables with --env NAME=VALUE, before --"
-	}
-	if origin := map[string]string{"npx": "Node.js", "node": "Node.js", "uvx": "uv", "uv": "uv", "bunx": "Bun", "docker": "Docker"}[name]; origin != "" {
-		return name + " comes with " + origin + "; install that, or add it to PATH"
-	}
-	return "install it, add its folder to PATH, or give its path (./" + name + " for one in this folder)"
 }

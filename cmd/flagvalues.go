@@ -108,3 +108,47 @@ func (p *jsonPath) Set(path string) error {
 	*p = jsonPath(path)
 	return jsontext.CheckPath(path)
 }
+
+// moment is a flag that takes a time ago, a date or a timestamp.
+type moment struct{ time.Time }
+
+func (m *moment) Type() string { return "time" }
+
+func (m *moment) String() string {
+	if m.IsZero() {
+		return ""
+	}
+	return m.Format(time.RFC3339)
+}
+
+func (m *moment) Set(text string) error {
+	text = strings.TrimSpace(text)
+	// A bare number is seconds elsewhere, but here 2026 or 7 hardly means that.
+	if ago := (duration{}); strings.Trim(text, "0123456789.") != "" && ago.Set(text) == nil {
+		m.Time = time.Now().Add(-ago.Duration)
+		return nil
+	}
+	// A report's own times, which end in " UTC", may be pasted.
+	text = strings.NewReplacer(" UTC", "Z", " ", "T").Replace(strings.ToUpper(text))
+	for _, layout := range []string{time.DateOnly, "2006-01-02T15:04", "2006-01-02T15:04:05"} {
+		for _, zone := range []string{"", "Z07:00", "Z0700"} {
+			if at, err := time.ParseInLocation(layout+zone, text, time.Local); err == nil {
+				m.Time = at
+				return nil
+			}
+		}
+	}
+	return errors.New("write a time ago such as 7d, 2h or 30m, a date such as 2026-12-25, or a timestamp such as 2026-12-25T09:30:00Z")
+}
+
+// optionalText is a flag for which "" differs from leaving it out.
+type optionalText struct{ text *string }
+
+func (t *optionalText) String() string { return "" }
+
+func (t *optionalText) Type() string { return "string" }
+
+func (t *optionalText) Set(text string) error {
+	t.text = &text
+	return nil
+}

@@ -11,6 +11,7 @@ import (
 
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/secret"
+	"mcpcall/session/oauth"
 	"mcpcall/session/transport"
 )
 
@@ -88,5 +89,22 @@ func explainReply(e *transport.ReplyError) failure {
 		hint = pathHint
 	}
 	f.hints = append(f.hints, hint)
+	return f
+}
+
+func explainAuth(e *oauth.Error) failure {
+	f := failure{exit: exitUnauthorized, kind: "auth", message: e.Error(), hints: []string{"--trace shows each request of the flow"}}
+	switch {
+	case errors.Is(e, oauth.ErrNoMetadata):
+		f.hints = []string{`the server may want a fixed credential instead: -H "Authorization: Bearer TOKEN", or MCPCALL_TOKEN`}
+	case errors.Is(e, oauth.ErrNoClient):
+		f.hints = []string{"register a client with it yourself, and give --client-id, with MCPCALL_CLIENT_SECRET if it has one"}
+	case errors.Is(e, oauth.ErrNoKey):
+		f.hints = []string{"give this command the --client-id and --client-key of that login"}
+	case errors.Is(e, oauth.ErrCallback):
+		f.hints = []string{"end the program that has that port, or choose another --callback-port; for several servers, add --jobs 1"}
+	case errors.Is(e, oauth.ErrRenewal):
+		f.hints = []string{"the login is kept, so try again later; if this lasts, mcpcall login replaces it"}
+	}
 	return f
 }

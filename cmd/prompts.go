@@ -9,7 +9,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpcall/cmd/internal/render"
-	"mcpcall/cmd/internal/schema"
 	"mcpcall/jsonrpc"
 	"mcpcall/session"
 )
@@ -62,15 +61,6 @@ func (a *app) runPrompts(ctx context.Context, names []string, options *promptsOp
 			a.printSignature(prompt.Name, promptParameters(prompt.Definition), "")
 		})
 	})
-}
-
-// readUntypedArguments is for requests without a schema, where KEY=VALUE is a string.
-func (a *app) readUntypedArguments(ctx context.Context, options argumentOptions, limit byteSize) (string, error) {
-	given, err := a.readArguments(ctx, options, limit)
-	if err != nil {
-		return "", err
-	}
-	return given.json(schema.Schema{})
 }
 
 func promptParameters(prompt gjson.Result) []string {

@@ -41,17 +41,6 @@ type inputOptions struct {
 	roots   []session.Root
 }
 
-// optionalText is a flag for which "" differs from leaving it out.
-type optionalText struct{ text *string }
-
-func (t *optionalText) String() string { return "" }
-func (t *optionalText) Type() string   { return "string" }
-
-func (t *optionalText) Set(text string) error {
-	t.text = &text
-	return nil
-}
-
 func (o *inputOptions) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.pairs, "answer", nil, "fill in a field that the server asks for, as `KEY=VALUE` (repeatable)")
 	flags.StringArrayVar(&o.rootDirs, "root", nil, "offer `DIR` as a root (repeatable)")

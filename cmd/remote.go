@@ -3,13 +3,9 @@ package cmd
 import (
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/base64"
-	"fmt"
-	"maps"
 	"net/http"
 	"net/url"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -122,55 +118,4 @@ func (o *httpOptions) roundTripper() (*http.Transport, error) {
 	}
 	base.TLSClientConfig.RootCAs = roots
 	return base, nil
-}
-
-// tracingTransport shows the request line, the status line and the headers of
-// each exchange. Bodies are the session's to show.
-type tracingTransport struct {
-	next  http.RoundTripper
-	watch *observer
-}
-
-func (t tracingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	t.show(true, request.Method+" "+secret.MaskURL(request.URL.String()), request.Header)
-	response, err := t.next.RoundTrip(request)
-	if err == nil {
-		t.show(false, fmt.Sprintf("%s %s", response.Proto, response.Status), response.Header)
-	}
-	return response, err
-}
-
-func (t tracingTransport) show(outgoing bool, first string, header http.Header) {
-	t.watch.trace(outgoing, first)
-	for _, name := range slices.Sorted(maps.Keys(header)) {
-		for _, value := range header[name] {
-			if t.encodesSecret(value) {
-				value = secret.Mask
-			}
-			t.watch.trace(outgoing, "  "+name+": "+maskHeader(name, value))
-		}
-	}
-}
-
-// encodesSecret looks into a mirrored parameter, whose base64 no mask would match.
-func (t tracingTransport) encodesSecret(value string) bool {
-	encoded, isEncoded := strings.CutPrefix(value, "=?base64?")
-	if !isEncoded {
-		return false
-	}
-	plain, _ := base64.StdEncoding.DecodeString(strings.TrimSuffix(encoded, "?="))
-	return t.watch.mask(string(plain)) != string(plain)
-}
-
-func maskHeader(name, value string) string {
-	const enoughToTellApart = 8
-	switch {
-	case secret.IsName(name):
-		return strings.TrimSuffix(value, secret.WithoutScheme(value)) + secret.Mask
-	case name == "Mcp-Session-Id" && len(value) > 2*enoughToTellApart: // a whole one opens the session
-		return value[:enoughToTellApart] + secret.Mask
-	case name == "Location" && !strings.Contains(value, "://"):
-		return strings.TrimPrefix(secret.MaskURL("://"+value), "://")
-	}
-	return secret.MaskURL(value)
 }

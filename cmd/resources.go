@@ -100,17 +100,3 @@ func (a *app) readResource(ctx context.Context, server *session.Session, uri str
 	}
 	return err
 }
-
-// adviseOnName adds the nearest names to a refusal, if its list lacks name.
-func adviseOnName(ctx context.Context, err error, noun, name string, list func(context.Context) (session.Listing, error)) error {
-	if explain(err).kind != "rpc" {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, adviceWait)
-	defer cancel()
-	listing, listErr := list(ctx)
-	if _, found := listing.Find(name); listErr != nil || found {
-		return err
-	}
-	return withHint(err, nameHint(noun, name, listing))
-}

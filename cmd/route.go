@@ -85,3 +85,10 @@ func inheritedEnv(clean bool) []string {
 	}
 	return env
 }
+
+// ownEnv returns our environment, less the credentials that are meant for a URL.
+func ownEnv() []string {
+	return slices.DeleteFunc(os.Environ(), func(assignment string) bool {
+		return strings.HasPrefix(assignment, "MCPCALL_CLIENT_SECRET=") || strings.HasPrefix(assignment, "MCPCALL_TOKEN=")
+	})
+}

@@ -23,17 +23,17 @@ const errorBodyWait = time.Second
 
 // ReplyError reports an HTTP response that holds no answer.
 type ReplyError struct {
-	Status  int
-	URL     *url.URL
-	Header  http.Header
-	Problem string // what is wrong with it, where the status does not say
-	Body    string // a sample; of a web page, its title
-	HTML    bool
-	RPC     *jsonrpc.Error // the JSON-RPC error in the body, if any
+	Status int
+	URL    *url.URL
+	Header http.Header
+	Body   string // a sample; of a web page, its title
+	HTML   bool
+	RPC    *jsonrpc.Error // the JSON-RPC error in the body, if any
 	// SessionExpired says that the server no longer knows the session, and
 	// therefore did not act on the request.
 	SessionExpired bool
 
+	problem  string          // what is wrong with it, where the status does not say
 	response jsonrpc.Message // the one in the body, if any
 }
 
@@ -41,8 +41,8 @@ func (e *ReplyError) Error() string {
 	status := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", e.Status, http.StatusText(e.Status)))
 	text := "the server answered " + status
 	switch {
-	case e.Problem != "":
-		text = e.Problem + " (" + status + ")"
+	case e.problem != "":
+		text = e.problem + " (" + status + ")"
 	case e.HTML:
 		text += " with a web page, not JSON"
 	}
@@ -57,7 +57,7 @@ func (e *ReplyError) Error() string {
 
 // newReplyError reads and closes the response's body.
 func newReplyError(response *http.Response, problem string) *ReplyError {
-	e := &ReplyError{Status: response.StatusCode, URL: response.Request.URL, Header: response.Header, Problem: problem}
+	e := &ReplyError{Status: response.StatusCode, URL: response.Request.URL, Header: response.Header, problem: problem}
 	body := strings.TrimSpace(strings.TrimPrefix(readBriefly(response.Body, errorBodyWait), "\ufeff"))
 	if response.StatusCode/100 == 3 && problem != "" {
 		return e

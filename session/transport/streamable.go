@@ -162,7 +162,7 @@ func (c *streamable) exchange(ctx context.Context, request Request) error {
 	case otherBody:
 		reply := newReplyError(response, "")
 		if !reply.HTML {
-			reply.Problem = "the reply to " + request.Method + " is not JSON"
+			reply.problem = "the reply to " + request.Method + " is not JSON"
 		}
 		return reply
 	case eventBody:

@@ -283,3 +283,12 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 }
+
+func TestSwitchThatItsClientIgnores(t *testing.T) {
+	inProject(t)
+	for path, ignored := range map[string]bool{".mcp.json": true, "mcp.json": false} {
+		if entry := readEntry(t, path, `"command": "x", "disabled": true`); !entry.Disabled || entry.SwitchIgnored != ignored {
+			t.Errorf("%s: Disabled is %t, and SwitchIgnored %t", path, entry.Disabled, entry.SwitchIgnored)
+		}
+	}
+}

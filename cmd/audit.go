@@ -59,6 +59,7 @@ mcpcall audit --url http://localhost:8000/mcp`,
 		flags.StringVar(&options.sarifPath, "sarif", "", "also write the findings to `FILE`, in SARIF 2.1.0")
 	})
 	options.registerConnection(command)
+	_ = command.RegisterFlagCompletionFunc("ignore", cobra.FixedCompletions(ruleIDs(), cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	return command
 }
 
@@ -75,12 +76,17 @@ func (o *auditOptions) validate() error {
 	)
 }
 
-// ignored returns what --ignore names.
-func (o *auditOptions) ignored() ([]audit.Ignore, error) {
+func ruleIDs() []string {
 	var ids []string
 	for _, rule := range audit.Rules() {
 		ids = append(ids, rule.ID)
 	}
+	return ids
+}
+
+// ignored returns what --ignore names.
+func (o *auditOptions) ignored() ([]audit.Ignore, error) {
+	ids := ruleIDs()
 	var ignores []audit.Ignore
 	for _, text := range o.ignores {
 		rule, server, hasServer := strings.Cut(text, ":")

@@ -216,7 +216,7 @@ func (e *Entry) noteVariables(value string, line int, where place) {
 		}
 		who := e.Client + " leaves"
 		if found.form&everywhere == 0 {
-			who = cmp.Or(e.Client, "a client") + " and mcpcall leave"
+			who = cmp.Or(e.Client, "clients") + " and mcpcall leave"
 		}
 		e.note(line, fmt.Sprintf("%s %s unexpanded", who, written), e.client.spell(found))
 	}

@@ -86,6 +86,7 @@ func (a *app) awaitInterrupted(finished <-chan int) {
 // takeSignals hands every signal to the command from now on, in place of
 // interrupting it.
 func (a *app) takeSignals() <-chan os.Signal {
+	a.catching.Wait()
 	signals := make(chan os.Signal, 8)
 	notifyUserSignals(signals)
 	a.signalTaker.Store(&signals)
@@ -93,9 +94,7 @@ func (a *app) takeSignals() <-chan os.Signal {
 }
 
 func (a *app) execute(ctx context.Context) int {
-	root := a.newRoot()
-	root.SetArgs(append([]string{}, a.args...)) // given nil, cobra reads os.Args
-	err := root.ExecuteContext(ctx)
+	err := a.dispatch(ctx)
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
@@ -130,6 +129,7 @@ func (a *app) flush() error {
 func (a *app) track(dial transport.Dialer) transport.Dialer {
 	return func(ctx context.Context, events transport.Events) (transport.Conn, error) {
 		conn, err := dial(ctx, events)
+		a.catching.Wait() // no server gets work that a signal could abandon
 		if err == nil {
 			a.mu.Lock()
 			a.conns = append(a.conns, conn)
@@ -139,10 +139,8 @@ func (a *app) track(dial transport.Dialer) transport.Dialer {
 	}
 }
 
-// prepareForChild must be called before a server is started, so that neither a
-// signal nor a stray descendant can leave anything running.
-func (a *app) prepareForChild() {
-	a.catching.Wait()
+// adoptOrphans must be called before a server is started.
+func (a *app) adoptOrphans() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.stopOrphans == nil {

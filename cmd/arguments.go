@@ -16,13 +16,15 @@ import (
 	"mcpcall/jsonrpc"
 )
 
+const noArguments = "{}"
+
 type argumentOptions struct {
 	object string
 	pairs  []string
 }
 
 func (o *argumentOptions) register(flags *pflag.FlagSet) {
-	flags.StringVar(&o.object, "args", "{}", "the arguments as a `JSON` object, or @FILE, or - for stdin")
+	flags.StringVar(&o.object, "args", noArguments, "the arguments as a `JSON` object, or @FILE, or - for stdin")
 	flags.StringArrayVar(&o.pairs, "arg", nil, "one argument: `KEY=VALUE` typed from the schema, KEY:=JSON or KEY=@FILE (repeatable)")
 }
 

@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -49,11 +50,16 @@ type connectOptions struct {
 	trace      bool
 }
 
-func (o *connectOptions) register(command *cobra.Command) {
+// reset gives every option its default. flags will say which were given.
+func (o *connectOptions) reset(flags *pflag.FlagSet) {
 	o.protocol = choice{value: session.Auto, allowed: append([]string{session.Auto, session.Legacy}, session.Revisions()...)}
 	o.maxMessage = transport.DefaultMaxMessage
 	o.linger.mayBeZero = true
-	o.flags = command.Flags()
+	o.flags = flags
+}
+
+func (o *connectOptions) register(command *cobra.Command) {
+	o.reset(command.Flags())
 	flagGroup(command, groupProcess, func(flags *pflag.FlagSet) {
 		flags.StringArrayVar(&o.env, "env", nil, "set `NAME=VALUE` for the server (repeatable)")
 		flags.StringArrayVar(&o.envFiles, "env-file", nil, "set the variables of a .env `FILE` (repeatable)")
@@ -121,7 +127,8 @@ type peer struct {
 // dismiss lets the server leave while its answer is being printed.
 func (p *peer) dismiss() {
 	if !p.lingers {
-		go p.Close() // connect waits for it
+		go p.Close()      // connect waits for it
+		runtime.Gosched() // or it would wait for the printing
 	}
 }
 

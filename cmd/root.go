@@ -23,6 +23,20 @@ type rootOptions struct {
 	connect   connectOptions
 }
 
+// dispatch runs the command that the arguments ask for.
+func (a *app) dispatch(ctx context.Context) error {
+	if len(a.args) > 0 && a.args[0] == "--" {
+		// No flag can follow, so the server need not wait for fifty to be defined.
+		options := rootOptions{arguments: argumentOptions{object: noArguments}, output: outputOptions{json: &a.json}}
+		options.connect.reset(new(pflag.FlagSet))
+		options.connect.command = a.args[1:]
+		return a.runRoot(ctx, options.connect.flags, &options)
+	}
+	root := a.newRoot()
+	root.SetArgs(append([]string{}, a.args...)) // given nil, cobra reads os.Args
+	return root.ExecuteContext(ctx)
+}
+
 func (a *app) newRoot() *cobra.Command {
 	cobra.MousetrapHelpText = "" // or Windows would sleep and exit behind our back
 	var options rootOptions
@@ -32,7 +46,7 @@ func (a *app) newRoot() *cobra.Command {
 		Example: `mcpcall -- npx -y @modelcontextprotocol/server-memory
 mcpcall --tool search_nodes --arg query=tea -- npx -y @modelcontextprotocol/server-memory
 mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp`,
-		Version:       versionText(),
+		Version:       version,
 		Args:          a.positionals(0, 0),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -52,6 +66,9 @@ mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp
 	a.registerOutput(root, &options.output, withNames|withSave)
 	options.connect.register(root)
 	options.connect.registerLog(root)
+	if slices.Contains(a.args, "--version") { // reading the build's record takes time
+		root.Version = versionText()
+	}
 	root.Flags().Bool("version", false, "print the version")
 	root.PersistentFlags().BoolP("help", "h", false, "print this help")
 	root.PersistentFlags().Var(&choice{value: "auto", allowed: []string{"auto", "always", "never"}, onSet: a.SetColor},

@@ -50,7 +50,7 @@ func (a *app) routeTo(t target, options *connectOptions, watch *observer) (route
 	if t.url != "" {
 		return a.httpRoute(t, options, watch)
 	}
-	a.prepareForChild()
+	a.adoptOrphans()
 	inherited := slices.DeleteFunc(append(inheritedEnv(options.cleanEnv), t.handedDown...), func(assignment string) bool {
 		name, _, _ := strings.Cut(assignment, "=")
 		return slices.Contains(t.unset, name)

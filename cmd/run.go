@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -57,6 +58,8 @@ echo '{"tool":"read_graph"}' | mcpcall run - --json -- npx -y @modelcontextproto
 type stepSource = iter.Seq2[steps.Step, error]
 
 func (a *app) runSteps(ctx context.Context, options *runOptions) error {
+	// One step follows another, so a second thread would only add its wake-up to each.
+	runtime.GOMAXPROCS(1)
 	var all []steps.Step
 	options.connect.input.neverAsk = options.file == "-"
 	// A file behind "<" can be checked whole too.

@@ -79,7 +79,7 @@ func (a *app) runTap(command []string, options tapOptions) error {
 	signals, started := a.takeSignals(), time.Now()
 	client := &tapClient{hungUp: make(chan struct{})}
 	client.hangUp = sync.OnceFunc(func() { close(client.hungUp) })
-	a.prepareForChild()
+	a.adoptOrphans()
 	server, err := transport.Command{Name: command[0], Args: command[1:]}.Start(func(stdout io.Reader) {
 		recorder.RelayAnswers(tapOutput{client, os.Stdout}, stdout)
 		_ = os.Stdout.Close()

@@ -48,20 +48,25 @@ func BenchmarkMemory(b *testing.B) {
 	}
 }
 
-// reportPeak runs mcpcall, whose output must end in want, and returns the peak in bytes.
+// peakOf runs mcpcall, whose output must end in want, and returns its peak memory in bytes.
+func peakOf(b *testing.B, bin string, args []string, want string) int {
+	var stdout, stderr strings.Builder
+	stdout.Grow(len(want))
+	command := exec.Command(filepath.Join(bin, "peak"), append([]string{filepath.Join(bin, "mcpcall")}, args...)...)
+	command.Stdout, command.Stderr = &stdout, &stderr
+	err := command.Run()
+	kib, _ := strconv.Atoi(stderr.String()[strings.LastIndexByte(stderr.String(), '\n')+1:]) // after any warning
+	if err != nil || kib == 0 || !strings.HasSuffix(stdout.String(), want) {
+		b.Fatalf("%s: error %v\nstderr: %s\nstdout: %.500s", args, err, &stderr, &stdout)
+	}
+	return kib << 10
+}
+
+// reportPeak reports, and returns, the highest peakOf.
 func reportPeak(b *testing.B, bin string, args []string, want string) float64 {
 	highest := 0
 	for b.Loop() {
-		var stdout, stderr strings.Builder
-		stdout.Grow(len(want))
-		command := exec.Command(filepath.Join(bin, "peak"), append([]string{filepath.Join(bin, "mcpcall")}, args...)...)
-		command.Stdout, command.Stderr = &stdout, &stderr
-		err := command.Run()
-		kib, _ := strconv.Atoi(stderr.String())
-		if err != nil || kib == 0 || !strings.HasSuffix(stdout.String(), want) {
-			b.Fatalf("%s: error %v\nstderr: %s\nstdout: %.500s", args, err, &stderr, &stdout)
-		}
-		highest = max(highest, kib<<10)
+		highest = max(highest, peakOf(b, bin, args, want))
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(highest)/(1<<20), "peak-MiB")

@@ -128,7 +128,7 @@ var nodeDir = sync.OnceValues(func() (string, error) {
 func build(tb testing.TB, packages ...string) string {
 	tb.Helper()
 	dir := tb.TempDir()
-	if err := run(exec.Command("go", "build", "-tags", "interop", "-o", dir), packages, "CGO_ENABLED=0"); err != nil {
+	if err := run(exec.Command("go", "build", "-tags", "interop", "-ldflags=-s -w", "-o", dir), packages, "CGO_ENABLED=0"); err != nil {
 		tb.Fatal(err)
 	}
 	return dir

@@ -9,11 +9,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -25,7 +22,7 @@ const loggedCalls = 1_000_000
 // BenchmarkStats times the whole process, with every kind of output, beside
 // encoding/json decoding the same lines and doing nothing with them.
 func BenchmarkStats(b *testing.B) {
-	mcpcall := filepath.Join(build(b, "mcpcall"), "mcpcall")
+	bin := build(b, "mcpcall", peakPackage)
 	for _, log := range []struct {
 		name         string
 		tools, codes int
@@ -34,19 +31,16 @@ func BenchmarkStats(b *testing.B) {
 			path := filepath.Join(b.TempDir(), "calls.jsonl")
 			writeCalls(b, path, log.tools, log.codes)
 			var times, decodes []time.Duration
-			var peak int64
+			peak := 0
 			for b.Loop() {
-				stats, start := exec.Command(mcpcall, "stats", path, "--csv", path+".csv", "--html", path+".html", "--get", "total.calls"), time.Now()
-				output, err := stats.Output()
-				if err != nil || strings.TrimSpace(string(output)) != strconv.Itoa(loggedCalls) {
-					b.Fatalf("error %v, output %s", err, output)
-				}
-				times, peak = append(times, time.Since(start)), max(peak, stats.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+				start := time.Now()
+				bytes := peakOf(b, bin, []string{"stats", path, "--csv", path + ".csv", "--html", path + ".html", "--get", "total.calls"}, strconv.Itoa(loggedCalls)+"\n")
+				times, peak = append(times, time.Since(start)), max(peak, bytes)
 				decodes = append(decodes, timeDecoding(b, path))
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(medianMillis(times), "stats-ms")
-			b.ReportMetric(float64(peak)/1024, "peak-MiB")
+			b.ReportMetric(float64(peak)/(1<<20), "peak-MiB")
 			b.ReportMetric(medianMillis(times)/medianMillis(decodes), "stats/decode")
 		})
 	}

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
-	"time"
 
 	"mcpcall/cmd/internal/calllog"
 	"mcpcall/cmd/internal/render"
@@ -17,10 +16,6 @@ import (
 	"mcpcall/cmd/internal/textfile"
 	"mcpcall/session/transport"
 )
-
-// stuckAfter is how long a command may take to notice a signal. One that is
-// blocked on a full pipe or a silent stdin never does.
-const stuckAfter = 1500 * time.Millisecond
 
 // app is what every command shares.
 type app struct {
@@ -39,13 +34,13 @@ type app struct {
 }
 
 // Main runs the command line args, and returns the exit code once nothing that
-// it started is left. catch must arrange for signals to reach the channel.
-func Main(args []string, catch func(chan<- os.Signal)) int {
+// it started is left. It takes over the process's signals.
+func Main(args []string) int {
 	a := &app{Streams: render.NewStreams(os.Stdin, os.Stdout, os.Stderr), args: args}
 	defer a.cleanUp()
 	// Catching takes new threads, so it runs while the command line is read.
 	signals := make(chan os.Signal, 4)
-	a.catching.Go(func() { catch(signals) })
+	a.catching.Go(func() { catchSignals(signals) })
 	ctx, interrupt := context.WithCancelCause(context.Background())
 	defer interrupt(nil)
 	finished := make(chan int, 1)
@@ -68,29 +63,6 @@ func Main(args []string, catch func(chan<- os.Signal)) int {
 			return explain(cause).exit
 		}
 	}
-}
-
-// awaitInterrupted gives a command time to stop its servers and say so. If it
-// is stuck, that is done for it.
-func (a *app) awaitInterrupted(finished <-chan int) {
-	for _, patience := range []time.Duration{stuckAfter, stuckAfter / 3} {
-		select {
-		case <-finished:
-			return
-		case <-time.After(patience):
-			a.closeConns()
-		}
-	}
-}
-
-// takeSignals hands every signal to the command from now on, in place of
-// interrupting it.
-func (a *app) takeSignals() <-chan os.Signal {
-	a.catching.Wait()
-	signals := make(chan os.Signal, 8)
-	notifyUserSignals(signals)
-	a.signalTaker.Store(&signals)
-	return signals
 }
 
 func (a *app) execute(ctx context.Context) int {

@@ -1,6 +1,8 @@
 //go:build unix
 
-package main
+// Package clitest tests mcpcall through its command line, with the scripts in
+// testdata/script. Its binary doubles as mcpcall and as every server.
+package clitest
 
 import (
 	"cmp"
@@ -24,7 +26,15 @@ var update = flag.Bool("update", false, "rewrite the expected output in the scri
 func TestMain(m *testing.M) {
 	// Scripts mostly wait, so more of them can run than there are cores.
 	check(flag.Set("test.parallel", "8"))
-	testscript.Main(m, programs)
+	testscript.Main(fromTop{m}, programs)
+}
+
+// fromTop runs the tests, but not the programs, in the top folder of the repository.
+type fromTop struct{ *testing.M }
+
+func (m fromTop) Run() int {
+	check(os.Chdir(filepath.Join("..", "..", "..")))
+	return m.M.Run()
 }
 
 // TestStdio runs the scripts that are about a child process.

@@ -1,6 +1,6 @@
 //go:build unix
 
-package main
+package clitest
 
 import (
 	"bufio"
@@ -18,13 +18,14 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"mcpcall/cmd"
 	"mcpcall/session/sessiontest"
 )
 
 // programs are what the test binary can be. Those that run another program
 // exit with its status.
 var programs = map[string]func(){
-	"mcpcall":    main,
+	"mcpcall":    func() { os.Exit(cmd.Main(os.Args[1:])) },
 	"mock":       mock,      // mock SCRIPT [ARG...]
 	"with-child": withChild, // with-child group|session PROGRAM...
 	"stubborn":   stubborn,

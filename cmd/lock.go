@@ -19,6 +19,7 @@ import (
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/report"
 	"mcpcall/cmd/internal/textfile"
+	"mcpcall/session"
 )
 
 type lockOptions struct {
@@ -158,12 +159,16 @@ func (a *app) printContract(c contract.Contract) {
 	if c.Instructions != "" {
 		show("instructions", c.Instructions)
 	}
-	byName := func(a, b string) int { return cmp.Compare(gjson.Get(a, "name").Str, gjson.Get(b, "name").Str) }
-	for _, definition := range slices.SortedStableFunc(slices.Values(c.Tools), byName) {
-		tool := gjson.Parse(definition)
-		a.printSignature(indent+tool.Get("name").Str, inputSchema(tool).Parameters(), effectOf(tool))
+	tools := make([]session.Item, len(c.Tools))
+	for i, definition := range c.Tools {
+		tools[i] = session.Item{Name: gjson.Get(definition, "name").Str, Definition: gjson.Parse(definition)}
+	}
+	slices.SortStableFunc(tools, func(a, b session.Item) int { return cmp.Compare(a.Name, b.Name) })
+	for _, item := range tools {
+		tool, input := item.Definition, inputSchema(item.Definition)
+		a.printSignature(indent+item.Name, input.Parameters(), effectOf(tool))
 		describe(tool.Get("description").Str)
-		for _, parameter := range inputSchema(tool).Properties() {
+		for _, parameter := range input.Properties() {
 			if description := parameter.Schema.Keyword("description").Str; description != "" {
 				describe(parameter.Name + ": " + description)
 			}

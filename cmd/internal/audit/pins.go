@@ -17,7 +17,7 @@ func runsNothing() verdict {
 }
 
 // shown returns a package's text less any credential in its URL. The masks for
-// arguments would take the version of a package such as mcp-auth==1.0 for one.
+// arguments would take the tag of an image such as vault-secret:stable for one.
 func shown(spec string) string {
 	if at := strings.Index(spec, "://"); at >= 0 && !strings.HasPrefix(spec[at:], "://git@") {
 		return spec[:at] + secret.MaskURL(spec[at:])

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"mcpcall/cmd/internal/wordlist"
 )
 
 // read fills in an entry from its object. It takes every client's fields in
@@ -31,7 +33,7 @@ func (e *Entry) read(server node) {
 	case !known:
 		e.Unsupported = e.Err == nil && declared.text == "ws"
 		e.fail(declared.line, fmt.Sprintf("mcpcall does not speak the type %q", declared.text), "it speaks stdio, http and sse")
-	case declared.text != "" && e.client.types != "" && !hasWord(e.client.types, declared.text):
+	case declared.text != "" && e.client.types != "" && !wordlist.Has(e.client.types, declared.text):
 		e.note(declared.line, fmt.Sprintf("%s does not know the type %q", e.Client, declared.text), "use one of: "+strings.ReplaceAll(e.client.types, " ", ", "))
 	}
 	switch {
@@ -94,15 +96,6 @@ func transportOf(declared string) (transport string, known bool) {
 	return "", false
 }
 
-func hasWord(words, word string) bool {
-	for candidate := range strings.FieldsSeq(words) {
-		if candidate == word {
-			return true
-		}
-	}
-	return false
-}
-
 // checkMembers notes the slips of hand-editing that leave the syntax valid.
 func (e *Entry) checkMembers(server node) {
 	seen := make(map[string]bool, len(server.children))
@@ -151,7 +144,7 @@ func (e *Entry) field(server node, names ...string) node {
 func (e *Entry) noteIgnored(field node) {
 	isIdle := field.name == "disabled" && field.text == "false" || field.name == "enabled" && field.text == "true" ||
 		field.text == "" && len(field.children) == 0
-	if e.Client == "" || isIdle || hasWord(commonFields, field.name) || hasWord(e.client.fields, field.name) {
+	if e.Client == "" || isIdle || wordlist.Has(commonFields, field.name) || wordlist.Has(e.client.fields, field.name) {
 		return
 	}
 	if field.name == "disabled" || field.name == "enabled" {
@@ -160,7 +153,7 @@ func (e *Entry) noteIgnored(field node) {
 	fix := "remove it, or do without it in " + e.Client
 	for _, synonyms := range []string{"env environment", "headers http_headers", "url serverUrl httpUrl", "type transportType", "disabled enabled"} {
 		for other := range strings.FieldsSeq(synonyms) {
-			if hasWord(synonyms, field.name) && (hasWord(commonFields, other) || hasWord(e.client.fields, other)) {
+			if wordlist.Has(synonyms, field.name) && (wordlist.Has(commonFields, other) || wordlist.Has(e.client.fields, other)) {
 				fix = fmt.Sprintf("use %q", other)
 			}
 		}

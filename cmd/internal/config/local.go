@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode"
+
+	"mcpcall/cmd/internal/wordlist"
 )
 
 func (e *Entry) readLocal(server, command node) {
@@ -150,7 +152,7 @@ func (e *Entry) placeOfWord(i int) place {
 	program := strings.TrimSuffix(strings.ToLower(filepath.Base(e.Command[0])), ".exe")
 	before := e.Command[i-1]
 	switch {
-	case hasWord("sh bash zsh dash", program) && strings.HasPrefix(before, "-") && strings.HasSuffix(before, "c"):
+	case wordlist.Has("sh bash zsh dash", program) && strings.HasPrefix(before, "-") && strings.HasSuffix(before, "c"):
 		return inScript
 	case program == "ssh" || program == "wsl":
 		return inScript

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/secret"
+	"mcpcall/cmd/internal/wordlist"
 )
 
 func (e *Entry) readRemote(server, address node, transport string) {
@@ -56,7 +57,7 @@ func (c client) httpType() string {
 
 // variableName checks a field that names a variable, where people paste the secret itself.
 func (e *Entry) variableName(name string, line int) string {
-	if !isVariableName(name) || secret.IsToken(name) {
+	if !wordlist.IsVariable(name) || secret.IsToken(name) {
 		e.fail(line, "this field takes the name of a variable, not its value", "put the value in a variable, and name that")
 		return secret.Mask
 	}

@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"mcpcall/cmd/internal/wordlist"
 )
 
 // forms is a set of ways to write a variable.
@@ -93,10 +95,10 @@ func parseReference(source string) (reference, bool) {
 		found.end = end + 1
 		return found, found.form != 0
 	case source[0] == '$':
-		name := source[1 : 1+nameLength(source[1:])]
+		name := source[1 : 1+wordlist.VariableLength(source[1:])]
 		return reference{end: 1 + len(name), form: bareForm, name: name}, name != ""
 	case source[0] == '%':
-		name := source[1 : 1+nameLength(source[1:])]
+		name := source[1 : 1+wordlist.VariableLength(source[1:])]
 		isClosed := strings.HasPrefix(source[1+len(name):], "%")
 		return reference{end: 2 + len(name), form: bareForm, name: name}, runtime.GOOS == "windows" && len(name) > 2 && isClosed // %AB%CD is a URL's escapes
 	case strings.HasPrefix(source, "{env:"), strings.HasPrefix(source, "{file:"):
@@ -134,9 +136,9 @@ func classify(inside string) reference {
 	inside, found.fallback, found.hasFallback = strings.Cut(inside, ":-")
 	prefix, name, _ := strings.Cut(inside, ":")
 	switch found.name = name; {
-	case hasWord("workspaceFolder workspaceRoot workspaceFolderBasename userHome pathSeparator cwd /", inside):
+	case wordlist.Has("workspaceFolder workspaceRoot workspaceFolderBasename userHome pathSeparator cwd /", inside):
 		found.form, found.name = editorForm, inside
-	case isVariableName(inside):
+	case wordlist.IsVariable(inside):
 		found.form, found.name = plainForm, inside
 	case name == "":
 	case prefix == "env":
@@ -149,18 +151,6 @@ func classify(inside string) reference {
 		found.form, found.name = foreignForm, inside
 	}
 	return found
-}
-
-func isVariableName(name string) bool { return name != "" && nameLength(name) == len(name) }
-
-func nameLength(source string) int {
-	for i := range len(source) {
-		c := source[i]
-		if isLetter := c == '_' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'; !isLetter && (i == 0 || c < '0' || c > '9') {
-			return i
-		}
-	}
-	return len(source)
 }
 
 // HasVariable reports whether value holds a ${...} or {env:...} variable, or

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/versions"
+	"mcpcall/cmd/internal/wordlist"
 )
 
 // Container is how a container is joined to this machine.
@@ -66,7 +67,7 @@ func containerOf(found flags) *Container {
 	}
 	for _, mount := range found.values("--mount") {
 		for field := range strings.SplitSeq(mount.Text, ",") {
-			if name, value, _ := strings.Cut(field, "="); hasWord("src source", name) && strings.Contains(mount.Text, "type=bind") {
+			if name, value, _ := strings.Cut(field, "="); wordlist.Has("src source", name) && strings.Contains(mount.Text, "type=bind") {
 				c.Mounts = append(c.Mounts, Word{value, mount.Index})
 			}
 		}

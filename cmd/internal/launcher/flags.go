@@ -3,6 +3,8 @@ package launcher
 import (
 	"slices"
 	"strings"
+
+	"mcpcall/cmd/internal/wordlist"
 )
 
 // syntax is how a launcher reads the flags before its first plain word.
@@ -33,7 +35,7 @@ type flags []flag
 func (f flags) values(names string) []Word {
 	var values []Word
 	for _, each := range f {
-		if hasWord(names, each.name) {
+		if wordlist.Has(names, each.name) {
 			values = append(values, each.value)
 		}
 	}
@@ -41,7 +43,7 @@ func (f flags) values(names string) []Word {
 }
 
 func (f flags) has(names string) bool {
-	return slices.ContainsFunc(f, func(each flag) bool { return hasWord(names, each.name) })
+	return slices.ContainsFunc(f, func(each flag) bool { return wordlist.Has(names, each.name) })
 }
 
 // last returns the value that counts, or "".
@@ -64,14 +66,14 @@ func (s syntax) scan(words []Word) (found flags, rest []Word) {
 		name, value, hasValue := strings.Cut(word.Text, "=")
 		if s.clusters && name[1:] != "" && name[1] != '-' {
 			at := 1
-			for ; at < len(name)-1 && hasWord(s.switches, "-"+name[at:at+1]); at++ {
+			for ; at < len(name)-1 && wordlist.Has(s.switches, "-"+name[at:at+1]); at++ {
 				found = append(found, flag{"-" + name[at:at+1], Word{"", word.Index}})
 			}
 			name, value = "-"+name[at:at+1], strings.TrimPrefix(word.Text[at+1:], "=")
 			hasValue = value != ""
 		}
-		isListed := hasWord(s.values, name)
-		isOpen := !isListed && !hasWord(s.switches, name) && !strings.HasPrefix(name, "--no-") && len(words) > 0 && !isFlag(words[0].Text)
+		isListed := wordlist.Has(s.values, name)
+		isOpen := !isListed && !wordlist.Has(s.switches, name) && !strings.HasPrefix(name, "--no-") && len(words) > 0 && !isFlag(words[0].Text)
 		switch {
 		case hasValue || len(words) == 0:
 		case isListed, isOpen && s.others == takesPlainWord:
@@ -103,7 +105,7 @@ func isFlag(text string) bool { return len(text) > 1 && text[0] == '-' }
 
 // cut takes a subcommand off the front of words, if it is one of names.
 func cut(words []Word, names string) (rest []Word, found bool) {
-	if len(words) > 0 && hasWord(names, words[0].Text) {
+	if len(words) > 0 && wordlist.Has(names, words[0].Text) {
 		return words[1:], true
 	}
 	return words, false

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/versions"
+	"mcpcall/cmd/internal/wordlist"
 )
 
 const (
@@ -40,7 +41,7 @@ func (r *Run) readPackageManager(args []Word) *Word {
 	found, rest := general.scan(args)
 	r.moveTo(found.last("--dir --cwd --prefix -C"))
 	switch command := first(rest); {
-	case manager == "npm" && hasWord("exec x", command):
+	case manager == "npm" && wordlist.Has("exec x", command):
 		r.Launcher, general.others = "npm exec", takesPlainWord
 		more, plain := general.scanAll(rest[1:])
 		found = append(found, more...)
@@ -87,7 +88,7 @@ func (r *Run) fetchNPM(packages, rest []Word, prefersInstalled bool) {
 	for _, word := range packages {
 		r.addNPM(word, word.Text, prefersInstalled)
 	}
-	if name, _ := SplitNPM(first(rest)); hasWord("tsx ts-node node", name) {
+	if name, _ := SplitNPM(first(rest)); wordlist.Has("tsx ts-node node", name) {
 		r.readNode(r.Args)
 	}
 }
@@ -131,7 +132,7 @@ func (r *Run) addNPM(word Word, spec string, prefersInstalled bool) {
 }
 
 func isJavaScript(file string) bool {
-	return hasWord(".js .mjs .cjs .ts .mts .cts .jsx .tsx", path.Ext(file))
+	return wordlist.Has(".js .mjs .cjs .ts .mts .cts .jsx .tsx", path.Ext(file))
 }
 
 func isScriptWord(word Word) bool { return isJavaScript(word.Text) }
@@ -157,7 +158,7 @@ func (r *Run) readDeno(args []Word) *Word {
 	lock := "deno.lock"
 	if named := found.last("--lock"); named != "" {
 		lock = named
-	} else if found.has("--lock") && hasWord(".lock .json", path.Ext(first(rest))) {
+	} else if found.has("--lock") && wordlist.Has(".lock .json", path.Ext(first(rest))) {
 		lock = rest[0].Text
 		_, rest = flagged.scan(rest[1:])
 	}

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"mcpcall/cmd/internal/wordlist"
 )
 
 // Word is one word of a command line.
@@ -179,7 +181,7 @@ func readerOf(name string) reader {
 
 func isKnown(program string) bool {
 	name := programName(program)
-	return readerOf(name) != nil || hasWord(wrappers, name)
+	return readerOf(name) != nil || wordlist.Has(wrappers, name)
 }
 
 // readProgram takes a program that is no launcher. Its path may still show
@@ -195,7 +197,7 @@ func (r *Run) readProgram(program Word, args []Word) {
 		r.Source = &Source{Language: JavaScript, Script: program.Text}
 	case environment != "":
 		r.Source = &Source{Language: Python, Folder: environment}
-	case isBuilt && hasWord("debug release", path.Base(path.Dir(file))):
+	case isBuilt && wordlist.Has("debug release", path.Base(path.Dir(file))):
 		r.Source = &Source{Language: Rust, Folder: path.Clean(strings.TrimPrefix(project+"/.", "/"))}
 	default:
 		r.Unknown = "its program is no launcher that mcpcall knows, so what it runs is not seen"
@@ -205,7 +207,7 @@ func (r *Run) readProgram(program Word, args []Word) {
 // programName returns the name of a program, whichever system its path is for.
 func programName(program string) string {
 	name := strings.ToLower(path.Base(slashes(program)))
-	if extension := path.Ext(name); hasWord(".exe .cmd .bat .ps1", extension) {
+	if extension := path.Ext(name); wordlist.Has(".exe .cmd .bat .ps1", extension) {
 		return strings.TrimSuffix(name, extension)
 	}
 	return name
@@ -235,20 +237,8 @@ func Within(folder, next string) string {
 func IsHidden(text string) bool {
 	_, afterPercent, _ := strings.Cut(text, "%")
 	name, _, closed := strings.Cut(afterPercent, "%")
-	isWindowsVariable := closed && len(name) > 2 && isVariableName(name) && !strings.Contains(text, "://")
+	isWindowsVariable := closed && len(name) > 2 && wordlist.IsVariable(name) && !strings.Contains(text, "://")
 	return isWindowsVariable || strings.ContainsAny(text, "$`") || strings.Contains(text, "{env:") || strings.Contains(text, "{file:")
-}
-
-func hasWord(words, word string) bool {
-	if !strings.Contains(words, word) { // as is usual, and quick to see
-		return false
-	}
-	for candidate := range strings.SplitSeq(words, " ") {
-		if candidate == word {
-			return true
-		}
-	}
-	return false
 }
 
 func hasPrefix(text string, prefixes ...string) bool {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/versions"
+	"mcpcall/cmd/internal/wordlist"
 )
 
 const (
@@ -151,14 +152,14 @@ func (r *Run) readPipx(args []Word) *Word {
 }
 
 func isPython(name string) bool {
-	return hasWord("python pythonw py pypy", strings.TrimRight(name, "0123456789."))
+	return wordlist.Has("python pythonw py pypy", strings.TrimRight(name, "0123456789."))
 }
 
 // environmentOf returns the folder that holds the virtual environment of a
 // program, or "" if it is in none.
 func environmentOf(program string) string {
 	scripts := path.Dir(slashes(program))
-	if environment := path.Dir(scripts); hasWord("bin Scripts", path.Base(scripts)) && hasWord(".venv venv .env env", path.Base(environment)) {
+	if environment := path.Dir(scripts); wordlist.Has("bin Scripts", path.Base(scripts)) && wordlist.Has(".venv venv .env env", path.Base(environment)) {
 		return path.Dir(environment)
 	}
 	return ""
@@ -168,7 +169,7 @@ func (r *Run) readPython(args []Word) *Word {
 	dashM := slices.IndexFunc(args, func(w Word) bool { return w.Text == "-m" })
 	found, rest := syntax{values: "-X -W -c -m"}.scan(args)
 	switch module := found.last("-m"); {
-	case hasWord("uv pipx", module) && dashM >= 0:
+	case wordlist.Has("uv pipx", module) && dashM >= 0:
 		r.Launcher = module
 		return readerOf(module)(r, args[dashM+2:])
 	case module != "":

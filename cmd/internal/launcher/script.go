@@ -1,6 +1,10 @@
 package launcher
 
-import "strings"
+import (
+	"strings"
+
+	"mcpcall/cmd/internal/wordlist"
+)
 
 // quoting is a shell's way to read a line.
 type quoting bool
@@ -97,7 +101,7 @@ func (s *splitter) write(text string) {
 }
 
 func (s *splitter) redirect() {
-	if s.inWord && hasWord("0 1 2", s.word.String()) { // the 2 of 2>file
+	if s.inWord && wordlist.Has("0 1 2", s.word.String()) { // the 2 of 2>file
 		s.word.Reset()
 		s.inWord = false
 	}

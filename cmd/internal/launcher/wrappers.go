@@ -3,6 +3,8 @@ package launcher
 import (
 	"slices"
 	"strings"
+
+	"mcpcall/cmd/internal/wordlist"
 )
 
 const (
@@ -15,9 +17,9 @@ const (
 // unwrap returns what a wrapper runs.
 func (s surroundings) unwrap(name string, args []Word) (runs []Run, isWrapper bool) {
 	switch {
-	case !hasWord(wrappers, name):
+	case !wordlist.Has(wrappers, name):
 		return nil, false
-	case hasWord(shells, name):
+	case wordlist.Has(shells, name):
 		return s.unwrapShell(args)
 	}
 	switch name {
@@ -61,7 +63,7 @@ func (s surroundings) unwrapShell(args []Word) ([]Run, bool) {
 }
 
 func (s surroundings) unwrapCmd(args []Word) ([]Run, bool) {
-	at := slices.IndexFunc(args, func(w Word) bool { return len(w.Text) >= 2 && hasWord("/c /k", strings.ToLower(w.Text[:2])) })
+	at := slices.IndexFunc(args, func(w Word) bool { return len(w.Text) >= 2 && wordlist.Has("/c /k", strings.ToLower(w.Text[:2])) })
 	if at < 0 {
 		return nil, false
 	}
@@ -82,7 +84,7 @@ func (s surroundings) unwrapCmd(args []Word) ([]Run, bool) {
 func splitAtOperators(words []Word) [][]Word {
 	commands := [][]Word{nil}
 	for _, word := range words {
-		if last := len(commands) - 1; hasWord("&& & || |", word.Text) {
+		if last := len(commands) - 1; wordlist.Has("&& & || |", word.Text) {
 			commands = append(commands, nil)
 		} else {
 			commands[last] = append(commands[last], word)
@@ -95,7 +97,7 @@ func splitAtOperators(words []Word) [][]Word {
 func (s *surroundings) assign(words []Word) []Word {
 	count := 0
 	for ; count < len(words); count++ {
-		if name, _, assigns := strings.Cut(words[count].Text, "="); !assigns || !isVariableName(name) {
+		if name, _, assigns := strings.Cut(words[count].Text, "="); !assigns || !wordlist.IsVariable(name) {
 			break
 		}
 	}
@@ -103,12 +105,6 @@ func (s *surroundings) assign(words []Word) []Word {
 		s.env = slices.Concat(s.env, words[:count])
 	}
 	return words[count:]
-}
-
-func isVariableName(name string) bool {
-	return name != "" && (name[0] < '0' || name[0] > '9') && !strings.ContainsFunc(name, func(r rune) bool {
-		return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
-	})
 }
 
 func (s surroundings) parseScript(script Word, style quoting) []Run {
@@ -136,7 +132,7 @@ func (s surroundings) parseCommands(commands [][]Word) []Run {
 			}
 		case name == "export" || name == "set":
 			s.assign(command[1:])
-		case !hasWord(idle+" fi done }", name):
+		case !wordlist.Has(idle+" fi done }", name):
 			runs = append(runs, own.parse(command)...)
 		}
 	}

@@ -43,7 +43,8 @@ type Note struct {
 	Message, Fix string
 }
 
-// Entry is one server as its file has it, with no variable expanded.
+// Entry is one server as it was written down, with no variable expanded: in a
+// config file, after "--", or after --url.
 type Entry struct {
 	Name   string
 	File   string
@@ -80,6 +81,8 @@ type Entry struct {
 	unset      []string // variables that the child must not inherit
 	forwarded  []string // variables that it inherits even in a clean environment
 	switchOnly bool     // it turns a server on or off that another file defines
+
+	onCommandLine bool
 }
 
 // input is an item of VS Code's "inputs".

@@ -34,6 +34,9 @@ func (e Entry) Launch(inputs map[string]string) (Launch, error) {
 	if e.Err != nil {
 		return Launch{}, e.Err
 	}
+	if e.onCommandLine {
+		return Launch{Command: e.Command, Dir: e.Dir, URL: e.URL}, nil
+	}
 	x := expander{entry: &e, answers: inputs}
 	var launch Launch
 	if e.Transport == Stdio {

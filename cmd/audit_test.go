@@ -17,7 +17,11 @@ import (
 
 	"mcpcall/cmd/internal/audit"
 	"mcpcall/cmd/internal/contract"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/lock"
+	"mcpcall/cmd/internal/lookup"
 	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/survey"
 )
 
 // auditOffline audits the current folder's mcp.json, and returns the exit code.
@@ -32,8 +36,8 @@ func runInProcess(tb testing.TB, out io.Writer, args ...string) int {
 		tb.Fatal(err)
 	}
 	defer discard.Close() //nolint:errcheck // nothing of it is kept
-	a := &app{Streams: render.NewStreams(discard, discard, discard), args: args}
-	a.Out = bufio.NewWriter(out)
+	a := &app{streams: render.NewStreams(discard, discard, discard), args: args}
+	a.streams.Out = bufio.NewWriter(out)
 	return a.execute(tb.Context())
 }
 
@@ -42,8 +46,9 @@ func TestExampleConfigIsClean(t *testing.T) {
 	t.Setenv("HOME", t.TempDir())
 	var out strings.Builder
 	exit := auditOffline(t, &out, "--json", "--ignore", "stale-approval")
-	statuses := gjson.Get(out.String(), "servers.#.answers.[transport.status,exposure.status,pins.status]|@flatten").Raw
-	if exit != exitOK || statuses != `["ok","ok","ok","ok","ok","ok","ok","ok","ok"]` {
+	const path = "servers.#.answers.[transport.status,exposure.status,pins.status]|@flatten"
+	statuses := gjson.Get(out.String(), path).Raw
+	if exit != failure.ExitOK || statuses != `["ok","ok","ok","ok","ok","ok","ok","ok","ok"]` {
 		t.Errorf("exit %d: %s", exit, &out)
 	}
 }
@@ -51,11 +56,13 @@ func TestExampleConfigIsClean(t *testing.T) {
 func TestBadExampleShowsEachStaticRule(t *testing.T) {
 	t.Chdir(filepath.Join("..", "examples", "bad"))
 	var out strings.Builder
-	if exit := auditOffline(t, &out, "--json"); exit != exitFindings {
+	if exit := auditOffline(t, &out, "--json"); exit != failure.ExitFindings {
 		t.Errorf("exit %d", exit)
 	}
 	for _, rule := range audit.Rules() {
-		shown := slices.ContainsFunc(gjson.Get(out.String(), "findings").Array(), func(f gjson.Result) bool { return f.Get("rule").Str == rule.ID && f.Get("line").Int() > 0 })
+		shown := slices.ContainsFunc(gjson.Get(out.String(), "findings").Array(), func(f gjson.Result) bool {
+			return f.Get("rule").Str == rule.ID && f.Get("line").Int() > 0
+		})
 		if needsServer := rule.ID == "origin-check"; shown == needsServer {
 			t.Errorf("%s: shown is %v", rule.ID, shown)
 		}
@@ -84,22 +91,30 @@ func BenchmarkAudit(b *testing.B) {
 	var members []string
 	for i := range 1000 {
 		number := strconv.Itoa(i)
-		members = append(members, fmt.Sprintf(`"s%d": {%s}`, i, strings.ReplaceAll(kinds[i%len(kinds)], "#", number)))
+		fields := strings.ReplaceAll(kinds[i%len(kinds)], "#", number)
+		members = append(members, fmt.Sprintf(`"s%d": {%s}`, i, fields))
 		if strings.Contains(members[i], "python") {
 			write(number+"/server.py", "import mcp\n")
 			write(number+"/requirements.txt", "httpx\nmcp>=1.2\n")
 		}
 	}
 	write("mcp.json", `{"mcpServers": {`+strings.Join(members, ",\n")+"}}")
-	lock := contract.Lock{Servers: map[string]contract.Approval{}}
-	for _, entry := range readConfigs([]string{"mcp.json"}).entries() {
+	locked := contract.Lock{Servers: map[string]contract.Approval{}}
+	for _, entry := range lookup.Read([]string{"mcp.json"}).Entries() {
 		tool := `{"name":"search","description":"Search the notes.","inputSchema":{"type":"object"}}`
-		lock.Servers[entry.Name] = contract.Approval{Approved: "2026-01-01", Contract: contract.Contract{Launch: launchOf(entry, redactor{}), Revision: "2025-11-25", Tools: []string{tool}}}
+		launch, err := survey.LockedLaunch(nil, entry)
+		if err != nil {
+			b.Fatal(err)
+		}
+		offered := contract.Contract{Launch: launch, Revision: "2025-11-25", Tools: []string{tool}}
+		locked.Servers[entry.Name] = contract.Approval{Approved: "2026-01-01", Contract: offered}
 	}
-	write(defaultLock, lock.Text())
+	write(lock.DefaultPath, locked.Text())
 	var out bytes.Buffer
 	for b.Loop() {
-		if out.Reset(); auditOffline(b, &out) != exitFindings || bytes.Count(out.Bytes(), []byte("warning sdk-upper-bound")) != 125 {
+		out.Reset()
+		exit := auditOffline(b, &out)
+		if exit != failure.ExitFindings || bytes.Count(out.Bytes(), []byte("warning sdk-upper-bound")) != 125 {
 			b.Fatalf("the report is not as expected: %.500s", &out)
 		}
 	}

@@ -6,57 +6,82 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"mcpcall/cmd/internal/config"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/render"
 )
 
 // addCompletion adds the completion command, and says what each flag and operand
 // completes to. Nothing that it offers comes from a server, so none is started.
-func (a *app) addCompletion(root *cobra.Command) {
+func addCompletion(a *app, root *cobra.Command) {
 	for _, command := range append(root.Commands(), root) {
 		command.Flags().VisitAll(func(flag *pflag.Flag) { completeFlag(command, flag) })
 		command.PersistentFlags().VisitAll(func(flag *pflag.Flag) { completeFlag(command, flag) })
-		if !strings.Contains(strings.Split(command.Use, " [flags]")[0], " FILE") && !slices.Contains(a.args, "--") {
+		operands, _, _ := strings.Cut(command.Use, " [flags]")
+		if !strings.Contains(operands, " FILE") && !slices.Contains(a.args, "--") {
 			command.ValidArgsFunction = cobra.NoFileCompletions
 		}
 	}
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "help":
+			command.Example = "mcpcall help check"
+		case "completion":
+			adaptCompletionCommand(a, command)
+		}
+	}
+}
+
+// adaptCompletionCommand gives cobra's command the help and errors that ours have.
+func adaptCompletionCommand(a *app, command *cobra.Command) {
 	loadLines := map[string]string{
 		"bash":       "source <(mcpcall completion bash)",
 		"zsh":        "source <(mcpcall completion zsh)",
 		"fish":       "mcpcall completion fish | source",
 		"powershell": "mcpcall completion powershell | Out-String | Invoke-Expression",
 	}
-	for _, command := range root.Commands() {
-		switch command.Name() {
-		case "help":
-			command.Example = "mcpcall help check"
-		case "completion":
-			command.Use, command.Short, command.Long = "completion SHELL", "Print the script that completes mcpcall in a shell.", ""
-			command.Args = a.positionals(0, 0)
-			command.RunE = func(*cobra.Command, []string) error {
-				return usagef("completion needs a shell: bash, zsh, fish or powershell")
-			}
-			var examples []string
-			for _, shell := range command.Commands() {
-				shell.Example, shell.Args = loadLines[shell.Name()], a.positionals(0, 0)
-				examples = append(examples, shell.Example)
-			}
-			command.Example = strings.Join(examples, "\n")
-		}
+	command.Use = "completion SHELL"
+	command.Short = "Print the script that completes mcpcall in a shell."
+	command.Long = ""
+	command.Args = operandCount(a, 0, 0)
+	command.RunE = func(*cobra.Command, []string) error {
+		return failure.Usagef("completion needs a shell: bash, zsh, fish or powershell")
 	}
+	var examples []string
+	for _, shell := range command.Commands() {
+		shell.Example = loadLines[shell.Name()]
+		shell.Args = operandCount(a, 0, 0)
+		examples = append(examples, shell.Example)
+	}
+	command.Example = strings.Join(examples, "\n")
 }
 
 // completeFlag goes by the name that a flag's help gives its value.
 func completeFlag(command *cobra.Command, flag *pflag.Flag) {
 	complete := cobra.NoFileCompletions
 	options, isChoice := flag.Value.(*choice)
-	switch value, _ := pflag.UnquoteUsage(flag); {
+	valueName, _ := pflag.UnquoteUsage(flag)
+	switch {
 	case isChoice:
 		complete = cobra.FixedCompletions(options.allowed, cobra.ShellCompDirectiveNoFileComp)
-	case value == "DIR":
+	case valueName == "DIR":
 		complete = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
-	case value == "FILE" || value == "":
+	case valueName == "FILE" || valueName == "":
 		return
 	}
 	_ = command.RegisterFlagCompletionFunc(flag.Name, complete) // a flag that has its own keeps it
+}
+
+func (f *configFlags) completeServer(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	var names []string
+	for _, entry := range config.Merge(f.readAll().Entries()) {
+		// Completion scripts hand names to the shell, so only plain ones are offered.
+		if strings.HasPrefix(entry.Name, typed) && render.ShellWords([]string{entry.Name}) == entry.Name {
+			names = append(names, entry.Name)
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
 }

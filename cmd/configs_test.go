@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/lookup"
 	"mcpcall/cmd/internal/render"
 )
 
@@ -27,7 +29,7 @@ func withConfigs(t *testing.T, files map[string]string) *app {
 		t.Setenv(name, "home")
 	}
 	t.Setenv("OPENCODE_CONFIG", "")
-	return &app{Streams: render.NewStreams(os.Stdin, os.Stdout, os.Stderr)}
+	return &app{streams: render.NewStreams(os.Stdin, os.Stdout, os.Stderr)}
 }
 
 func TestConfiguredURLGetsOnlyItsOwnHeaders(t *testing.T) {
@@ -36,19 +38,20 @@ func TestConfiguredURLGetsOnlyItsOwnHeaders(t *testing.T) {
 		"old": {"type": "sse", "url": "http://127.0.0.1/${PART}", "headers": {"X-A": "${PART}", "X-B": "entry"}}}}`})
 	t.Setenv("MCPCALL_TOKEN", "swordfish")
 	t.Setenv("PART", "events")
+	const withToken = "default http://127.0.0.1/mcp  map[Authorization:[Bearer swordfish]]"
 	for flags, want := range map[string]string{
-		"--url http://127.0.0.1/mcp":                "default http://127.0.0.1/mcp  map[Authorization:[Bearer swordfish]]",
+		"--url http://127.0.0.1/mcp":                withToken,
 		"--server bare":                             "bare http://127.0.0.1/mcp  map[]",
 		"--server old":                              "old http://127.0.0.1/events sse map[X-A:[events] X-B:[entry]]",
 		"--server old -H x-b:flag --transport http": "old http://127.0.0.1/events http map[X-A:[events] X-B:[flag]]",
 	} {
-		var options connectOptions
-		options.register(&cobra.Command{})
-		if err := options.flags.Parse(strings.Fields(flags)); err != nil {
+		connect := addConnectFlags(&cobra.Command{})
+		if err := connect.set.Parse(strings.Fields(flags)); err != nil {
 			t.Fatal(err)
 		}
-		found, err := a.resolveTarget(&options)
-		if got := fmt.Sprintf("%s %s %s %v", found.name, found.url, found.kind, found.header); err != nil || got != want {
+		found, _, err := connect.target(a, nil)
+		got := fmt.Sprintf("%s %s %s %v", found.Entry.Name, found.URL, found.Transport, found.Header)
+		if err != nil || got != want {
 			t.Errorf("%s: got %q, %v; want %q", flags, got, err, want)
 		}
 	}
@@ -61,13 +64,19 @@ func TestProjectEntriesLeaveTheUsersAlone(t *testing.T) {
 		"none.json":             `{}`,
 		"home/.cursor/mcp.json": `{"mcpServers": {"mine": {"command": "x"}}}`,
 	})
-	entries, paths, err := a.projectEntries(configOptions{})
-	if err != nil || len(entries) != 2 || entries[0].Name != "a" || strings.Join(paths, " ") != ".mcp.json mcp.json" {
-		t.Errorf("got %v from %v, %v", entries, paths, err)
+	selection, err := lookup.Project(nil, "", a.streams.Warn)
+	got := fmt.Sprint(selection.Names(), selection.Files)
+	if err != nil || got != "[a b] [.mcp.json mcp.json]" {
+		t.Errorf("got %s, %v", got, err)
 	}
-	for _, options := range []configOptions{{server: "mine"}, {files: []string{"none.json"}}, {files: []string{".mcp.json", "missing.json"}}} {
-		if _, _, err := a.projectEntries(options); err == nil || explain(err).exit != exitUsage {
-			t.Errorf("%+v gives %v", options, err)
+	for _, flags := range []configFlags{
+		{server: "mine"},
+		{files: []string{"none.json"}},
+		{files: []string{".mcp.json", "missing.json"}},
+	} {
+		_, err := lookup.Project(flags.files, flags.server, a.streams.Warn)
+		if err == nil || failure.Explain(err).Exit != failure.ExitUsage {
+			t.Errorf("%+v gives %v", flags, err)
 		}
 	}
 }

@@ -26,7 +26,8 @@ func (c *choice) Set(text string) error {
 	if !slices.Contains(c.allowed, text) {
 		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
 	}
-	if c.value = text; c.onSet != nil {
+	c.value = text
+	if c.onSet != nil {
 		c.onSet(text)
 	}
 	return nil
@@ -58,7 +59,8 @@ func (d *duration) Set(text string) error {
 			unit = day
 		}
 		if nanoseconds := count * float64(unit); math.Abs(nanoseconds) < float64(100*365*day) {
-			value, err = time.Duration(nanoseconds), nil
+			value = time.Duration(nanoseconds)
+			err = nil
 		}
 	}
 	switch {
@@ -86,10 +88,13 @@ func (b *byteSize) String() string {
 func (b *byteSize) Set(text string) error {
 	lower := strings.ToLower(text)
 	number := strings.TrimRight(lower, "kmgib")
-	unit, known := map[string]float64{
-		"": 1, "b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9,
-		"k": 1 << 10, "kib": 1 << 10, "m": 1 << 20, "mib": 1 << 20, "g": 1 << 30, "gib": 1 << 30,
-	}[lower[len(number):]]
+	units := map[string]float64{
+		"": 1, "b": 1,
+		"kb": 1e3, "k": 1 << 10, "kib": 1 << 10,
+		"mb": 1e6, "m": 1 << 20, "mib": 1 << 20,
+		"gb": 1e9, "g": 1 << 30, "gib": 1 << 30,
+	}
+	unit, known := units[lower[len(number):]]
 	count, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
 	if size := count * unit; known && err == nil && size >= 1 && size < math.MaxInt/2 {
 		*b = byteSize(size)
@@ -109,22 +114,24 @@ func (p *jsonPath) Set(path string) error {
 	return jsontext.CheckPath(path)
 }
 
-// moment is a flag that takes a time ago, a date or a timestamp.
-type moment struct{ time.Time }
+// pointInTime is a flag that takes a time ago, a date or a timestamp.
+type pointInTime struct{ time.Time }
 
-func (m *moment) Type() string { return "time" }
+func (m *pointInTime) Type() string { return "time" }
 
-func (m *moment) String() string {
+func (m *pointInTime) String() string {
 	if m.IsZero() {
 		return ""
 	}
 	return m.Format(time.RFC3339)
 }
 
-func (m *moment) Set(text string) error {
+func (m *pointInTime) Set(text string) error {
 	text = strings.TrimSpace(text)
 	// A bare number is seconds elsewhere, but here 2026 or 7 hardly means that.
-	if ago := (duration{}); strings.Trim(text, "0123456789.") != "" && ago.Set(text) == nil {
+	var ago duration
+	isBareNumber := strings.Trim(text, "0123456789.") == ""
+	if !isBareNumber && ago.Set(text) == nil {
 		m.Time = time.Now().Add(-ago.Duration)
 		return nil
 	}
@@ -138,7 +145,8 @@ func (m *moment) Set(text string) error {
 			}
 		}
 	}
-	return errors.New("write a time ago such as 7d, 2h or 30m, a date such as 2026-12-25, or a timestamp such as 2026-12-25T09:30:00Z")
+	return errors.New("write a time ago such as 7d, 2h or 30m, a date such as 2026-12-25, " +
+		"or a timestamp such as 2026-12-25T09:30:00Z")
 }
 
 // optionalText is a flag for which "" differs from leaving it out.

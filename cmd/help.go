@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -44,71 +43,44 @@ const targetHelp = "TARGET is -- COMMAND [ARG...], --url URL, or --server NAME [
 // targetKey is the annotation of a command that takes fewer targets than targetHelp names.
 const targetKey = "target"
 
-// groupKey is the flag annotation that holds the heading it is listed under.
-const groupKey = "group"
-
-// flagGroup adds flags to command that its help lists under one heading.
-func flagGroup(command *cobra.Command, heading string, define func(*pflag.FlagSet)) {
-	flags := command.Flags()
-	flags.SortFlags = false
-	define(flags)
-	annotation := map[string][]string{groupKey: {heading}}
-	flags.VisitAll(func(flag *pflag.Flag) {
-		if flag.Annotations == nil {
-			flag.Annotations = annotation
-		}
-	})
-}
-
-func groupOf(flag *pflag.Flag) string {
-	if heading := flag.Annotations[groupKey]; len(heading) > 0 {
-		return heading[0]
-	}
-	return "Other"
-}
-
 // printHelp opens with examples, which are what most people came for.
-func (a *app) printHelp(command *cobra.Command, _ []string) {
-	heading := func(text string) { a.Println("\n", a.Style.Bold(text+":")) }
-	a.Println(a.Style.Bold("Examples:"))
+func printHelp(out *render.Streams, command *cobra.Command) {
+	heading := func(text string) { out.Println("\n", out.Style.Bold(text+":")) }
+	out.Println(out.Style.Bold("Examples:"))
 	for line := range strings.SplitSeq(cmp.Or(command.Example, command.CommandPath()), "\n") {
-		a.Println("  ", line)
+		out.Println("  ", line)
 	}
-	a.Println("\n", cmp.Or(command.Long, command.Short))
+	out.Println("\n", cmp.Or(command.Long, command.Short))
 	heading("Usage")
 	command.DisableFlagsInUseLine = true
-	a.Println("  ", command.UseLine())
+	out.Println("  ", command.UseLine())
 	if strings.Contains(command.Use, "TARGET") {
-		a.Println("  ", cmp.Or(command.Annotations[targetKey], targetHelp))
+		out.Println("  ", cmp.Or(command.Annotations[targetKey], targetHelp))
 	}
 	if command.HasAvailableSubCommands() {
 		heading("Commands")
 		for _, sub := range command.Commands() {
 			if sub.IsAvailableCommand() {
-				a.Println("  ", render.Pad(sub.Name(), 12), sub.Short)
+				out.Println("  ", render.Pad(sub.Name(), 12), sub.Short)
 			}
 		}
 	}
 	var headings []string
-	groups := map[string]*pflag.FlagSet{}
+	sections := map[string]*pflag.FlagSet{}
 	command.Flags().AddFlagSet(command.InheritedFlags())
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
 		if flag.Hidden { // or a heading might stand over nothing
 			return
 		}
-		group := groupOf(flag)
-		if !slices.Contains(headings, group) {
-			headings, groups[group] = append(headings, group), &pflag.FlagSet{}
+		name := headingOf(flag)
+		if sections[name] == nil {
+			headings = append(headings, name)
+			sections[name] = &pflag.FlagSet{}
 		}
-		groups[group].AddFlag(flag)
+		sections[name].AddFlag(flag)
 	})
-	for _, group := range headings {
-		heading(group)
-		a.Print(groups[group].FlagUsagesWrapped(a.Columns))
+	for _, name := range headings {
+		heading(name)
+		out.Print(sections[name].FlagUsagesWrapped(out.Columns))
 	}
-}
-
-// hideFlags keeps out of a command's help the shared flags that mean nothing to it.
-func hideFlags(command *cobra.Command, isIdle func(*pflag.Flag) bool) {
-	command.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = isIdle(flag) })
 }

@@ -10,7 +10,7 @@ import (
 
 func TestEveryHelpOpensWithExamplesAndShowsWhatApplies(t *testing.T) {
 	// What a command refuses or ignores, of the flags that others share.
-	idle := map[string][]string{
+	unused := map[string][]string{
 		"lock":    {"--linger", "--log"},
 		"check":   {"--linger"},
 		"audit":   {"--linger", "--log"},
@@ -20,16 +20,19 @@ func TestEveryHelpOpensWithExamplesAndShowsWhatApplies(t *testing.T) {
 		"stats":   {"--url", "--server", "--wait"},
 		"tap":     {"--url", "--server", "--wait"},
 	}
-	flagName, bareHeading := regexp.MustCompile(`--[a-z][a-z-]*`), regexp.MustCompile(`(?m)^\S.*:\n(\n\S|\z)`)
-	for _, name := range slices.AppendSeq([]string{"", "help", "completion"}, maps.Keys(new(app).commands())) {
+	flagName := regexp.MustCompile(`--[a-z][a-z-]*`)
+	bareHeading := regexp.MustCompile(`(?m)^\S.*:\n(\n\S|\z)`)
+	for _, name := range slices.AppendSeq([]string{"", "help", "completion"}, maps.Keys(commands())) {
 		t.Run(name, func(t *testing.T) {
 			var out strings.Builder
-			if exit := runInProcess(t, &out, append(strings.Fields(name), "--help", "--color", "never")...); exit != exitOK {
+			args := append(strings.Fields(name), "--help", "--color", "never")
+			if exit := runInProcess(t, &out, args...); exit != 0 {
 				t.Fatalf("exit %d", exit)
 			}
 			examples, rest, _ := strings.Cut(out.String(), "\n\n")
 			_, usage, _ := strings.Cut(rest, "\nUsage:\n")
-			if !strings.HasPrefix(examples, "Examples:\n") || !strings.Contains(examples, strings.TrimSpace("mcpcall "+name)+" ") {
+			hasOwnExample := strings.Contains(examples, strings.TrimSpace("mcpcall "+name)+" ")
+			if !strings.HasPrefix(examples, "Examples:\n") || !hasOwnExample {
 				t.Errorf("it opens with no example of its own:\n%s", examples)
 			}
 			for line := range strings.Lines(examples) {
@@ -40,7 +43,7 @@ func TestEveryHelpOpensWithExamplesAndShowsWhatApplies(t *testing.T) {
 					}
 				}
 			}
-			for _, flag := range idle[name] {
+			for _, flag := range unused[name] {
 				if strings.Contains(usage, " "+flag+" ") {
 					t.Errorf("it shows %s", flag)
 				}

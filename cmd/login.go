@@ -2,111 +2,87 @@ package cmd
 
 import (
 	"context"
-	"errors"
-	"net/url"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"mcpcall/cmd/internal/render"
-	"mcpcall/session"
-	"mcpcall/session/oauth"
+	"mcpcall/cmd/internal/connect"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/probe"
 )
 
 const remoteTargetHelp = "TARGET is --url URL, or --server NAME [--config FILE]."
 
-func (a *app) newLogin() *cobra.Command {
-	var connect connectOptions
+func newLoginCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "login [flags] TARGET",
 		Short: "Log in to a server through the browser, and store the tokens.",
 		Example: `mcpcall login --url https://example.com/mcp
 mcpcall login --server tracker --client-id my-app --callback-port 8765`,
 		Annotations: map[string]string{targetKey: remoteTargetHelp},
-		Args:        a.positionals(0, 0),
-		RunE: func(command *cobra.Command, args []string) error {
-			connect.take(command, args)
-			return a.runLogin(command.Context(), &connect)
-		},
+		Args:        operandCount(a, 0, 0),
 	}
-	connect.register(command)
-	hideFlags(command, func(flag *pflag.Flag) bool {
-		return groupOf(flag) == groupProcess || groupOf(flag) == groupInput || flag.Name == "login" || flag.Name == "linger"
-	})
+	flags := addConnectFlags(command)
+	unused := flagGroup{command.Flag("login"), command.Flag("linger")}
+	for _, flag := range slices.Concat(unused, flags.process.group, flags.input.group) {
+		flag.Hidden = true
+	}
+	command.RunE = func(command *cobra.Command, serverCommand []string) error {
+		options, err := loginOptions(a, *flags)
+		if err != nil {
+			return err
+		}
+		target, err := remoteTarget(a, flags, serverCommand)
+		if err != nil {
+			return err
+		}
+		ctx, cancel := context.WithTimeout(command.Context(), flags.timeoutOrDefault(options.Wait))
+		defer cancel()
+		return probe.Login(ctx, newConnector(a, options), target)
+	}
 	return command
 }
 
+// loginOptions implies --login, and lets --wait also bound the time in the browser.
+func loginOptions(a *app, flags connectFlags) (connect.Options, error) {
+	flags.oauth.login = !flags.oauth.clientCredentials
+	options, err := flags.options(a)
+	options.OAuth.Fresh = true
+	options.OAuth.LoginWait = flags.wait.Duration
+	options.Input.ReadLine = terminalPrompt(a)
+	return options, err
+}
+
 // remoteTarget returns the server that the command line names, which must be at a URL.
-func (a *app) remoteTarget(options *connectOptions) (target, error) {
-	t, err := a.resolveTarget(options)
-	if err == nil && t.url == "" {
-		err = withHint(usagef("logins are for servers at a URL"), "a server that is a command takes its credentials from --env")
+func remoteTarget(a *app, flags *connectFlags, serverCommand []string) (connect.Target, error) {
+	target, _, err := flags.target(a, serverCommand)
+	if err == nil && !target.IsRemote() {
+		err = failure.Usagef("logins are for servers at a URL").
+			WithHint("a server that is a command takes its credentials from --env")
 	}
-	return t, err
+	return target, err
 }
 
-func (a *app) runLogin(ctx context.Context, options *connectOptions) error {
-	options.auth.login, options.auth.fresh = !options.auth.clientCredentials, true
-	if err := a.settle(options); err != nil {
-		return err
-	}
-	t, err := a.remoteTarget(options)
-	if err != nil {
-		return err
-	}
-	switch address, _ := url.Parse(t.url); { // checkURL has seen it
-	case t.header.Get("Authorization") != "" || address.User != nil:
-		return withHint(usagef("this server is sent an Authorization header, which wins over a login"),
-			"remove it from -H, the URL or the config, or unset MCPCALL_TOKEN")
-	case tokenStore() == "" && options.auth.login:
-		return withHint(usagef("there is no config folder to keep the tokens in"), "set HOME or XDG_CONFIG_HOME")
-	}
-	return a.connect(ctx, t, options, a.newObserver(options), func(ctx context.Context, server *peer) error {
-		// Listing lets the server say which scopes it wants, and tries the token.
-		if _, err := server.List(ctx, session.Tools); err != nil {
-			return err
-		}
-		name := serverName(server.Server())
-		switch err := server.auth.Login(ctx); {
-		case errors.Is(err, oauth.ErrNoMetadata):
-			a.Println(name, " answers without a login, and offers none")
-		case err != nil:
-			return err
-		case options.auth.clientCredentials:
-			a.Println("Got a token for ", name, "; it is not stored, so give --client-credentials to each command")
-		default:
-			a.Println("Logged in to ", name, "; the tokens are in ", render.Line(string(tokenStore())))
-		}
-		return nil
-	})
-}
-
-func (a *app) newLogout() *cobra.Command {
-	var connect connectOptions
+func newLogoutCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "logout [flags] TARGET",
 		Short: "Forget the stored tokens for a server.",
 		Example: `mcpcall logout --url https://example.com/mcp
 mcpcall logout --server tracker`,
 		Annotations: map[string]string{targetKey: remoteTargetHelp},
-		Args:        a.positionals(0, 0),
-		RunE: func(command *cobra.Command, args []string) error {
-			connect.take(command, args)
-			t, err := a.remoteTarget(&connect)
-			if err != nil {
-				return err
-			}
-			address, _ := url.Parse(t.url) // checkURL has seen it
-			found, err := tokenStore().Forget(command.Context(), address)
-			if found && err == nil {
-				a.Println("Logged out of ", render.Line(t.label()))
-			} else if err == nil {
-				a.Println("No login was stored for ", render.Line(t.label()))
-			}
-			return err
-		},
+		Args:        operandCount(a, 0, 0),
 	}
-	connect.register(command)
-	hideFlags(command, func(flag *pflag.Flag) bool { return groupOf(flag) != groupConfig && flag.Name != "url" })
+	flags := addConnectFlags(command)
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		flag.Hidden = flag.Name != "url" && !slices.Contains(flags.config.group, flag)
+	})
+	command.RunE = func(command *cobra.Command, serverCommand []string) error {
+		target, err := remoteTarget(a, flags, serverCommand)
+		if err != nil {
+			return err
+		}
+		return probe.Logout(command.Context(), a.streams, target)
+	}
 	return command
 }

@@ -1,51 +1,48 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/probe"
 )
 
-func (a *app) newRaw() *cobra.Command {
-	var params argumentOptions
-	var output outputOptions
-	var connect connectOptions
+func newRawCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "raw METHOD [flags] TARGET",
 		Short: "Send any request, and print its result as JSON.",
 		Example: `mcpcall raw tools/list -- python server.py
 mcpcall raw resources/read --args '{"uri":"note://today"}' -- python server.py`,
-		Args: a.positionals(1, 1),
-		RunE: func(command *cobra.Command, args []string) error {
-			method := connect.take(command, args)[0]
-			if method == "" || strings.HasPrefix(method, "notifications/") {
-				return usagef("raw sends a request, so it needs a method that gets an answer")
-			}
-			text, err := a.readUntypedArguments(command.Context(), params, connect.maxMessage)
-			if err != nil {
-				return err
-			}
-			return a.withSession(command.Context(), &connect, func(ctx context.Context, server *peer) error {
-				result, err := server.Request(ctx, method, text)
-				if err != nil {
-					return err
-				}
-				if err = a.printJSON(result.Raw, output, exact); !result.Get("isError").Bool() {
-					return err
-				}
-				return cmp.Or(err, error(&failure{exit: exitRefused, kind: "tool", message: "the result has isError set", answered: true}))
-			})
-		},
+		Args: operandCount(a, 1, 1),
 	}
-	flagGroup(command, "Request", func(flags *pflag.FlagSet) {
-		params.register(flags)
-		flags.Lookup("args").Usage = "the params as a `JSON` object, or @FILE, or - for stdin"
-		flags.Lookup("arg").Usage = "one param: `KEY=VALUE` for a string, KEY:=JSON or KEY=@FILE (repeatable)"
+	var given argumentFlags
+	var output outputFlags
+	addFlags(command, "Request", func(set *pflag.FlagSet) {
+		given.define(set)
+		set.Lookup("args").Usage = "the params as a `JSON` object, or @FILE, or - for stdin"
+		set.Lookup("arg").Usage = "one param: `KEY=VALUE` for a string, KEY:=JSON or KEY=@FILE (repeatable)"
 	})
-	a.registerOutput(command, &output, 0)
-	connect.register(command)
+	output.add(command, a, 0)
+	flags := addConnectFlags(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		ctx := command.Context()
+		operands, serverCommand := splitAtDash(command, args)
+		method := operands[0]
+		if method == "" || strings.HasPrefix(method, "notifications/") {
+			return failure.Usagef("raw sends a request, so it needs a method that gets an answer")
+		}
+		params, err := flags.argumentReader(a).ReadUntyped(ctx, given.object, given.pairs)
+		if err != nil {
+			return err
+		}
+		request := probeRequest{flags: flags, serverCommand: serverCommand, output: output.options(a)}
+		return runProbe(ctx, a, request, func(ctx context.Context, p *probe.Probe) error {
+			return p.Raw(ctx, method, params)
+		})
+	}
 	return command
 }

@@ -3,43 +3,65 @@ package cmd
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"mcpcall/cmd/internal/arguments"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/probe"
 )
 
 // version is the release. Archives take their names from it.
 const version = "0.1.0"
 
-const onWindows = runtime.GOOS == "windows"
-
-type rootOptions struct {
-	tool      string
-	arguments argumentOptions
-	output    outputOptions
-	connect   connectOptions
+// commands returns how to make each command, by its name.
+func commands() map[string]func(*app) *cobra.Command {
+	return map[string]func(*app) *cobra.Command{
+		"audit":     newAuditCommand,
+		"check":     newCheckCommand,
+		"describe":  newDescribeCommand,
+		"info":      newInfoCommand,
+		"lock":      newLockCommand,
+		"login":     newLoginCommand,
+		"logout":    newLogoutCommand,
+		"prompts":   newPromptsCommand,
+		"raw":       newRawCommand,
+		"resources": newResourcesCommand,
+		"run":       newRunCommand,
+		"servers":   newServersCommand,
+		"stats":     newStatsCommand,
+		"tap":       newTapCommand,
+	}
 }
 
 // dispatch runs the command that the arguments ask for.
-func (a *app) dispatch(ctx context.Context) error {
+func dispatch(ctx context.Context, a *app) error {
 	if len(a.args) > 0 && a.args[0] == "--" {
-		// No flag can follow, so the server need not wait for fifty to be defined.
-		options := rootOptions{arguments: argumentOptions{object: noArguments}, output: outputOptions{json: &a.json}}
-		options.connect.reset(new(pflag.FlagSet))
-		options.connect.command = a.args[1:]
-		return a.runRoot(ctx, options.connect.flags, &options)
+		// Skip cobra: no flag can follow, and defining them delays the server's start.
+		flags := rootFlags{
+			arguments: argumentFlags{object: arguments.None},
+			connect:   newConnectFlags(),
+		}
+		return runRoot(ctx, a, &flags, a.args[1:])
 	}
-	root := a.newRoot()
+	root := newRootCommand(a)
 	root.SetArgs(append([]string{}, a.args...)) // given nil, cobra reads os.Args
 	return root.ExecuteContext(ctx)
 }
 
-func (a *app) newRoot() *cobra.Command {
-	cobra.MousetrapHelpText = "" // or Windows would sleep and exit behind our back
-	var options rootOptions
+type rootFlags struct {
+	tool      string
+	arguments argumentFlags
+	output    outputFlags
+	connect   *connectFlags
+}
+
+func newRootCommand(a *app) *cobra.Command {
+	cobra.MousetrapHelpText = "" // or on Windows cobra would sleep and exit by itself
+	var flags rootFlags
 	root := &cobra.Command{
 		Use:   "mcpcall [--tool NAME] [flags] TARGET",
 		Short: "List an MCP server's tools, or call one.",
@@ -47,88 +69,76 @@ func (a *app) newRoot() *cobra.Command {
 mcpcall --tool search_nodes --arg query=tea -- npx -y @modelcontextprotocol/server-memory
 mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp`,
 		Version:       version,
-		Args:          a.positionals(0, 0),
+		Args:          operandCount(a, 0, 0),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(a.args) == 0 {
-				a.Print(primer)
+				a.streams.Print(primer)
 				return nil
 			}
-			options.connect.take(command, args)
-			return a.runRoot(command.Context(), command.Flags(), &options)
+			_, serverCommand := splitAtDash(command, args)
+			return runRoot(command.Context(), a, &flags, serverCommand)
 		},
 	}
-	flagGroup(root, "Call", func(flags *pflag.FlagSet) {
-		flags.StringVar(&options.tool, "tool", "", "call the tool `NAME`, instead of listing")
-		options.arguments.register(flags)
+	addFlags(root, "Call", func(set *pflag.FlagSet) {
+		set.StringVar(&flags.tool, "tool", "", "call the tool `NAME`, instead of listing")
+		flags.arguments.define(set)
 	})
-	a.registerOutput(root, &options.output, withNames|withSave)
-	options.connect.register(root)
-	options.connect.registerLog(root)
-	if slices.Contains(a.args, "--version") { // reading the build's record takes time
-		root.Version = versionText()
-	}
+	flags.output.add(root, a, withNames|withSave)
+	flags.connect = addConnectFlags(root)
+	flags.connect.log.add(root)
+	root.Version = versionText()
 	root.Flags().Bool("version", false, "print the version")
 	root.PersistentFlags().BoolP("help", "h", false, "print this help")
-	root.PersistentFlags().Var(&choice{value: "auto", allowed: []string{"auto", "always", "never"}, onSet: a.SetColor},
-		"color", "`WHEN` to colour: auto, always or never")
-	root.SetOut(a.Out)
-	root.SetHelpFunc(a.printHelp)
-	root.SetFlagErrorFunc(a.flagError)
-	a.addCommands(root)
+	color := &choice{value: "auto", allowed: []string{"auto", "always", "never"}, onSet: a.streams.SetColor}
+	root.PersistentFlags().Var(color, "color", "`WHEN` to colour: auto, always or never")
+	root.SetOut(a.streams.Out)
+	root.SetHelpFunc(func(command *cobra.Command, _ []string) { printHelp(a.streams, command) })
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return flagError(a, command, err) })
+	addCommands(a, root)
 	return root
 }
 
-// commands returns how to make each command, by its name.
-func (a *app) commands() map[string]func() *cobra.Command {
-	return map[string]func() *cobra.Command{
-		"describe": a.newDescribe, "info": a.newInfo, "resources": a.newResources, "prompts": a.newPrompts,
-		"raw": a.newRaw, "run": a.newRun,
-		"servers": a.newServers, "lock": a.newLock, "check": a.newCheck, "audit": a.newAudit,
-		"tap": a.newTap, "stats": a.newStats,
-		"login": a.newLogin, "logout": a.newLogout,
-	}
-}
-
-// addCommands makes only the commands that the command line may need, since a
-// server would wait for the flags of the rest. Without "--" that is all of them.
-func (a *app) addCommands(root *cobra.Command) {
-	dash := slices.Index(a.args, "--")
-	own := a.args[:max(dash, 0)]
-	all := dash < 0 || slices.ContainsFunc(own, func(word string) bool {
-		return slices.Contains([]string{"help", "--help", "-h", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd}, word)
-	})
-	for name, create := range a.commands() {
-		if all || slices.Contains(own, name) {
-			root.AddCommand(create())
+// addCommands makes only the commands that the command line may need. Without
+// "--" that is all of them.
+func addCommands(a *app, root *cobra.Command) {
+	own, hasDash := ownArgs(a.args)
+	helpWords := []string{"help", "--help", "-h", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd}
+	needsAll := !hasDash || slices.ContainsFunc(own, func(word string) bool { return slices.Contains(helpWords, word) })
+	for name, newCommand := range commands() {
+		if needsAll || slices.Contains(own, name) {
+			root.AddCommand(newCommand(a))
 		}
 	}
-	if all {
-		a.addCompletion(root)
+	if needsAll {
+		addCompletion(a, root)
 	}
 }
 
-func (a *app) runRoot(ctx context.Context, flags *pflag.FlagSet, options *rootOptions) error {
-	calls := flags.Changed("tool")
+func runRoot(ctx context.Context, a *app, flags *rootFlags, serverCommand []string) error {
+	set := flags.connect.set
+	calls := set.Changed("tool")
 	switch {
-	case !calls && (flags.Changed("args") || flags.Changed("arg")):
-		return withHint(usagef("--args and --arg need --tool"), "name the tool to call: --tool NAME")
-	case calls && options.tool == "":
-		return withHint(usagef("--tool needs a name"), "leave --tool out to list the tools")
+	case !calls && givesArguments(set):
+		return failure.Usagef("--args and --arg need --tool").WithHint("name the tool to call: --tool NAME")
+	case calls && flags.tool == "":
+		return failure.Usagef("--tool needs a name").WithHint("leave --tool out to list the tools")
 	}
-	arguments, err := a.readArguments(ctx, options.arguments, options.connect.maxMessage)
+	given, err := flags.connect.argumentReader(a).Read(ctx, flags.arguments.object, flags.arguments.pairs)
 	if err != nil {
 		return err
 	}
-	if err := options.output.prepareFor(calls, "--tool"); err != nil {
+	output := flags.output.options(a)
+	if err := prepareOutput(output, calls, "--tool"); err != nil {
 		return err
 	}
-	return a.withSession(ctx, &options.connect, func(ctx context.Context, server *peer) error {
+	request := probeRequest{flags: flags.connect, serverCommand: serverCommand, output: output}
+	return runProbe(ctx, a, request, func(ctx context.Context, p *probe.Probe) error {
 		if calls {
-			return a.callTool(ctx, server.Session, options.tool, arguments, options.output)
+			return p.CallTool(ctx, flags.tool, given)
 		}
-		return a.listTools(ctx, server, options.output)
+		return p.ListTools(ctx)
 	})
 }
 

@@ -7,19 +7,22 @@ import (
 	"github.com/spf13/pflag"
 
 	"mcpcall/cmd/internal/dashboard"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/present"
 	"mcpcall/cmd/internal/stats"
 	"mcpcall/cmd/internal/textfile"
 )
 
-type statsOptions struct {
-	since     moment
-	before    []string
-	csv, html string
-	output    outputOptions
+type statsFlags struct {
+	since  pointInTime
+	before []string
+	csv    string
+	html   string
+	output outputFlags
 }
 
-func (a *app) newStats() *cobra.Command {
-	var options statsOptions
+func newStatsCommand(a *app) *cobra.Command {
+	var flags statsFlags
 	command := &cobra.Command{
 		Use:   "stats FILE... [flags]",
 		Short: "Sum up call logs: what is called, how long it takes, what fails.",
@@ -31,75 +34,92 @@ mcpcall stats after.jsonl --compare before.jsonl`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(command *cobra.Command, paths []string) error {
 			if len(paths) == 0 {
-				return withHint(usagef("stats needs a FILE"), "usage: mcpcall stats FILE... [flags]", writeALogHint)
+				return failure.Usagef("stats needs a FILE").
+					WithHint("usage: mcpcall stats FILE... [flags]", stats.WriteALogHint)
 			}
 			for _, name := range []string{"csv", "html"} {
 				if flag := command.Flag(name); flag.Changed && flag.Value.String() == "" {
-					return usagef("--%s needs a file name", name)
+					return failure.Usagef("--%s needs a file name", name)
 				}
 			}
-			return a.runStats(command.Context(), paths, options)
+			return runStats(command.Context(), a, &flags, paths)
 		},
 	}
-	flagGroup(command, "Records", func(flags *pflag.FlagSet) {
-		flags.Var(&options.since, "since", "count from `WHEN`: a time ago (7d, 2h), a date or a timestamp")
-		flags.StringArrayVar(&options.before, "compare", nil, "show the log `FILE` as before, beside after (repeatable)")
+	addFlags(command, "Records", func(set *pflag.FlagSet) {
+		set.Var(&flags.since, "since", "count from `WHEN`: a time ago (7d, 2h), a date or a timestamp")
+		set.StringArrayVar(&flags.before, "compare", nil, "show the log `FILE` as before, beside after (repeatable)")
 	})
-	a.registerOutput(command, &options.output, 0)
-	flagGroup(command, "Output", func(flags *pflag.FlagSet) {
-		flags.StringVar(&options.csv, "csv", "", "write a row for each tool to `FILE`; - is stdout")
-		flags.StringVar(&options.html, "html", "", "write a dashboard to `FILE`; - is stdout")
+	flags.output.add(command, a, 0)
+	addFlags(command, outputHeading, func(set *pflag.FlagSet) {
+		set.StringVar(&flags.csv, "csv", "", "write a row for each tool to `FILE`; - is stdout")
+		set.StringVar(&flags.html, "html", "", "write a dashboard to `FILE`; - is stdout")
 	})
 	return command
 }
 
-// export is a file that a flag asks for.
-type export struct {
-	flag, path string
-	text       func(*stats.Report) string
-}
-
-func (o statsOptions) exports() []export {
-	var exports []export
-	for _, each := range []export{{"--csv", o.csv, (*stats.Report).CSV}, {"--html", o.html, dashboard.Page}} {
-		if each.path != "" {
-			exports = append(exports, each)
-		}
-	}
-	return exports
-}
-
-func (a *app) runStats(ctx context.Context, paths []string, options statsOptions) error {
-	logs, err := a.findLogs(paths, options.before)
+func runStats(ctx context.Context, a *app, flags *statsFlags, paths []string) error {
+	logs, err := stats.FindLogs(a.streams, paths, flags.before)
 	if err != nil {
 		return err
 	}
-	toStdout := options.csv == "-" || options.html == "-"
-	if toStdout && options.output.wantsJSON() {
-		return withHint(usagef("stdout cannot take both JSON and a file"), "give --csv or --html a file name in place of -")
+	output := flags.output.options(a)
+	exportsToStdout := flags.csv == "-" || flags.html == "-"
+	if exportsToStdout && output.WantsJSON() {
+		return failure.Usagef("stdout cannot take both JSON and a file").
+			WithHint("give --csv or --html a file name in place of -")
 	}
-	if err := checkExports(options.exports(), logs); err != nil {
+	exports := flags.exports()
+	if err := checkExports(exports, logs); err != nil {
 		return err
 	}
-	var report *stats.Report
-	if _, err := interruptibly(ctx, func() (_ string, err error) {
-		report, err = a.readLogs(logs, options.since.Time)
-		return "", err
-	}); err != nil {
+	report, err := textfile.Interruptibly(ctx, func() (*stats.Report, error) { return logs.Report(flags.since.Time) })
+	if err != nil {
 		return err
 	}
-	for _, file := range options.exports() {
+	for _, file := range exports {
 		if file.path == "-" {
-			a.Print(file.text(report))
+			a.streams.Print(file.text(report))
 		} else if err := textfile.Write(file.path, file.text(report)); err != nil {
 			return err
 		}
 	}
-	if options.output.wantsJSON() {
-		return a.printJSON(report.JSON(), options.output, escaped)
+	if output.WantsJSON() {
+		return present.New(a.streams, output).JSON(report.JSON(), present.Escaped)
 	}
-	if !toStdout {
-		a.printStats(report)
+	if !exportsToStdout {
+		report.Print(a.streams)
+	}
+	return nil
+}
+
+// export is a file that --csv or --html asks for.
+type export struct {
+	format string
+	path   string
+	text   func(*stats.Report) string
+}
+
+func (f *statsFlags) exports() []export {
+	var exports []export
+	if f.csv != "" {
+		exports = append(exports, export{format: "csv", path: f.csv, text: (*stats.Report).CSV})
+	}
+	if f.html != "" {
+		exports = append(exports, export{format: "html", path: f.html, text: dashboard.Page})
+	}
+	return exports
+}
+
+// checkExports refuses to write one export over the other, or over a log.
+func checkExports(exports []export, logs *stats.Logs) error {
+	if len(exports) == 2 && (exports[0].path == exports[1].path || textfile.IsSame(exports[0].path, exports[1].path)) {
+		return failure.Usagef("--csv and --html cannot both write to %s", exports[0].path)
+	}
+	for _, file := range exports {
+		if file.path != "-" && logs.IsLog(file.path) {
+			return failure.Usagef("--%s %s would overwrite a call log", file.format, file.path).
+				WithHint("name the file to write: --" + file.format + " calls." + file.format)
+		}
 	}
 	return nil
 }

@@ -9,55 +9,64 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/secret"
+	"mcpcall/cmd/internal/suggest"
 )
 
-// operands returns the words before "--" that are no flags.
-func operands(command *cobra.Command, args []string) []string {
+// splitAtDash splits the words that are no flags into the command's own operands
+// and the server's command.
+func splitAtDash(command *cobra.Command, args []string) (operands, serverCommand []string) {
 	if dash := command.ArgsLenAtDash(); dash >= 0 {
-		return args[:dash]
+		return args[:dash], args[dash:]
 	}
-	return args
+	return args, nil
 }
 
-// positionals checks how many operands a command has.
-func (a *app) positionals(least, most int) cobra.PositionalArgs {
+// ownArgs returns the raw arguments before "--".
+func ownArgs(args []string) (own []string, hasDash bool) {
+	if dash := slices.Index(args, "--"); dash >= 0 {
+		return args[:dash], true
+	}
+	return args, false
+}
+
+// operandCount checks how many operands a command has before "--".
+func operandCount(a *app, least, most int) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
-		given := operands(command, args)
+		operands, _ := splitAtDash(command, args)
+		usage := "usage: " + command.UseLine()
 		switch {
-		case len(given) < least:
-			return withHint(usagef("%s needs a %s", command.Name(), strings.Fields(command.Use)[1]), "usage: "+command.UseLine())
-		case len(given) <= most:
+		case len(operands) < least:
+			return failure.Usagef("%s needs a %s", command.Name(), strings.Fields(command.Use)[1]).WithHint(usage)
+		case len(operands) <= most:
 			return nil
 		}
-		if err := a.misplacedWords(command, command.ArgsLenAtDash() >= 0); err != nil {
+		if err := misplacedWord(a.args, command, command.ArgsLenAtDash() >= 0); err != nil {
 			return err
 		}
-		shown := secret.MaskWords(given)[most]
-		if command.Flags().Changed("args") || command.Flags().Changed("arg") {
-			return withHint(usagef("unexpected argument %q", shown), "if the shell split a value at a space, put the value in single quotes")
+		unexpected := failure.Usagef("unexpected argument %q", secret.MaskWords(operands)[most])
+		if givesArguments(command.Flags()) {
+			return unexpected.WithHint("if the shell split a value at a space, put the value in single quotes")
 		}
-		return withHint(usagef("unexpected argument %q", shown), "usage: "+command.UseLine())
+		return unexpected.WithHint(usage)
 	}
 }
 
 // flagError explains a flag that cobra could not take.
-func (a *app) flagError(command *cobra.Command, err error) error {
-	own := a.args
-	if dash := slices.Index(own, "--"); dash >= 0 {
-		own = own[:dash]
-	}
-	a.json = a.json || slices.Contains(own, "--json") // parsing stopped before it
-	const longestQuoted = 200                         // or the reason would be cut off
-	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && len(invalid.GetValue()) > longestQuoted {
-		return usagef("--%s: %v", invalid.GetFlag().Name, invalid.Unwrap())
+func flagError(a *app, command *cobra.Command, err error) error {
+	const maxQuotedValue = 200 // a longer one would push the reason off the line
+	own, hasDash := ownArgs(a.args)
+	a.json = a.json || slices.Contains(own, "--json") // parsing may have stopped before it
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && len(invalid.GetValue()) > maxQuotedValue {
+		return failure.Usagef("--%s: %v", invalid.GetFlag().Name, invalid.Unwrap())
 	}
 	unknown, isUnknown := errors.AsType[*pflag.NotExistError](err)
 	if !isUnknown {
-		return usagef("%v", err)
+		return failure.Usagef("%v", err)
 	}
-	if misplaced := a.misplacedWords(command, len(own) < len(a.args)); misplaced != nil {
+	if misplaced := misplacedWord(a.args, command, hasDash); misplaced != nil {
 		return misplaced
 	}
 	var names []string
@@ -71,49 +80,63 @@ func (a *app) flagError(command *cobra.Command, err error) error {
 	if unknown.GetSpecifiedShortnames() != "" {
 		name = name[1:]
 	}
-	return withHint(usagef("unknown flag %s", name), didYouMean(name, names), "see "+command.CommandPath()+" --help")
+	return failure.Usagef("unknown flag %s", name).
+		WithHint(suggest.DidYouMean(name, names), "see "+command.CommandPath()+" --help")
 }
 
-// misplacedWords explains a word that is a mistyped command, or a server's
-// command that lacks its "--". It returns nil if there is no such word.
-func (a *app) misplacedWords(command *cobra.Command, hasDash bool) error {
-	words := a.operandIndexes(command)
-	if len(words) == 0 {
+// misplacedWord explains a word that is a mistyped command, or a server that lacks
+// its "--" or --url. It returns nil if there is no such word.
+func misplacedWord(args []string, command *cobra.Command, hasDash bool) error {
+	indexes := operandIndexes(args, command)
+	if len(indexes) == 0 {
 		return nil
 	}
-	first := a.args[words[0]]
+	set := command.Flags()
 	if !command.HasParent() {
-		names := append(slices.Collect(maps.Keys(a.commands())), "help", "completion")
-		if near := nearest(first, names); len(near) > 0 && editDistance(first, near[0]) <= len(near[0])/3 {
-			return withHint(usagef("unknown command %q", first), "did you mean "+near[0]+"?")
+		first := args[indexes[0]]
+		names := append(slices.Collect(maps.Keys(commands())), "help", "completion")
+		if meant := suggest.Typo(first, names); meant != "" {
+			return failure.Usagef("unknown command %q", first).WithHint("did you mean " + meant + "?")
 		}
-		if hasDash && !command.Flags().Changed("args") && !command.Flags().Changed("arg") {
-			return withHint(usagef("unknown command %q", secret.MaskURL(first)), "to list tools give only the target; to call one add --tool NAME", "see mcpcall --help")
+		if hasDash && !givesArguments(set) {
+			return failure.Usagef("unknown command %q", secret.MaskURL(first)).
+				WithHint("to list tools give only the target; to call one add --tool NAME", "see mcpcall --help")
 		}
 	}
+	takesServer := strings.Contains(command.Use, "TARGET") || strings.Contains(command.Use, "COMMAND")
+	hasServer := hasDash || set.Changed("url") || set.Changed("server")
 	// Of a command's own operands, only the required ones can be told from a program.
-	own := 0
-	if fields := strings.Fields(command.Use); command.HasParent() && len(fields) > 1 && !strings.ContainsAny(fields[1][:1], "[-") && fields[1] != "TARGET" {
-		own = 1
-	}
-	if hasDash || command.Flags().Changed("url") || command.Flags().Changed("server") || len(words) <= own || !strings.Contains(command.Use, "TARGET") && !strings.Contains(command.Use, "COMMAND") {
+	required := requiredOperands(command)
+	if !takesServer || hasServer || len(indexes) <= required {
 		return nil
 	}
-	if word := a.args[words[own]]; strings.HasPrefix(word, "http://") || strings.HasPrefix(word, "https://") {
-		corrected := slices.Insert(slices.Clone(a.args), words[own], "--url")
-		return withHint(usagef("a server's URL must follow --url"), "try: mcpcall "+render.ShellWords(secret.MaskWords(corrected)))
+	at := indexes[required]
+	try := func(missing string) string {
+		corrected := slices.Insert(slices.Clone(args), at, missing)
+		return "try: mcpcall " + render.ShellWords(secret.MaskWords(corrected))
 	}
-	corrected := slices.Insert(slices.Clone(a.args), words[own], "--")
-	return withHint(usagef("the server's command must follow --"), "try: mcpcall "+render.ShellWords(secret.MaskWords(corrected)))
+	if strings.HasPrefix(args[at], "http://") || strings.HasPrefix(args[at], "https://") {
+		return failure.Usagef("a server's URL must follow --url").WithHint(try("--url"))
+	}
+	return failure.Usagef("the server's command must follow --").WithHint(try("--"))
+}
+
+// requiredOperands reads a usage line such as "describe NAME [flags] TARGET".
+func requiredOperands(command *cobra.Command) int {
+	words := strings.Fields(command.Use)
+	if !command.HasParent() || len(words) < 2 || words[1] == "TARGET" || strings.ContainsAny(words[1][:1], "[-") {
+		return 0
+	}
+	return 1
 }
 
 // operandIndexes finds command's operands in the raw arguments, as far as the
 // first flag that is not its own.
-func (a *app) operandIndexes(command *cobra.Command) []int {
+func operandIndexes(args []string, command *cobra.Command) []int {
 	var indexes []int
 	needsName := command.HasParent()
-	for i := 0; i < len(a.args); i++ {
-		word := a.args[i]
+	for i := 0; i < len(args); i++ {
+		word := args[i]
 		switch {
 		case needsName && word == command.Name():
 			needsName = false
@@ -123,7 +146,8 @@ func (a *app) operandIndexes(command *cobra.Command) []int {
 			name, _, hasValue := strings.Cut(strings.TrimLeft(word, "-"), "=")
 			flag := command.Flags().Lookup(name)
 			if word[1] != '-' {
-				flag, hasValue = command.Flags().ShorthandLookup(word[1:2]), len(word) > 2
+				flag = command.Flags().ShorthandLookup(word[1:2])
+				hasValue = len(word) > 2
 			}
 			if flag == nil {
 				return indexes

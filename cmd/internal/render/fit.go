@@ -1,6 +1,7 @@
 package render
 
 import (
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -116,6 +117,11 @@ func Duration(d time.Duration) string {
 		return fmt.Sprintf("%d ms", d.Milliseconds())
 	}
 	return fmt.Sprintf("%.1f s", d.Seconds())
+}
+
+// Milliseconds returns a time as JSON reports give it, to the microsecond.
+func Milliseconds(d time.Duration) json.Number {
+	return json.Number(strconv.FormatFloat(float64(d.Microseconds())/1000, 'f', -1, 64))
 }
 
 // ShellWords joins words into a command line that a POSIX shell reads back as

@@ -21,7 +21,7 @@ func Markdown(servers []Server) string {
 		if server.Exit != 0 {
 			status = "**" + status + "**"
 		}
-		revision, tools, took := server.Cells()
+		revision, tools, took := server.cells()
 		fmt.Fprintf(&table, "| %s | %s | %s | %s | %s |\n", render.Markdown(server.Name), status, revision, tools, took)
 		if len(server.Problems)+len(server.Warnings)+len(server.Changes) > 0 {
 			sections = append(sections, section(server))

@@ -1,15 +1,18 @@
-// Package report writes the outcome of a check for machines and for pull
-// requests. Nothing that a server wrote can become markup in any of them.
+// Package report writes the outcome of lock and check: for a terminal, for
+// machines and for pull requests. Nothing that a server wrote can become markup.
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"mcpcall/cmd/internal/contract"
+	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/secret"
 )
 
 // Status is how a server fared.
@@ -43,6 +46,17 @@ type Server struct {
 	Problems []string // why it failed, line by line
 	Warnings []string
 	Exit     int // not 0 if it fails the run; drift need not
+
+	Failure *failure.Error // the first reason why it failed; this alone is not masked
+}
+
+// Fail marks the server as failed, for one more reason.
+func (s *Server) Fail(err error, secrets *secret.Masker) {
+	explained := failure.Explain(err)
+	s.Status = Failed
+	s.Exit = failure.CombineExits(s.Exit, explained.Exit)
+	s.Failure = cmp.Or(s.Failure, explained)
+	s.Problems = append(s.Problems, explained.Lines(secrets, render.Palette{})...)
 }
 
 // Summary counts servers by status, as in "3 servers: 2 ok, 1 drift".
@@ -62,8 +76,8 @@ func Summary(servers []Server) string {
 	return render.Count(len(servers), "server") + ": " + strings.Join(counts, ", ")
 }
 
-// Cells returns the revision, tool count and time, or dashes for what is unknown.
-func (s Server) Cells() (revision, tools, took string) {
+// cells returns the revision, tool count and time, or dashes for what is unknown.
+func (s Server) cells() (revision, tools, took string) {
 	revision, tools, took = "-", "-", "-"
 	if s.Revision != "" {
 		revision, tools = s.Revision, render.Count(s.Tools, "tool")

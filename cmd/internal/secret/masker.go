@@ -118,6 +118,10 @@ func (m *Masker) Text(text string) string {
 	return m.replacer.Replace(text)
 }
 
+// Redact is Text for text that may or may not be JSON, such as an error or a
+// line of a trace.
+func (m *Masker) Redact(text string) string { return m.Text(m.JSON(text)) }
+
 // JSON is Text for valid JSON text, which stays valid. It also masks the
 // strings under secret-looking names.
 func (m *Masker) JSON(text string) string { return m.Strings(MaskJSON(text)) }

@@ -15,8 +15,8 @@ import (
 	"mcpcall/jsonrpc"
 )
 
-// MaxFile is the largest steps file, in bytes.
-const MaxFile = 64 << 20
+// maxFile is the largest steps file, in bytes.
+const maxFile = 64 << 20
 
 // Step is one line of a steps file.
 type Step struct {

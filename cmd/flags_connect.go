@@ -1,0 +1,177 @@
+package cmd
+
+import (
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"mcpcall/cmd/internal/arguments"
+	"mcpcall/cmd/internal/connect"
+	"mcpcall/cmd/internal/elicit"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/session"
+	"mcpcall/session/transport"
+)
+
+const defaultTimeout = 10 * time.Minute
+
+// connectFlags are the flags of every command that talks to a server.
+type connectFlags struct {
+	set *pflag.FlagSet // all of the command's flags, which says which were given
+
+	process processFlags
+	http    httpFlags
+	config  configFlags
+	oauth   oauthFlags
+	input   inputFlags
+	log     logFlags
+
+	protocol   choice
+	wait       duration
+	timeout    duration
+	linger     duration
+	maxMessage byteSize
+	verbose    bool
+	trace      bool
+}
+
+// newConnectFlags returns the values of a command line without flags.
+func newConnectFlags() *connectFlags {
+	protocols := append([]string{session.Auto, session.Legacy}, session.Revisions()...)
+	return &connectFlags{
+		set:        new(pflag.FlagSet),
+		protocol:   choice{value: session.Auto, allowed: protocols},
+		linger:     duration{mayBeZero: true},
+		maxMessage: transport.DefaultMaxMessage,
+	}
+}
+
+func addConnectFlags(command *cobra.Command) *connectFlags {
+	f := newConnectFlags()
+	f.set = command.Flags()
+	f.process.add(command)
+	f.http.add(command)
+	f.config.add(command)
+	f.oauth.add(command)
+	f.input.add(command)
+	addFlags(command, "Connection", func(set *pflag.FlagSet) {
+		set.Var(&f.protocol, "protocol", "speak `REVISION`, or legacy for any handshake, instead of detecting it")
+		set.Var(&f.wait, "wait", "longest `TIME` to wait for one answer; progress restarts it "+
+			"(default 60s, or $MCPCALL_WAIT, or $MCP_ESPERA)")
+		set.Var(&f.timeout, "timeout", "longest `TIME` for a server's whole run (default 10m, or --wait if longer)")
+		set.Var(&f.linger, "linger", "stay connected for `TIME` after the answer, printing notifications")
+		set.Var(&f.maxMessage, "max-message", "refuse a message larger than `SIZE`")
+		set.BoolVarP(&f.verbose, "verbose", "v", false, "show the server's stderr and log messages as they come")
+		set.BoolVar(&f.trace, "trace", false, "show every message on the wire")
+	})
+	return f
+}
+
+// options checks the flags, and fills in what they leave to the environment. With
+// these options nobody is prompted; see terminalPrompt.
+func (f *connectFlags) options(a *app) (connect.Options, error) {
+	wait, err := f.waitOrDefault()
+	if err != nil {
+		return connect.Options{}, err
+	}
+	if f.log.args && f.log.path == "" {
+		return connect.Options{}, failure.Usagef("--log-args needs --log")
+	}
+	oauth, err := f.oauth.options()
+	if err != nil {
+		return connect.Options{}, err
+	}
+	input, err := f.input.options(f.argumentReader(a))
+	if err != nil {
+		return connect.Options{}, err
+	}
+	return connect.Options{
+		ClientVersion: version,
+		Protocol:      f.protocol.value,
+		Wait:          wait,
+		MaxMessage:    int(f.maxMessage),
+		CleanEnv:      f.process.cleanEnv,
+		TLS:           connect.TLSOptions{CAFile: f.http.caFile, Insecure: f.http.insecure},
+		OAuth:         oauth,
+		Input:         input,
+		Log:           f.log.options(),
+		Verbose:       f.verbose,
+		Notifications: f.linger.Duration > 0,
+		Trace:         f.trace,
+	}, nil
+}
+
+func (f *connectFlags) waitOrDefault() (time.Duration, error) {
+	if f.wait.Duration > 0 {
+		return f.wait.Duration, nil
+	}
+	for _, name := range []string{"MCPCALL_WAIT", "MCP_ESPERA"} {
+		if text := os.Getenv(name); text != "" {
+			var wait duration
+			if err := wait.Set(text); err != nil {
+				return 0, failure.Usagef("%s=%s: %v", name, text, err)
+			}
+			return wait.Duration, nil
+		}
+	}
+	return session.DefaultWait, nil
+}
+
+// timeoutOrDefault returns the limit on one server's whole run.
+func (f *connectFlags) timeoutOrDefault(wait time.Duration) time.Duration {
+	if f.timeout.Duration > 0 {
+		return f.timeout.Duration
+	}
+	return max(defaultTimeout, wait) + f.linger.Duration
+}
+
+func (f *connectFlags) argumentReader(a *app) arguments.Reader {
+	return arguments.Reader{Stdin: a.streams.In, Limit: int(f.maxMessage), Secrets: &a.secrets}
+}
+
+// inputFlags answer a server's questions.
+type inputFlags struct {
+	group       flagGroup
+	answers     []string
+	rootDirs    []string
+	sampleReply optionalText
+}
+
+func (f *inputFlags) add(command *cobra.Command) {
+	f.group = addFlags(command, "The server's questions", func(set *pflag.FlagSet) {
+		set.StringArrayVar(&f.answers, "answer", nil,
+			"fill in a field that the server asks for, as `KEY=VALUE` (repeatable)")
+		set.StringArrayVar(&f.rootDirs, "root", nil, "offer `DIR` as a root (repeatable)")
+		set.Var(&f.sampleReply, "sample-reply", "offer sampling, and answer it with `TEXT`")
+	})
+}
+
+func (f *inputFlags) options(reader arguments.Reader) (elicit.Options, error) {
+	answers, err := reader.Assignments("--answer", f.answers)
+	if err != nil {
+		return elicit.Options{}, err
+	}
+	roots, err := elicit.Roots(f.rootDirs)
+	return elicit.Options{Answers: answers, Roots: roots, SampleReply: f.sampleReply.text}, err
+}
+
+// logFlags are the flags of the commands that write a call log.
+type logFlags struct {
+	path string
+	args bool
+}
+
+const logHeading = "Call log"
+
+func (f *logFlags) add(command *cobra.Command) {
+	addFlags(command, logHeading, func(set *pflag.FlagSet) {
+		set.StringVar(&f.path, "log", "", "append a record of each request to `FILE`, for mcpcall stats")
+		set.BoolVar(&f.args, "log-args", false, "also log arguments, with secret-looking ones masked")
+	})
+}
+
+func (f *logFlags) options() connect.LogOptions {
+	return connect.LogOptions{Path: f.path, Args: f.args}
+}

@@ -1,0 +1,122 @@
+package cmd
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"mcpcall/cmd/internal/config"
+	"mcpcall/cmd/internal/connect"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/lock"
+	"mcpcall/cmd/internal/lookup"
+	"mcpcall/cmd/internal/survey"
+	"mcpcall/cmd/internal/textfile"
+)
+
+// surveyFlags are the flags of the commands that visit many servers.
+type surveyFlags struct {
+	connect  *connectFlags
+	lockPath string
+	jobs     int
+	retries  int
+}
+
+func (f *surveyFlags) define(set *pflag.FlagSet) {
+	set.StringVar(&f.lockPath, "lock", lock.DefaultPath, "the lock `FILE`")
+	set.IntVar(&f.jobs, "jobs", 8, "talk to `N` servers at once")
+	set.IntVar(&f.retries, "retries", 0, "try to connect up to `N` more times; no request is repeated")
+}
+
+// addConnection adds the flags that say how to reach the servers. --linger is
+// among them only so that validate can say where it belongs.
+func (f *surveyFlags) addConnection(command *cobra.Command) {
+	f.connect = addConnectFlags(command)
+	command.Flag("linger").Hidden = true
+}
+
+// validate refuses what would be ignored. An empty value is mostly an unset
+// variable in a script, and must not widen a lock or thin out a check.
+func (f *surveyFlags) validate(command *cobra.Command) error {
+	set := command.Flags()
+	for _, name := range []string{"server", "lock", "steps"} {
+		if set.Changed(name) && set.Lookup(name).Value.String() == "" {
+			return failure.Usagef("--%s needs a name", name).WithHint("if that came from a variable, it is not set")
+		}
+	}
+	switch {
+	case f.jobs < 1 || f.retries < 0:
+		return failure.Usagef("--jobs must be 1 or more, and --retries 0 or more")
+	case set.Changed("linger"):
+		return failure.Usagef("--linger does not go with %s", command.Name()).
+			WithHint("to watch one server: mcpcall --linger TIME TARGET")
+	}
+	return nil
+}
+
+// reportFile is a file that a flag asks for. Its path is "" if none was.
+type reportFile struct{ flag, path string }
+
+// refuseOverwriting keeps a report from taking the place of another, of one of
+// inputs, or of a file that the shared flags name.
+func (f *surveyFlags) refuseOverwriting(inputs []string, reports ...reportFile) error {
+	shared := []string{f.lockPath, f.connect.log.path, f.connect.http.caFile, f.connect.oauth.keyFile}
+	taken := slices.Concat(inputs, f.connect.process.envFiles, shared)
+	for _, file := range reports {
+		for _, other := range taken {
+			if file.path != "" && other != "" && textfile.IsSame(file.path, other) {
+				return failure.Usagef("%s would overwrite %s", file.flag, other).
+					WithHint("give the report a file of its own")
+			}
+		}
+		taken = append(taken, file.path)
+	}
+	return nil
+}
+
+// givesServer reports whether the server is on the command line, not in a config.
+func (f *surveyFlags) givesServer() bool {
+	return f.connect.set.ArgsLenAtDash() >= 0 || f.connect.set.Changed("url")
+}
+
+// newSurvey also returns the server on the command line, if there is one. A
+// mistake in that is an error now, and not one server's failure later.
+func (f *surveyFlags) newSurvey(a *app, serverCommand []string) (*survey.Survey, []config.Entry, error) {
+	options, err := f.connect.options(a)
+	if err != nil {
+		return nil, nil, err
+	}
+	s := &survey.Survey{
+		Options:   survey.Options{Jobs: f.jobs, Retries: f.retries, Timeout: f.connect.timeoutOrDefault(options.Wait)},
+		Connector: newConnector(a, options),
+	}
+	if !f.givesServer() {
+		s.Resolver, err = f.connect.resolver(a)
+		return s, nil, err
+	}
+	var target connect.Target
+	target, s.Resolver, err = f.connect.target(a, serverCommand)
+	return s, []config.Entry{target.Entry}, err
+}
+
+// newProjectSurvey is for lock and check, which take the server on the command
+// line or else the project's.
+func (f *surveyFlags) newProjectSurvey(a *app, serverCommand []string) (*survey.Survey, lookup.Selection, error) {
+	s, given, err := f.newSurvey(a, serverCommand)
+	if err != nil || given != nil {
+		return s, lookup.Selection{Entries: given}, err
+	}
+	selection, err := lookup.Project(f.connect.config.files, f.connect.config.server, a.streams.Warn)
+	remote := lookup.CountRemote(selection.Entries)
+	switch {
+	case remote > 1 && f.connect.oauth.clientID != "":
+		// Each server names its own authorization server, which would get the secret.
+		err = failure.Usagef("--client-id belongs to one server, and the config has several at URLs").
+			WithHint("choose one with --server NAME")
+	case remote > 1 && len(f.connect.http.headers) > 0:
+		err = failure.Usagef("-H would go to %d servers, and may hold the credential of one", remote).
+			WithHint(`name that one with --server, or put the header in its entry as "Bearer ${TOKEN}"`)
+	}
+	return s, selection, err
+}

@@ -1,0 +1,196 @@
+package auditor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpcall/cmd/internal/audit"
+	"mcpcall/cmd/internal/audit/gather"
+	"mcpcall/cmd/internal/config"
+	"mcpcall/cmd/internal/connect"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/lock"
+	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/survey"
+	"mcpcall/cmd/internal/textfile"
+)
+
+// group is the definitions that have one name and are alike. They are one server
+// to the lock, which records the first.
+type group struct {
+	first   config.Entry
+	servers []*audit.Server
+}
+
+// collectFacts also returns the exit code of the servers that failed under --live.
+func collectFacts(ctx context.Context, s *survey.Survey, options Options) (*audit.Facts, int, error) {
+	facts := &audit.Facts{
+		Files:       options.Configs.Files,
+		Now:         time.Now(),
+		MaxAge:      options.MaxAge,
+		LockPath:    options.LockPath,
+		DefaultLock: lock.DefaultPath,
+		NamedFiles:  options.NamedFiles,
+	}
+	for _, err := range options.Configs.Errs {
+		fileErr, ok := errors.AsType[*textfile.Error](err)
+		if !ok {
+			return nil, 0, err
+		}
+		facts.Unread = append(facts.Unread, fileErr)
+	}
+	entries, header, err := withFlags(s.Resolver, options)
+	if err != nil {
+		return nil, 0, err
+	}
+	tlsConfig, err := s.Connector.Options.TLS.Config()
+	if err != nil {
+		return nil, 0, err
+	}
+	gatherer := gather.New(s.Resolver.Overrides().Inputs, header)
+	facts.Home = gatherer.Home()
+	for _, entry := range entries {
+		facts.Servers = append(facts.Servers, gatherer.Server(entry))
+	}
+	groups := groupAlike(options.Entries, facts.Servers)
+	if err := addApprovals(facts, groups, s.Resolver, options.NamedLock); err != nil {
+		return nil, 0, err
+	}
+	gatherer.Probe(ctx, gather.Probing{
+		Offline: options.Offline,
+		Wait:    options.ProbeWait,
+		Jobs:    s.Options.Jobs,
+		TLS:     tlsConfig,
+		Version: s.Connector.Options.ClientVersion,
+	})
+	liveExit := failure.ExitOK
+	if options.Live {
+		liveExit, err = visitLive(ctx, s, groups)
+	}
+	return facts, liveExit, cmp.Or(context.Cause(ctx), err)
+}
+
+// withFlags returns the entries as the rules see them, and the headers that the
+// origin probe adds to theirs. For a server on the command line, --env is a part
+// of its definition, and MCPCALL_TOKEN a header.
+func withFlags(resolver *connect.Resolver, options Options) ([]config.Entry, http.Header, error) {
+	if len(options.Entries) != 1 || !options.Entries[0].OnCommandLine() {
+		header, err := connect.ParseHeaders(resolver.Overrides().Headers)
+		return options.Entries, header, err
+	}
+	entry := options.Entries[0]
+	target, err := resolver.Resolve(entry)
+	for _, assignment := range target.Env {
+		name, value, _ := strings.Cut(assignment, "=")
+		entry.Env = append(entry.Env, config.Setting{Name: name, Value: value})
+	}
+	return []config.Entry{entry}, target.Header, err
+}
+
+// groupAlike takes entries, and the server that was made of each.
+func groupAlike(entries []config.Entry, servers []*audit.Server) []*group {
+	var groups []*group
+	byName := map[string][]*group{}
+	for i, entry := range entries {
+		namesakes := byName[entry.Name]
+		at := slices.IndexFunc(namesakes, func(other *group) bool { return config.Same(other.first, entry) })
+		if at >= 0 && entry.Err == nil {
+			namesakes[at].servers = append(namesakes[at].servers, servers[i])
+			continue
+		}
+		alone := &group{first: entry, servers: []*audit.Server{servers[i]}}
+		groups = append(groups, alone)
+		if entry.Err == nil {
+			byName[entry.Name] = append(namesakes, alone)
+		}
+	}
+	return groups
+}
+
+// addApprovals gives each server that the lock has its launch and its approval.
+func addApprovals(facts *audit.Facts, groups []*group, resolver *connect.Resolver, namedLock bool) error {
+	locked, found, err := lock.Read(facts.LockPath)
+	fileErr, isUnreadable := errors.AsType[*textfile.Error](err)
+	switch {
+	case isUnreadable:
+		facts.LockState = audit.LockUnreadable
+		facts.Unread = append(facts.Unread, fileErr)
+	case found:
+		facts.LockState = audit.LockRead
+	case namedLock:
+		return lock.MissingError(facts.LockPath)
+	}
+	for _, alike := range groups {
+		approval, isLocked := locked.Servers[alike.first.Name]
+		if !isLocked {
+			continue
+		}
+		launch, err := survey.LockedLaunch(resolver, alike.first)
+		if err != nil {
+			return err
+		}
+		// A project's lock may hold another server of the same name as one of the user's.
+		mayBeAnother := alike.first.User && !namedLock && !facts.NamedFiles
+		isApproved := !mayBeAnother || len(audit.LaunchChanges(approval.Launch, launch)) == 0
+		for _, server := range alike.servers {
+			server.Launch = launch
+			if isApproved {
+				server.Approval = &approval
+			}
+		}
+	}
+	return nil
+}
+
+// visitLive connects to each server once, however many files define it.
+func visitLive(ctx context.Context, s *survey.Survey, groups []*group) (exit int, err error) {
+	var entries []config.Entry
+	var served [][]*audit.Server // by each of entries
+	for _, alike := range groups {
+		var enabled []*audit.Server
+		for _, server := range alike.servers {
+			if server.Disabled || server.Err != nil {
+				server.NotLive = "its file calls it switched off, so it is not started"
+			} else {
+				enabled = append(enabled, server)
+			}
+		}
+		if len(enabled) > 0 {
+			entries = append(entries, entryToVisit(alike, enabled[0]))
+			served = append(served, enabled)
+		}
+	}
+	err = s.VisitAll(ctx, entries, survey.ReadContract, func(visit *survey.Visit) {
+		for _, server := range served[0] {
+			addVisit(server, visit, s.Connector)
+		}
+		served = served[1:]
+		exit = failure.CombineExits(exit, visit.Exit)
+	})
+	return exit, err
+}
+
+func entryToVisit(alike *group, firstEnabled *audit.Server) config.Entry {
+	if alike.first.OnCommandLine() {
+		return alike.first // without the variables that withFlags added, which no lock records
+	}
+	return firstEnabled.Entry
+}
+
+func addVisit(server *audit.Server, visit *survey.Visit, connector *connect.Connector) {
+	if visit.Failure != nil {
+		cause, _, _ := strings.Cut(connector.Secrets.Redact(visit.Failure.Message), "\n")
+		server.NotLive = "it failed under --live: " + render.Truncate(cause, failure.MaxColumns)
+		return
+	}
+	server.Live = &audit.Live{
+		Contract:  visit.Contract,
+		Transport: string(visit.Transport),
+		Pinned:    connector.Options.IsProtocolForced(),
+	}
+}

@@ -1,0 +1,159 @@
+// Package check does the work of the check command: it verifies that servers
+// answer, match the lock, and pass their smoke tests.
+package check
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"mcpcall/cmd/internal/connect"
+	"mcpcall/cmd/internal/contract"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/lock"
+	"mcpcall/cmd/internal/lookup"
+	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/report"
+	"mcpcall/cmd/internal/survey"
+	"mcpcall/cmd/internal/textfile"
+)
+
+// Options are what the check command is given.
+type Options struct {
+	Servers  lookup.Selection
+	Lock     contract.Lock
+	LockPath string // "" if there is no lock to compare with
+	FailOn   contract.Severity
+	Strict   bool // protocol faults fail, and are not just warnings
+
+	StepsFile   string
+	ExpectTools []string // NAME or SERVER:NAME
+
+	JSON         bool
+	JUnitPath    string
+	MarkdownPath string
+}
+
+// Run checks the servers, and writes the reports.
+func Run(ctx context.Context, s *survey.Survey, options Options) error {
+	out := s.Connector.Streams
+	secrets := s.Connector.Secrets
+	smoke, err := planSmokeTests(ctx, out.In, secrets, options)
+	if err != nil {
+		return err
+	}
+	printHeading(out, options)
+	unconfigured := lock.Unconfigured(options.Lock, options.Servers)
+	table := report.NewTable(out, append(options.Servers.Names(), unconfigured...), options.JSON)
+
+	inspect := func(ctx context.Context, client *connect.Client, visit *survey.Visit) error {
+		if options.LockPath != "" {
+			if err := survey.ReadContract(ctx, client, visit); err != nil {
+				return err
+			}
+			visit.Changes = changesSince(options.Lock, visit)
+		}
+		visit.AddToolFaults()
+		smoke.run(ctx, client, visit)
+		return nil
+	}
+	var visits []*survey.Visit
+	err = s.VisitAll(ctx, options.Servers.Entries, inspect, func(visit *survey.Visit) {
+		if options.Strict && visit.Faults() > 0 {
+			message := render.Count(visit.Faults(), "protocol fault") + " under --strict; see the warnings"
+			visit.Fail(&failure.Error{Exit: failure.ExitBroken, Kind: failure.Protocol, Message: message}, secrets)
+		}
+		visits = append(visits, visit)
+		table.Add(judgeDrift(visit.Server, options.FailOn))
+	})
+	if err != nil {
+		return err
+	}
+	for _, name := range unconfigured {
+		changes := serverChange("in the lock, but no longer in the config")
+		table.Add(judgeDrift(report.Server{Name: name, File: options.LockPath, Changes: changes}, options.FailOn))
+	}
+	for _, row := range smoke.missingEverywhere(visits) {
+		table.Add(row)
+	}
+	table.Finish(options.Servers.Files, options.LockPath, secrets)
+	return cmp.Or(writeReports(out, table.Servers, options), verdict(table))
+}
+
+func printHeading(out *render.Streams, options Options) {
+	subject := "the server"
+	if files := options.Servers.Files; len(files) > 0 {
+		subject = "the servers of " + strings.Join(files, ", ")
+	}
+	switch {
+	case options.JSON:
+	case options.LockPath == "":
+		out.Println("Checking ", render.Line(subject), " without a lock: only for an answer\n")
+	default:
+		out.Println("Checking ", render.Line(subject+" against "+options.LockPath), "\n")
+	}
+}
+
+func changesSince(locked contract.Lock, visit *survey.Visit) []contract.Change {
+	approval, known := locked.Servers[visit.Name]
+	if !known {
+		return serverChange("not in the lock, so never approved")
+	}
+	return contract.Diff(approval.Contract, visit.Contract)
+}
+
+func serverChange(message string) []contract.Change {
+	return []contract.Change{{Severity: contract.Review, Path: "server", Message: message}}
+}
+
+// judgeDrift gives a server the status and exit code that its changes call for.
+func judgeDrift(server report.Server, failOn contract.Severity) report.Server {
+	if len(server.Changes) > 0 && server.Status != report.Failed {
+		server.Status = report.Drift
+	}
+	fails := func(change contract.Change) bool { return change.Severity.AtLeast(failOn) }
+	if slices.ContainsFunc(server.Changes, fails) {
+		server.Exit = failure.CombineExits(server.Exit, failure.ExitFindings)
+	}
+	return server
+}
+
+func writeReports(out *render.Streams, servers []report.Server, options Options) error {
+	if render.UnderGitHub() {
+		printAnnotations(out, servers, options.JSON)
+	}
+	_ = out.Flush() // since a report may go to /dev/stdout
+	var junitErr, markdownErr error
+	if options.JUnitPath != "" {
+		junitErr = textfile.Write(options.JUnitPath, report.JUnit(servers))
+	}
+	if options.MarkdownPath != "" {
+		markdownErr = textfile.Write(options.MarkdownPath, report.Markdown(servers))
+	}
+	return failure.AfterAnswer(cmp.Or(junitErr, markdownErr))
+}
+
+// printAnnotations keeps them out of JSON on stdout. GitHub's runner reads both streams.
+func printAnnotations(out *render.Streams, servers []report.Server, toStderr bool) {
+	for _, server := range servers {
+		for _, command := range report.Annotations(server) {
+			if toStderr {
+				out.Note(command + "\n")
+			} else {
+				out.Println(command)
+			}
+		}
+	}
+}
+
+func verdict(table *report.Table) error {
+	if table.Exit() == failure.ExitOK {
+		return nil
+	}
+	failed := &failure.Error{Exit: table.Exit(), Message: "the check failed", Answered: true}
+	if slices.ContainsFunc(table.Servers, func(server report.Server) bool { return len(server.Changes) > 0 }) {
+		return failed.WithHint("if the changes are wanted, approve them with mcpcall lock, and commit the lock")
+	}
+	return failed
+}

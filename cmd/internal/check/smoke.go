@@ -1,0 +1,137 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"mcpcall/cmd/internal/config"
+	"mcpcall/cmd/internal/connect"
+	"mcpcall/cmd/internal/contract"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/lookup"
+	"mcpcall/cmd/internal/present"
+	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/report"
+	"mcpcall/cmd/internal/secret"
+	"mcpcall/cmd/internal/steps"
+	"mcpcall/cmd/internal/suggest"
+	"mcpcall/cmd/internal/survey"
+	"mcpcall/cmd/internal/textfile"
+)
+
+// smokeTests are what --steps and --expect-tool ask of each server, by its name.
+type smokeTests struct {
+	steps    map[string][]steps.Step
+	tools    map[string][]string
+	anywhere []string // tools that any one of several servers may have
+	secrets  *secret.Masker
+}
+
+func planSmokeTests(
+	ctx context.Context, stdin io.Reader, secrets *secret.Masker, options Options,
+) (*smokeTests, error) {
+	plan := &smokeTests{tools: map[string][]string{}, secrets: secrets}
+	enabled := options.Servers.Enabled()
+	for _, expected := range options.ExpectTools {
+		server, tool, hasColon := strings.Cut(expected, ":")
+		switch {
+		case hasColon && hasServer(enabled, server):
+			plan.tools[server] = append(plan.tools[server], tool)
+		case len(enabled) == 1:
+			plan.tools[enabled[0].Name] = append(plan.tools[enabled[0].Name], expected)
+		default:
+			plan.anywhere = append(plan.anywhere, expected)
+		}
+	}
+	if options.StepsFile == "" {
+		return plan, nil
+	}
+	all, err := steps.Read(ctx, options.StepsFile, stdin)
+	if err != nil {
+		return nil, err
+	}
+	plan.steps, err = assignSteps(all, options.StepsFile, options.Servers)
+	return plan, err
+}
+
+func hasServer(entries []config.Entry, name string) bool {
+	return slices.ContainsFunc(entries, func(entry config.Entry) bool { return entry.Name == name })
+}
+
+// assignSteps returns the steps of a file by the name of their server.
+func assignSteps(all []steps.Step, file string, servers lookup.Selection) (map[string][]steps.Step, error) {
+	enabled := servers.Enabled()
+	if !servers.IsWholeProject() {
+		own, err := steps.ForServer(all, file, servers.Name)
+		return map[string][]steps.Step{enabled[0].Name: own}, err
+	}
+	assigned := map[string][]steps.Step{}
+	for _, step := range all {
+		fail := func(cause string) error {
+			const fix = `say which with "server":"NAME"; mcpcall servers lists them`
+			return &textfile.Error{File: file, Line: step.Line, Cause: cause, Fix: fix}
+		}
+		switch {
+		case step.Server == "" && len(enabled) == 1:
+			step.Server = enabled[0].Name
+		case step.Server == "":
+			return nil, fail("there are several servers, and the step names none")
+		case !hasServer(servers.Entries, step.Server):
+			return nil, fail(fmt.Sprintf("no server is called %q", step.Server))
+		}
+		assigned[step.Server] = append(assigned[step.Server], step)
+	}
+	return assigned, nil
+}
+
+// run tests one server. Its steps stop at the first that fails.
+func (t *smokeTests) run(ctx context.Context, client *connect.Client, visit *survey.Visit) {
+	for _, name := range t.tools[visit.Name] {
+		if _, found := visit.Listing.Find(name); !found {
+			visit.Fail(failure.UnknownTool(name, present.SortedNames(visit.Listing)), t.secrets)
+		}
+	}
+	performer := steps.NewPerformer(client, t.secrets)
+	for _, step := range t.steps[visit.Name] {
+		outcome := performer.Perform(ctx, step)
+		if tool, listed := visit.Listing.Find(step.Tool); listed && outcome.Err == nil {
+			if fault := contract.CheckOutput(tool.Raw, outcome.Result.Raw); fault != "" {
+				visit.AddFault(fmt.Sprintf("step on line %d: %s", step.Line, fault))
+			}
+		}
+		if !outcome.Passed() {
+			details := strings.Join(performer.Details(outcome, render.Palette{}), "\n")
+			message := fmt.Sprintf("the step on line %d (%s) failed\n%s", step.Line, step.Label(), details)
+			visit.Fail(&failure.Error{Exit: outcome.Exit, Kind: failure.Step, Message: message}, t.secrets)
+			return
+		}
+	}
+}
+
+// missingEverywhere returns a failed row for each tool that no server lists.
+func (t *smokeTests) missingEverywhere(visits []*survey.Visit) []report.Server {
+	if len(t.anywhere) == 0 {
+		return nil
+	}
+	var listed []string
+	for _, visit := range visits {
+		if visit.Status == report.Failed && visit.Revision == "" {
+			return nil // it has not answered, and may be the one that has the tool
+		}
+		listed = append(listed, present.SortedNames(visit.Listing)...)
+	}
+	var rows []report.Server
+	for _, name := range t.anywhere {
+		if slices.Contains(listed, name) {
+			continue
+		}
+		missing := failure.Refused(failure.Tool, "no server lists a tool named "+name)
+		row := report.Server{Name: "--expect-tool " + name}
+		row.Fail(missing.WithHint(suggest.DidYouMean(name, listed)), t.secrets)
+		rows = append(rows, row)
+	}
+	return rows
+}

@@ -1,0 +1,136 @@
+// Package connect reaches one server: it expands its entry, starts its process or
+// dials its URL, authenticates, and traces and logs the session. It sets no
+// deadline: the caller's context bounds everything.
+package connect
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"mcpcall/cmd/internal/elicit"
+	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/secret"
+	"mcpcall/session"
+	"mcpcall/session/oauth"
+	"mcpcall/session/transport"
+)
+
+// Options say how to talk to any server.
+type Options struct {
+	ClientVersion string
+	Protocol      string        // as in session.Options
+	Wait          time.Duration // for one answer
+	MaxMessage    int
+	CleanEnv      bool // a process inherits only the variables that strict clients pass on
+
+	TLS   TLSOptions
+	OAuth OAuthOptions
+	Input elicit.Options
+	Log   LogOptions
+
+	Verbose       bool // show the server's stderr, progress and notifications
+	Notifications bool // show its notifications
+	Trace         bool
+}
+
+// IsProtocolForced reports whether the protocol version is given, not detected.
+func (o Options) IsProtocolForced() bool { return o.Protocol != session.Auto }
+
+// Connector opens connections. Several goroutines may use it at once.
+type Connector struct {
+	Options Options
+	Streams *render.Streams // only stderr is written to
+	Secrets *secret.Masker
+	Cleanup *Cleanup
+}
+
+// Client is an open session with a server.
+type Client struct {
+	*session.Session
+	Questions *elicit.Responder
+	Startup   time.Duration // until the server had answered
+
+	route    route
+	closeLog func()
+}
+
+// route is the way to a target.
+type route struct {
+	dial transport.Dialer
+	// These are nil for a process.
+	oauth *oauth.Transport
+	base  *http.Transport
+}
+
+// Open is the one way to reach a server. If it fails, nothing is left running.
+func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Client, error) {
+	observer := c.newObserver(watch)
+	way, err := c.routeTo(target, observer)
+	if err != nil {
+		return nil, err
+	}
+	questions := elicit.New(c.Streams, target.Label(), c.Options.Input)
+	settings := session.Options{
+		Protocol:      c.Options.Protocol,
+		Wait:          c.Options.Wait,
+		ClientVersion: c.Options.ClientVersion,
+		Input:         questions.Input(),
+	}
+	observer.attach(&settings)
+	finishLog := c.attachLog(target, &settings)
+
+	started := time.Now()
+	opened, err := session.Open(ctx, c.Cleanup.track(way.dial), settings)
+	if err != nil {
+		finishLog(err)
+		way.close()
+		return nil, err
+	}
+	return &Client{
+		Session:   opened,
+		Questions: questions,
+		Startup:   time.Since(started),
+		route:     way,
+		closeLog:  func() { finishLog(nil) },
+	}, nil
+}
+
+func (c *Connector) routeTo(target Target, observer *observer) (route, error) {
+	if target.IsRemote() {
+		return c.httpRoute(target, observer)
+	}
+	return c.processRoute(target), nil
+}
+
+func (r route) close() {
+	if r.oauth != nil {
+		r.oauth.Wait()
+		r.base.CloseIdleConnections()
+	}
+}
+
+// Close returns when the server is gone.
+func (c *Client) Close() {
+	c.Session.Close()
+	c.closeLog()
+	c.route.close()
+}
+
+// StartClosing lets the server exit while its answer is being printed. Close must
+// still be called.
+func (c *Client) StartClosing() {
+	go c.Session.Close()
+}
+
+// Login gets a token now, even if the server has not asked for one. The server
+// must be at a URL.
+func (c *Client) Login(ctx context.Context) error { return c.route.oauth.Login(ctx) }
+
+// SentTokens returns the OAuth tokens that the server has been sent.
+func (c *Client) SentTokens() []string {
+	if c.route.oauth == nil {
+		return nil
+	}
+	return c.route.oauth.Sent()
+}

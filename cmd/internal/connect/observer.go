@@ -1,0 +1,116 @@
+package connect
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/secret"
+	"mcpcall/session"
+	"mcpcall/session/transport"
+)
+
+// Watch is for a caller that talks to several servers at once. Its zero value
+// prints warnings as they come, and tags no line.
+type Watch struct {
+	Tag       string        // put before each line of this server on stderr
+	OnWarning func(Warning) // if set, it gets the warnings in place of stderr
+}
+
+// Warning is something that was worked around. Its message is not masked.
+type Warning struct {
+	Topic   Topic
+	Message string
+	Fault   bool // the server broke the protocol
+}
+
+// Topic is the same for every warning of one sort.
+type Topic string
+
+// The topics of package session that a caller tells apart.
+const (
+	TopicNoInputSchema Topic = "schema"
+	TopicRepeatedTool  Topic = "twice tools"
+)
+
+// observer shows on stderr what happens on a connection, besides the answer.
+type observer struct {
+	options Options
+	streams *render.Streams
+	secrets *secret.Masker
+	watch   Watch
+	started time.Time
+}
+
+func (c *Connector) newObserver(watch Watch) *observer {
+	return &observer{options: c.Options, streams: c.Streams, secrets: c.Secrets, watch: watch, started: time.Now()}
+}
+
+func (o *observer) attach(settings *session.Options) {
+	settings.OnWarning = o.warning
+	settings.OnStderr = o.stderr
+	settings.OnProgress = o.progress
+	if o.options.Verbose || o.options.Notifications {
+		settings.Logs = true
+		settings.OnNotification = o.notification
+	}
+	if o.options.Trace {
+		settings.OnTrace = o.trace
+	}
+}
+
+// show prints one line of a server's text after a label.
+func (o *observer) show(label, text string) {
+	if o.watch.Tag != "" {
+		label = "[" + render.Line(o.watch.Tag) + "] " + label
+	}
+	text = strings.ReplaceAll(o.secrets.Redact(text), "\t", "    ")
+	o.streams.Note(o.streams.ErrStyle.Dim(label) + " " + render.Line(text) + "\n")
+}
+
+func (o *observer) warning(warning transport.Warning) {
+	if o.watch.OnWarning == nil {
+		o.streams.Warn(o.secrets.Redact(warning.Message))
+		return
+	}
+	o.watch.OnWarning(Warning{Topic: Topic(warning.Topic), Message: warning.Message, Fault: warning.Fault})
+}
+
+func (o *observer) stderr(line string) {
+	if o.options.Verbose {
+		o.show("server:", line)
+	} else if o.streams.ShowsStatus() && strings.TrimSpace(line) != "" {
+		o.streams.SetStatusDetail(o.secrets.Redact(render.WithoutColor(line)))
+	}
+}
+
+func (o *observer) progress(progress session.Progress) {
+	o.streams.SetProgress(progress.Done, progress.Total, o.secrets.Redact(progress.Message))
+	if o.options.Verbose {
+		count := fmt.Sprintf("%g", progress.Done)
+		if progress.Total > 0 {
+			count += fmt.Sprintf("/%g", progress.Total)
+		}
+		o.show("progress:", strings.TrimSpace(count+" "+progress.Message))
+	}
+}
+
+func (o *observer) notification(method string, params gjson.Result) {
+	if method != "notifications/message" {
+		o.show("notification:", strings.TrimSpace(method+" "+params.Raw))
+		return
+	}
+	source := strings.TrimSpace(params.Get("level").Str + " " + params.Get("logger").Str)
+	o.show("log:", "["+source+"] "+params.Get("data").String())
+}
+
+func (o *observer) trace(outgoing bool, text string) {
+	arrow := "<-"
+	if outgoing {
+		arrow = "->"
+	}
+	o.show(fmt.Sprintf("%7.3fs %s", time.Since(o.started).Seconds(), arrow), text)
+}

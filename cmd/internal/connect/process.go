@@ -1,0 +1,57 @@
+package connect
+
+import (
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"mcpcall/session/transport"
+)
+
+func (c *Connector) processRoute(target Target) route {
+	c.Cleanup.AdoptOrphans()
+	inherited := ownEnv
+	if c.Options.CleanEnv {
+		inherited = cleanEnv
+	}
+	env := withoutVariables(append(inherited(), target.Inherited...), target.Unset...)
+	command := transport.Command{
+		Name:       target.Command[0],
+		Args:       target.Command[1:],
+		Env:        append(env, target.Env...),
+		Dir:        target.Dir,
+		MaxMessage: c.Options.MaxMessage,
+	}
+	return route{dial: command.Dial}
+}
+
+// ownEnv returns our environment, less the credentials that are meant for a URL.
+func ownEnv() []string {
+	return withoutVariables(os.Environ(), ClientSecretVariable, tokenVariable)
+}
+
+// cleanEnv returns the few variables that the strictest clients pass on.
+func cleanEnv() []string {
+	names := []string{"HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"}
+	if runtime.GOOS == "windows" {
+		names = []string{
+			"APPDATA", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATH", "PROCESSOR_ARCHITECTURE",
+			"PROGRAMFILES", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "USERNAME", "USERPROFILE",
+		}
+	}
+	env := []string{} // not nil, which would inherit everything
+	for _, name := range names {
+		if value, isSet := os.LookupEnv(name); isSet {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+func withoutVariables(env []string, names ...string) []string {
+	return slices.DeleteFunc(env, func(assignment string) bool {
+		name, _, _ := strings.Cut(assignment, "=")
+		return slices.Contains(names, name)
+	})
+}

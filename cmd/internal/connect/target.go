@@ -1,0 +1,190 @@
+package connect
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"mcpcall/cmd/internal/config"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/secret"
+	"mcpcall/cmd/internal/textfile"
+	"mcpcall/session/transport"
+)
+
+// Target is a server that is ready to be reached.
+type Target struct {
+	Entry config.Entry // as it was written
+	// Launch is the entry with its variables expanded and the overrides applied.
+	config.Launch
+	Header    http.Header    // all that is sent: Launch.Headers, MCPCALL_TOKEN and -H
+	Transport transport.Kind // HTTP or SSE; "" detects
+}
+
+// IsRemote reports whether the server is at a URL.
+func (t Target) IsRemote() bool { return t.Entry.Transport != config.Stdio }
+
+// isNamed reports whether the server has a name worth showing.
+func (t Target) isNamed() bool { return t.Entry.Name != "" && t.Entry.Name != config.DefaultName }
+
+// Label names the server for a person who waits for it.
+func (t Target) Label() string {
+	switch {
+	case t.isNamed():
+		return t.Entry.Name
+	case t.IsRemote():
+		return t.Address().Host
+	}
+	return secret.MaskURL(t.Command[0])
+}
+
+// Address returns the URL of a remote server.
+func (t Target) Address() *url.URL {
+	address, _ := url.Parse(t.URL) // Resolve has checked it
+	return address
+}
+
+// Overrides are what the command line lays over a server's own settings.
+type Overrides struct {
+	Env       []string // NAME=VALUE
+	EnvFiles  []string
+	Dir       string
+	Headers   []string // NAME: VALUE
+	Transport transport.Kind
+	Inputs    map[string]string // for a config's ${input:ID}
+}
+
+// Resolver makes targets of entries. Several goroutines may use it at once.
+type Resolver struct {
+	overrides Overrides
+	secrets   *secret.Masker
+	warn      func(string)
+	// env reads --env-file once, since it may be a pipe.
+	env func() ([]string, error)
+}
+
+// NewResolver returns a Resolver that tells secrets of each target's credentials.
+func NewResolver(overrides Overrides, secrets *secret.Masker, warn func(string)) *Resolver {
+	return &Resolver{overrides: overrides, secrets: secrets, warn: warn, env: sync.OnceValues(overrides.readEnv)}
+}
+
+// Overrides returns what the resolver lays over each entry.
+func (r *Resolver) Overrides() Overrides { return r.overrides }
+
+// Resolve returns how to reach a server now. It starts and contacts nothing.
+func (r *Resolver) Resolve(entry config.Entry) (Target, error) {
+	launch, err := entry.Launch(r.overrides.Inputs)
+	r.secrets.Add(launch.Secrets...)
+	if err != nil {
+		return Target{}, err
+	}
+	target := Target{Entry: entry, Launch: launch}
+	if target.IsRemote() {
+		return r.resolveRemote(target)
+	}
+	return r.resolveProcess(target)
+}
+
+func (o Overrides) readEnv() ([]string, error) {
+	var env []string
+	for _, path := range o.EnvFiles {
+		assignments, err := textfile.ReadEnv(path)
+		if err != nil {
+			return nil, err
+		}
+		env = append(env, assignments...)
+	}
+	for _, assignment := range o.Env {
+		if name, _, assigns := strings.Cut(assignment, "="); !assigns || name == "" {
+			return nil, failure.Usagef("--env takes NAME=VALUE").
+				WithHint(`to pass on a variable of yours, write --env NAME="$NAME"`)
+		}
+	}
+	return append(env, o.Env...), nil
+}
+
+func (r *Resolver) resolveProcess(target Target) (Target, error) {
+	env, err := r.env()
+	if err != nil {
+		return Target{}, err
+	}
+	target.Env = slices.Concat(target.Env, env)
+	if dir := r.overrides.Dir; dir != "" {
+		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+			return Target{}, failure.Usagef("--cwd %s: no such folder", dir)
+		}
+		target.Dir = dir
+	}
+	for _, assignment := range target.Env {
+		name, value, _ := strings.Cut(assignment, "=")
+		r.secrets.AddSetting(name, value)
+	}
+	r.secrets.AddWords(target.Command)
+	return target, nil
+}
+
+func (r *Resolver) resolveRemote(target Target) (Target, error) {
+	entry := target.Entry
+	header, err := ownHeader(target)
+	if err != nil {
+		return Target{}, err
+	}
+	if entry.HeadersHelper && len(r.overrides.Headers) == 0 {
+		r.warn(fmt.Sprintf("%s: server %s: mcpcall does not run headersHelper; give its headers with -H",
+			entry.Place(), entry.Name))
+	}
+	given, err := ParseHeaders(r.overrides.Headers)
+	if err != nil {
+		return Target{}, err
+	}
+	maps.Copy(header, given)
+	target.Header = header
+	target.Transport = r.overrides.Transport
+	if !entry.Detect {
+		target.Transport = cmp.Or(target.Transport, transport.Kind(entry.Transport))
+	}
+	for name, values := range header {
+		for _, value := range values {
+			r.secrets.AddSetting(name, value)
+		}
+	}
+	r.secrets.Add(secret.InURL(target.URL)...)
+	return target, nil
+}
+
+// ownHeader checks a target's URL, and returns the headers that it has before -H.
+// MCPCALL_TOKEN goes only to --url, since a config may name any number of hosts.
+func ownHeader(target Target) (http.Header, error) {
+	entry := target.Entry
+	if entry.OnCommandLine() {
+		header, err := environmentToken()
+		return header, cmp.Or(err, checkURL(target.URL))
+	}
+	if err := checkURL(target.URL); err != nil {
+		return nil, errorInEntry(entry, entry.URLLine, err)
+	}
+	header := http.Header{}
+	for _, setting := range target.Headers {
+		if err := addHeader(header, setting.Name, setting.Value); err != nil {
+			return nil, errorInEntry(entry, setting.Line, err)
+		}
+	}
+	return header, nil
+}
+
+// errorInEntry gives a place in a config file to an error about a value.
+func errorInEntry(entry config.Entry, line int, err error) error {
+	explained := failure.Explain(err)
+	return &textfile.Error{
+		File:  entry.File,
+		Line:  line,
+		Cause: "server " + entry.Name + ": " + explained.Message,
+		Fix:   strings.Join(explained.Hints, "; "),
+	}
+}

@@ -1,0 +1,144 @@
+package failure
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/secret"
+	"mcpcall/session/oauth"
+	"mcpcall/session/transport"
+)
+
+const proxyLoginHint = "the proxy wants a credential; " +
+	"give it in HTTPS_PROXY or HTTP_PROXY, as http://USER:PASSWORD@HOST:PORT"
+
+func explainConnect(e *transport.ConnectError) *Error {
+	cause, hint := networkCause(e)
+	return &Error{
+		Exit:    ExitBroken,
+		Kind:    Connect,
+		Message: "cannot connect to " + e.Host + ": " + cause,
+		Hints:   []string{hint},
+	}
+}
+
+// networkCause puts a network error into plain words.
+func networkCause(e *transport.ConnectError) (cause, hint string) {
+	if operation, ok := errors.AsType[*net.OpError](e); ok && operation.Op == "proxyconnect" {
+		return "the proxy cannot be reached (" + operation.Err.Error() + ")",
+			"check HTTPS_PROXY and HTTP_PROXY, or name this host in NO_PROXY"
+	}
+	// The status text is all that net/http keeps of a refused CONNECT.
+	if e.Err.Error() == http.StatusText(http.StatusProxyAuthRequired) {
+		return "the proxy answered HTTP 407 " + e.Err.Error(), proxyLoginHint
+	}
+	if lookup, ok := errors.AsType[*net.DNSError](e); ok {
+		return "DNS cannot resolve the name " + lookup.Name, "check its spelling, and your network or VPN"
+	}
+	if _, ok := errors.AsType[x509.UnknownAuthorityError](e); ok {
+		return "its certificate is signed by an authority that this machine does not trust",
+			"trust that authority with --ca-file FILE, or skip the check with --insecure"
+	}
+	if verification, ok := errors.AsType[*tls.CertificateVerificationError](e); ok {
+		return "its certificate is not valid (" + strings.TrimPrefix(verification.Err.Error(), "x509: ") + ")",
+			"check the host's name and this machine's clock; --insecure skips the check"
+	}
+	if _, ok := errors.AsType[tls.RecordHeaderError](e); ok {
+		return "it does not speak TLS", "try http:// in place of https://"
+	}
+	// The text is matched because the error's number differs on Windows.
+	if strings.Contains(e.Err.Error(), "refused") {
+		return "connection refused", "nothing listens there; check that the server is running, and its port"
+	}
+	return e.Err.Error(), "check the URL, the network and any proxy"
+}
+
+// explainReply says what an HTTP response without an answer is likely to mean.
+func explainReply(e *transport.ReplyError) *Error {
+	if e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden {
+		return explainUnauthorized(e)
+	}
+	return &Error{Exit: ExitBroken, Kind: HTTP, Message: e.Error(), RPC: e.RPC, Hints: []string{replyHint(e)}}
+}
+
+func explainUnauthorized(e *transport.ReplyError) *Error {
+	const headerHint = `send a credential with -H "Authorization: Bearer TOKEN", or set MCPCALL_TOKEN`
+	explained := &Error{Exit: ExitUnauthorized, Kind: Auth, Message: e.Error(), RPC: e.RPC}
+	for _, challenge := range e.Header.Values("WWW-Authenticate") {
+		explained.Message += "\nit asks for: " + challenge
+	}
+	challenges := strings.ToLower(explained.Message)
+	switch {
+	case strings.Contains(challenges, "insufficient_scope"):
+		return explained.WithHint(
+			"the token lacks a scope; --login on this command asks for it, and it must be yours to grant")
+	case e.Status == http.StatusForbidden:
+		return explained.WithHint(
+			"check that the credential is right for this server, and has the rights that it needs")
+	case strings.Contains(challenges, "bearer") || e.Header.Get("WWW-Authenticate") == "":
+		address := render.ShellWords([]string{secret.MaskURL(e.URL.String())})
+		return explained.WithHint(
+			"log in with: mcpcall login --url "+address,
+			"or "+headerHint+"; either wins over a login")
+	}
+	return explained.WithHint(headerHint)
+}
+
+func replyHint(e *transport.ReplyError) string {
+	retryAfter := e.Header.Get("Retry-After")
+	switch {
+	case e.Status == http.StatusProxyAuthRequired:
+		return proxyLoginHint
+	case e.Status == http.StatusBadRequest && e.URL.Scheme == "http" && strings.Contains(e.Body, " HTTPS "):
+		return "try https:// in place of http://"
+	case e.SessionExpired:
+		return "the server forgets its sessions; behind a load balancer, each must stay with one instance"
+	case e.Status/100 == 3:
+		return "if that address is the MCP server, give it as the URL; " +
+			"if it is a login page, the server needs a credential"
+	case e.Status == http.StatusTooManyRequests && strings.ContainsAny(retryAfter, "0123456789"):
+		return "the server says Retry-After: " + retryAfter + ", which is past --wait; raise that, or try again later"
+	case e.Status == http.StatusTooManyRequests:
+		return "the server is limiting requests; try again later"
+	case e.Status >= http.StatusInternalServerError:
+		return "the server, or a gateway before it, is failing; its own log should say why"
+	case e.Status == http.StatusNotFound, e.Status == http.StatusMethodNotAllowed, e.HTML:
+		return pathHint(e.URL)
+	}
+	return "--trace shows every request and reply"
+}
+
+func pathHint(address *url.URL) string {
+	if strings.TrimSuffix(address.Path, "/") == "/mcp" {
+		return "check the URL's host, port and path against the server's documentation; old servers answer at /sse"
+	}
+	usual := address.Scheme + "://" + address.Host + "/mcp"
+	return "check the URL's path; most servers answer at /mcp, as in " + usual + ", and old ones at /sse"
+}
+
+func explainAuth(e *oauth.Error) *Error {
+	return &Error{Exit: ExitUnauthorized, Kind: Auth, Message: e.Error(), Hints: []string{oauthHint(e)}}
+}
+
+func oauthHint(e *oauth.Error) string {
+	switch {
+	case errors.Is(e, oauth.ErrNoMetadata):
+		return `the server may want a fixed credential instead: -H "Authorization: Bearer TOKEN", or MCPCALL_TOKEN`
+	case errors.Is(e, oauth.ErrNoClient):
+		return "register a client with it yourself, and give --client-id, with MCPCALL_CLIENT_SECRET if it has one"
+	case errors.Is(e, oauth.ErrNoKey):
+		return "give this command the --client-id and --client-key of that login"
+	case errors.Is(e, oauth.ErrCallback):
+		return "end the program that has that port, or choose another --callback-port; " +
+			"for several servers, add --jobs 1"
+	case errors.Is(e, oauth.ErrRenewal):
+		return "the login is kept, so try again later; if this lasts, mcpcall login replaces it"
+	}
+	return "--trace shows each request of the flow"
+}

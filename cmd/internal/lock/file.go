@@ -1,0 +1,63 @@
+package lock
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"mcpcall/cmd/internal/contract"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/lookup"
+	"mcpcall/cmd/internal/textfile"
+)
+
+// DefaultPath is the lock of a project.
+const DefaultPath = "mcp.lock.json"
+
+// Read returns an empty lock, and found false, where there is no file.
+func Read(path string) (lock contract.Lock, found bool, err error) {
+	lock, err = contract.ReadLock(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return contract.Lock{}, false, nil
+	}
+	return lock, err == nil, err
+}
+
+// MissingError is the failure for a lock that was named, and does not exist.
+func MissingError(path string) error {
+	return failure.Explain(textfile.SystemError(path, fs.ErrNotExist)).
+		WithHint("write it with: mcpcall lock --lock " + path)
+}
+
+func write(path string, lock contract.Lock) error {
+	text := lock.Text()
+	if len(text) > contract.MaxLockSize {
+		return &textfile.Error{
+			File:  path,
+			Cause: fmt.Sprintf("not written: it would pass the limit of %d MiB", contract.MaxLockSize>>20),
+			Fix:   "give the largest servers a lock each, with --server NAME --lock FILE",
+		}
+	}
+	return textfile.Replace(path, text, 0o666)
+}
+
+// Unconfigured returns, sorted, the servers that a lock has and the project lacks.
+// It returns none where only a part of the project is selected.
+func Unconfigured(lock contract.Lock, selection lookup.Selection) []string {
+	if !selection.IsWholeProject() {
+		return nil
+	}
+	configured := map[string]bool{}
+	for _, name := range selection.Names() {
+		configured[name] = true
+	}
+	var names []string
+	for name := range lock.Servers {
+		if !configured[name] {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}

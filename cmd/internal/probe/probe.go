@@ -1,0 +1,85 @@
+// Package probe does the work of the commands that talk to one server: listing,
+// calling, describing, reading and logging in.
+package probe
+
+import (
+	"context"
+	"time"
+
+	"mcpcall/cmd/internal/connect"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/present"
+	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/secret"
+)
+
+// Options say what happens around a command's requests.
+type Options struct {
+	Output present.Options
+	// Linger is how long to stay connected after the answer, for notifications.
+	Linger time.Duration
+	// Subscribe has the resources whose changes are reported while lingering.
+	Subscribe []string
+}
+
+// Probe is an open connection, and the place where its answers are printed.
+type Probe struct {
+	Client *connect.Client
+
+	options        Options
+	protocolForced bool
+	printer        *present.Printer
+	streams        *render.Streams
+	secrets        *secret.Masker
+}
+
+// Work is what a command does with its server.
+type Work func(ctx context.Context, p *Probe) error
+
+// Run connects to a server, does work with a status line on the terminal, and
+// returns when the server is gone.
+func Run(ctx context.Context, connector *connect.Connector, target connect.Target, options Options, work Work) error {
+	streams := connector.Streams
+	if target.IsRemote() {
+		streams.BeginStatus("connecting to " + target.Label())
+	} else {
+		streams.BeginStatus("starting " + target.Label())
+	}
+	defer streams.EndStatus()
+	client, err := connector.Open(ctx, target, connect.Watch{})
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+
+	streams.BeginStatus("waiting for " + target.Label())
+	if options.Linger > 0 {
+		if err := client.Subscribe(ctx, options.Subscribe...); err != nil {
+			return err
+		}
+	}
+	err = work(ctx, &Probe{
+		Client:         client,
+		options:        options,
+		protocolForced: connector.Options.IsProtocolForced(),
+		printer:        present.New(streams, options.Output),
+		streams:        streams,
+		secrets:        connector.Secrets,
+	})
+	err = client.Questions.FinishRequest(err)
+	if hints := client.Questions.TakeHints(); err != nil && hints != nil {
+		err = failure.Explain(err).WithHint(hints...)
+	}
+	streams.EndStatus()
+
+	// Flush now, so that the answer does not wait for the server to exit.
+	flushErr := streams.Flush()
+	isServerWell := err == nil || failure.Explain(err).Exit == failure.ExitRefused
+	if options.Linger > 0 && isServerWell && flushErr == nil {
+		select {
+		case <-ctx.Done():
+		case <-time.After(options.Linger):
+		}
+	}
+	return err
+}

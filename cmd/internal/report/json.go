@@ -1,0 +1,76 @@
+package report
+
+import (
+	"encoding/json"
+
+	"mcpcall/cmd/internal/contract"
+	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/secret"
+)
+
+type reportJSON struct {
+	Servers []serverJSON `json:"servers"`
+	Files   []string     `json:"files"`
+	Lock    string       `json:"lock,omitempty"`
+}
+
+type serverJSON struct {
+	Name      string          `json:"name"`
+	Status    Status          `json:"status"`
+	Revision  string          `json:"revision,omitempty"`
+	ToolCount *int            `json:"toolCount,omitempty"`
+	Ms        json.Number     `json:"ms,omitempty"`
+	Changes   []changeJSON    `json:"changes"`
+	Warnings  []string        `json:"warnings"`
+	Error     json.RawMessage `json:"error,omitempty"`
+}
+
+type changeJSON struct {
+	Severity contract.Severity `json:"severity"`
+	Path     string            `json:"path"`
+	Message  string            `json:"message"`
+	Old      json.RawMessage   `json:"old,omitempty"`
+	New      json.RawMessage   `json:"new,omitempty"`
+}
+
+func toJSON(servers []Server, files []string, lockPath string, secrets *secret.Masker) string {
+	whole := reportJSON{
+		Servers: make([]serverJSON, len(servers)),
+		Files:   append([]string{}, files...),
+		Lock:    lockPath,
+	}
+	for i, server := range servers {
+		whole.Servers[i] = newServerJSON(server, secrets)
+	}
+	return render.SafeJSON(jsontext.Marshal(whole))
+}
+
+func newServerJSON(server Server, secrets *secret.Masker) serverJSON {
+	object := serverJSON{
+		Name:     server.Name,
+		Status:   server.Status,
+		Revision: server.Revision,
+		Changes:  make([]changeJSON, len(server.Changes)),
+		Warnings: append([]string{}, server.Warnings...),
+	}
+	if server.Revision != "" {
+		object.ToolCount = &server.Tools
+	}
+	if server.Took > 0 {
+		object.Ms = render.Milliseconds(server.Took)
+	}
+	for i, change := range server.Changes {
+		object.Changes[i] = changeJSON{
+			Severity: change.Severity,
+			Path:     change.Path,
+			Message:  change.Message,
+			Old:      json.RawMessage(change.Old),
+			New:      json.RawMessage(change.New),
+		}
+	}
+	if server.Failure != nil {
+		object.Error = json.RawMessage(server.Failure.JSON(secrets))
+	}
+	return object
+}

@@ -1,0 +1,52 @@
+package cmd
+
+import (
+	"context"
+
+	"mcpcall/cmd/internal/connect"
+	"mcpcall/cmd/internal/elicit"
+	"mcpcall/cmd/internal/present"
+	"mcpcall/cmd/internal/probe"
+)
+
+func newConnector(a *app, options connect.Options) *connect.Connector {
+	return &connect.Connector{Options: options, Streams: a.streams, Secrets: &a.secrets, Cleanup: &a.cleanup}
+}
+
+// terminalPrompt returns how to ask the user a server's question, or nil if
+// nobody is there.
+func terminalPrompt(a *app) elicit.LineReader {
+	if !a.streams.Interactive() {
+		return nil
+	}
+	return elicit.Lines(a.streams.In)
+}
+
+// probeRequest is the command line of a command that talks to one server.
+type probeRequest struct {
+	flags         *connectFlags
+	serverCommand []string // what follows "--"
+	output        present.Options
+	subscribe     []string
+	stdinIsTaken  bool // so no question can be asked
+}
+
+// runProbe does work on the server that the command line names, within --timeout.
+func runProbe(ctx context.Context, a *app, request probeRequest, work probe.Work) error {
+	flags := request.flags
+	options, err := flags.options(a)
+	if err != nil {
+		return err
+	}
+	if !request.stdinIsTaken {
+		options.Input.ReadLine = terminalPrompt(a)
+	}
+	target, _, err := flags.target(a, request.serverCommand)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, flags.timeoutOrDefault(options.Wait))
+	defer cancel()
+	around := probe.Options{Output: request.output, Linger: flags.linger.Duration, Subscribe: request.subscribe}
+	return probe.Run(ctx, newConnector(a, options), target, around, work)
+}

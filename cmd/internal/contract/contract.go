@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/cmd/internal/schema"
 	"mcpcall/jsonrpc"
 )
 
@@ -16,7 +17,7 @@ import (
 // that jsonrpc.Validate allows.
 const maxDefinitionDepth = 990
 
-// Launch is how a server is reached. Its maker has masked the secrets.
+// Launch is how a server is reached. The caller must have masked its secrets.
 type Launch struct {
 	Transport         string
 	Command           []string
@@ -71,8 +72,8 @@ func parseDefinition(text string) *node {
 }
 
 // sortSets sorts the arrays of a schema whose order means nothing.
-func sortSets(schema *node) {
-	for _, keyword := range schema.Members() {
+func sortSets(root *node) {
+	for _, keyword := range root.Members() {
 		switch keyword.Name {
 		case "required", "enum", "type":
 			sortElements(keyword)
@@ -81,7 +82,7 @@ func sortSets(schema *node) {
 				sortElements(names)
 			}
 		}
-		for _, child := range subschemas(keyword) {
+		for _, child := range schema.Subschemas(keyword) {
 			sortSets(child)
 		}
 	}
@@ -104,7 +105,7 @@ func (l Launch) text() string {
 	set := func(names []string) string {
 		valid := make([]string, len(names))
 		for i, name := range names {
-			valid[i] = string([]rune(name)) // sorted as the lock will spell it
+			valid[i] = string([]rune(name)) // invalid UTF-8 sorts as the U+FFFD that is stored
 		}
 		slices.Sort(valid)
 		return jsontext.Strings(slices.Compact(valid))
@@ -120,8 +121,8 @@ func (l Launch) text() string {
 	})
 }
 
-// heading returns all but the lists of definitions, as a JSON object.
-func (c Contract) heading() string {
+// metadata returns all but the lists of definitions, as a JSON object.
+func (c Contract) metadata() string {
 	return withoutEmpty(jsonrpc.Object{
 		{Name: "launch", Value: c.Launch.text()},
 		{Name: "name", Value: jsonrpc.Quote(c.Name)},
@@ -132,7 +133,10 @@ func (c Contract) heading() string {
 }
 
 func withoutEmpty(object jsonrpc.Object) string {
-	return slices.DeleteFunc(object, func(m jsonrpc.Member) bool { return m.Value == `""` || m.Value == "[]" || m.Value == "{}" }).String()
+	isEmpty := func(m jsonrpc.Member) bool {
+		return m.Value == `""` || m.Value == "[]" || m.Value == "{}"
+	}
+	return slices.DeleteFunc(object, isEmpty).String()
 }
 
 // list is one of a contract's lists of definitions.
@@ -145,8 +149,13 @@ type list struct {
 
 func (c Contract) lists() []list {
 	return []list{
-		{"tools", "tool", "name", c.Tools},
-		{"prompts", "prompt", "name", c.Prompts},
-		{"resourceTemplates", "resource template", "uriTemplate", c.ResourceTemplates},
+		{field: "tools", noun: "tool", key: "name", texts: c.Tools},
+		{field: "prompts", noun: "prompt", key: "name", texts: c.Prompts},
+		{
+			field: "resourceTemplates",
+			noun:  "resource template",
+			key:   "uriTemplate",
+			texts: c.ResourceTemplates,
+		},
 	}
 }

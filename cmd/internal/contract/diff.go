@@ -9,12 +9,13 @@ import (
 
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/schema"
 )
 
 // Severity is how much a change matters.
 type Severity string
 
-// The severities, from the gravest.
+// The severities, from the most severe.
 const (
 	Breaking   Severity = "breaking"   // what worked may now fail
 	Review     Severity = "review"     // a person has to judge it
@@ -23,7 +24,7 @@ const (
 
 func (s Severity) rank() int { return slices.Index([]Severity{Breaking, Review, Compatible}, s) }
 
-// AtLeast reports whether s is as grave as other, or graver.
+// AtLeast reports whether s is at least as severe as other.
 func (s Severity) AtLeast(other Severity) bool { return s.rank() <= other.rank() }
 
 // Change is one difference between two contracts. Path and Message are each
@@ -34,14 +35,16 @@ type Change struct {
 	Old, New      string // JSON text, or "" where there is none
 }
 
-// Diff returns how live differs from approved, the gravest change first and
+// Diff returns how live differs from approved, the most severe change first and
 // then by path. It is empty exactly when both would be locked as the same text.
 func Diff(approved, live Contract) []Change {
 	var d differ
-	d.heading(jsontext.Parse(approved.heading()), jsontext.Parse(live.heading()))
+	d.metadata(jsontext.Parse(approved.metadata()), jsontext.Parse(live.metadata()))
 	liveLists := live.lists()
 	for i, before := range approved.lists() {
-		d.list(before, canonicalList(before.texts, before.key), canonicalList(liveLists[i].texts, before.key))
+		was := canonicalList(before.texts, before.key)
+		is := canonicalList(liveLists[i].texts, before.key)
+		d.list(before, was, is)
 	}
 	slices.SortStableFunc(d.changes, func(a, b Change) int {
 		if a.Severity != b.Severity {
@@ -59,10 +62,16 @@ type differ struct {
 }
 
 func (d *differ) add(severity Severity, path, message, before, after string) {
-	d.changes = append(d.changes, Change{severity, path, clip(message, maxMessage), before, after})
+	d.changes = append(d.changes, Change{
+		Severity: severity,
+		Path:     path,
+		Message:  clip(message, maxMessage),
+		Old:      before,
+		New:      after,
+	})
 }
 
-func (d *differ) heading(before, after *node) {
+func (d *differ) metadata(before, after *node) {
 	for _, name := range memberNames(before, after) {
 		was, is := before.Get(name), after.Get(name)
 		switch {
@@ -86,7 +95,8 @@ func (d *differ) launch(before, after *node) {
 		return render.ShellWords(words)
 	}
 	for _, name := range memberNames(before, after) {
-		if was, is := before.Get(name), after.Get(name); name == "command" && was.Text() != is.Text() {
+		was, is := before.Get(name), after.Get(name)
+		if name == "command" && was.Text() != is.Text() {
 			d.add(Review, "launch.command", fromTo(line(was), line(is)), was.Text(), is.Text())
 		} else {
 			d.value(member("launch", name), was, is)
@@ -96,16 +106,18 @@ func (d *differ) launch(before, after *node) {
 
 // value reports for review how two pieces of plain data differ.
 func (d *differ) value(path string, before, after *node) {
-	const shortText = 40 // reads better whole than word by word
+	const maxShownWhole = 40 // a longer string reads better word by word
 	was, is := before.Text(), after.Text()
+	bothAre := func(kind jsontext.Kind) bool { return before.Kind() == kind && after.Kind() == kind }
 	switch {
 	case was == is:
-	case before.Kind() == jsontext.KindObject && after.Kind() == jsontext.KindObject:
+	case bothAre(jsontext.KindObject):
 		for _, name := range memberNames(before, after) {
 			d.value(member(path, name), before.Get(name), after.Get(name))
 		}
-	case before.Kind() == jsontext.KindString && after.Kind() == jsontext.KindString && max(len(was), len(is)) > shortText:
-		d.add(Review, path, "changed"+hiddenNote(before.Str(), after.Str())+": "+changedWords(before.Str(), after.Str()), was, is)
+	case bothAre(jsontext.KindString) && max(len(was), len(is)) > maxShownWhole:
+		note := hiddenNote(before.Str(), after.Str())
+		d.add(Review, path, "changed"+note+": "+changedWords(before.Str(), after.Str()), was, is)
 	default:
 		d.add(Review, path, fromTo(was, is)+hiddenNote(was, is), was, is)
 	}
@@ -143,14 +155,14 @@ func (d *differ) list(kind list, before, after []definition) {
 		case len(was) == 0:
 			added = append(added, is...)
 		case !slices.Equal(was, is):
-			d.namesakes(kind, was, is)
+			d.sameName(kind, was, is)
 		}
 	}
 	renamed := renames(removed, added, kind.key)
 	for i, each := range removed {
 		message := kind.noun + " removed"
 		if name, found := renamed[i]; found {
-			message += "; renamed to " + word(name) + "?"
+			message += "; renamed to " + displayName(name) + "?"
 		}
 		d.add(Breaking, member(kind.field, each.name), message, each.text, "")
 	}
@@ -177,6 +189,7 @@ func described(description *node) string {
 	return ": " + brief(description.Text())
 }
 
+// takeNamed removes the leading definitions called name from sorted, and returns them.
 func takeNamed(sorted *[]definition, name string) []definition {
 	n := 0
 	for n < len(*sorted) && (*sorted)[n].name == name {
@@ -187,11 +200,12 @@ func takeNamed(sorted *[]definition, name string) []definition {
 	return taken
 }
 
-// namesakes compares the definitions that share a name: one a side, unless the
+// sameName compares the definitions that share a name: one a side, unless the
 // server repeats itself.
-func (d *differ) namesakes(kind list, before, after []definition) {
+func (d *differ) sameName(kind list, before, after []definition) {
 	path := member(kind.field, before[0].name)
-	count := fmt.Sprintf("listed %s; was %s", render.Count(len(after), "time"), render.Count(len(before), "time"))
+	count := fmt.Sprintf("listed %s; was %s",
+		render.Count(len(after), "time"), render.Count(len(before), "time"))
 	before, after = without(before, after), without(after, before)
 	paired := min(len(before), len(after))
 	for i := range paired {
@@ -225,7 +239,8 @@ func (d *differ) definition(kind list, path string, before, after *node) {
 	for _, name := range memberNames(before, after) {
 		was, is := before.Get(name), after.Get(name)
 		found := len(d.changes)
-		switch field := kind.field + "." + name; {
+		field := kind.field + "." + name
+		switch {
 		case was.Text() == is.Text():
 		case field == "tools.inputSchema":
 			d.schema(member(path, "input"), input, was, is)
@@ -242,17 +257,17 @@ func (d *differ) definition(kind list, path string, before, after *node) {
 
 func (d *differ) outputSchema(path string, before, after *node) {
 	switch {
-	case isSchema(before) && isSchema(after):
+	case schema.IsSchema(before) && schema.IsSchema(after):
 		d.schema(path, output, before, after)
-	case isSchema(before):
+	case schema.IsSchema(before):
 		d.add(Breaking, path, "output schema removed; was "+outline(before), before.Text(), after.Text())
-	case isSchema(after):
+	case schema.IsSchema(after):
 		d.addition(path, "output schema added: "+outline(after), after.Text())
 		d.changes[len(d.changes)-1].Old = before.Text()
 	}
 }
 
-// arguments compares those of a prompt.
+// arguments compares the arguments of a prompt.
 func (d *differ) arguments(path string, beforeList, afterList *node) {
 	before, beforeOrder := argumentsByName(beforeList)
 	after, afterOrder := argumentsByName(afterList)
@@ -261,7 +276,8 @@ func (d *differ) arguments(path string, beforeList, afterList *node) {
 	}
 	required := func(argument *node) bool { return argument.Get("required").Text() == "true" }
 	for _, name := range keysOfBoth(before, after) {
-		at, was, is := member(path, name), before[name], after[name]
+		at := member(path, name)
+		was, is := before[name], after[name]
 		switch {
 		case is == nil:
 			d.add(Breaking, at, "argument removed", was.Text(), "")
@@ -279,8 +295,10 @@ func (d *differ) arguments(path string, beforeList, afterList *node) {
 		}
 	}
 	// Some clients take a prompt's arguments by position.
-	if len(afterOrder) >= len(beforeOrder) && len(without(beforeOrder, afterOrder)) == 0 && !slices.Equal(beforeOrder, afterOrder[:len(beforeOrder)]) {
-		d.add(Review, path, "order "+fromTo(listed(beforeOrder), listed(afterOrder)), beforeList.Text(), afterList.Text())
+	noneRemoved := len(without(beforeOrder, afterOrder)) == 0
+	if noneRemoved && !slices.Equal(beforeOrder, afterOrder[:len(beforeOrder)]) {
+		message := "order " + fromTo(listed(beforeOrder), listed(afterOrder))
+		d.add(Review, path, message, beforeList.Text(), afterList.Text())
 	}
 }
 
@@ -288,7 +306,8 @@ func argumentsByName(arguments *node) (byName map[string]*node, order []string) 
 	byName = map[string]*node{}
 	for _, argument := range arguments.Elements() {
 		if name := argument.Get("name").Str(); name != "" {
-			byName[name], order = argument, append(order, name)
+			byName[name] = argument
+			order = append(order, name)
 		}
 	}
 	return byName, order

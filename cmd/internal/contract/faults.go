@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/cmd/internal/schema"
 )
 
 const (
@@ -13,26 +14,21 @@ const (
 	maxSchemaFaults = 3
 )
 
-// Faults returns what an agent would trip on in a contract's tools, a line each.
+// Faults returns the ways in which a contract's tools break the protocol or
+// would confuse an agent, a line each.
 func Faults(c Contract) []string {
 	var faults []string
 	for tools := canonicalList(c.Tools, "name"); len(tools) > 0; {
 		name := tools[0].name
-		namesakes := takeNamed(&tools, name)
+		sameName := takeNamed(&tools, name)
 		if name == "" {
-			for _, each := range namesakes {
+			for _, each := range sameName {
 				faults = append(faults, "a tool has no name: "+brief(each.text))
 			}
 			continue
 		}
-		var found []string
-		if len(namesakes) > 1 {
-			found = append(found, fmt.Sprintf("duplicate name, listed %d times; a client can call only one of them", len(namesakes)))
-		}
-		if len(name) > maxToolName || strings.ContainsFunc(name, isForbiddenInName) {
-			found = append(found, fmt.Sprintf("invalid name; use 1 to %d of A-Z, a-z, 0-9, _, - and .", maxToolName))
-		}
-		for _, each := range namesakes {
+		found := nameFaults(name, len(sameName))
+		for _, each := range sameName {
 			found = append(found, toolFaults(jsontext.Parse(each.text))...)
 		}
 		for _, fault := range found {
@@ -42,24 +38,44 @@ func Faults(c Contract) []string {
 	return faults
 }
 
+func nameFaults(name string, timesListed int) []string {
+	const (
+		duplicate = "duplicate name, listed %d times; a client can call only one of them"
+		invalid   = "invalid name; use 1 to %d of A-Z, a-z, 0-9, _, - and ."
+	)
+	var faults []string
+	if timesListed > 1 {
+		faults = append(faults, fmt.Sprintf(duplicate, timesListed))
+	}
+	if len(name) > maxToolName || strings.ContainsFunc(name, isForbiddenInName) {
+		faults = append(faults, fmt.Sprintf(invalid, maxToolName))
+	}
+	return faults
+}
+
 func isForbiddenInName(r rune) bool {
-	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '_' && r != '-' && r != '.'
+	isLetter := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+	isDigit := '0' <= r && r <= '9'
+	return !isLetter && !isDigit && !strings.ContainsRune("_-.", r)
 }
 
 func toolFaults(tool *node) []string {
-	var faults []string
-	switch schema := tool.Get("inputSchema"); {
-	case schema == nil:
-		faults = append(faults, `no inputSchema; a tool without parameters has {"type":"object"}`)
-	case schema.Get("type").Str() != "object":
-		faults = append(faults, `invalid inputSchema: it must be an object with "type":"object", not `+brief(schema.Text()))
-	default:
-		faults = schemaFaults("inputSchema", schema)
-	}
-	if schema := tool.Get("outputSchema"); schema != nil {
-		faults = append(faults, schemaFaults("outputSchema", schema)...)
+	faults := inputFaults(tool.Get("inputSchema"))
+	if declared := tool.Get("outputSchema"); declared != nil {
+		faults = append(faults, schemaFaults("outputSchema", declared)...)
 	}
 	return faults
+}
+
+func inputFaults(declared *node) []string {
+	const notObject = `invalid inputSchema: it must be an object with "type":"object", not `
+	switch {
+	case declared == nil:
+		return []string{`no inputSchema; a tool without parameters has {"type":"object"}`}
+	case declared.Get("type").Str() != "object":
+		return []string{notObject + brief(declared.Text())}
+	}
+	return schemaFaults("inputSchema", declared)
 }
 
 // schemaFaults finds what no dialect from draft 4 to 2020-12 allows.
@@ -71,18 +87,24 @@ func schemaFaults(field string, root *node) []string {
 		}
 		faults = append(faults, "invalid "+field+path+": "+fault)
 	}
-	doc := newDocument(root)
-	// An address may be another spelling of some $id, which doc matches only as text.
+	document := schema.NewDocument(root)
 	hasIDs := strings.Contains(root.Text(), `"$id"`)
-	walk("", root, func(path string, schema *node) bool {
-		if !isSchema(schema) {
-			report(path, "a schema must be an object or a boolean, not "+brief(schema.Text()))
+	isDangling := func(ref *node) bool {
+		// The resolver matches an $id only as text, so a URL may be another spelling of one.
+		mayBeID := hasIDs && !strings.HasPrefix(ref.Str(), "#")
+		return document.Target(ref) == nil && !mayBeID
+	}
+	walk("", root, func(path string, subschema *node) bool {
+		if !schema.IsSchema(subschema) {
+			report(path, "a schema must be an object or a boolean, not "+brief(subschema.Text()))
 		}
-		for _, keyword := range schema.Members() {
-			if want := wanted(keyword); want != "" {
-				report(path, fmt.Sprintf("%q must be %s, not %s", keyword.Name, want, brief(keyword.Text())))
-			} else if keyword.Name == "$ref" && doc.targets[keyword] == nil && (!hasIDs || strings.HasPrefix(keyword.Str(), "#")) {
-				report(path, "$ref "+brief(keyword.Text())+" leads to nothing in this schema, and clients fetch no other")
+		for _, keyword := range subschema.Members() {
+			if want, ok := schema.CheckKeyword(keyword); !ok {
+				got := brief(keyword.Text())
+				report(path, fmt.Sprintf("%q must be %s, not %s", keyword.Name, want, got))
+			} else if keyword.Name == "$ref" && isDangling(keyword) {
+				const dangling = "$ref %s leads to nothing in this schema, and clients fetch no other"
+				report(path, fmt.Sprintf(dangling, brief(keyword.Text())))
 			}
 		}
 		return true
@@ -92,41 +114,4 @@ func schemaFaults(field string, root *node) []string {
 		faults[maxSchemaFaults-1] += fmt.Sprintf(" (and %d more)", more)
 	}
 	return faults
-}
-
-// wanted returns what a malformed keyword should have been, and otherwise "".
-func wanted(keyword *node) string {
-	kind := keyword.Kind()
-	unless := func(fine bool, want string) string {
-		if fine {
-			return ""
-		}
-		return want
-	}
-	number := kind == jsontext.KindNumber
-	switch keyword.Name {
-	case "type":
-		return unless(typesIn(keyword) != 0, "string, number, integer, boolean, object, array, null or a list of those")
-	case "required":
-		return unless(isNames(keyword), "an array of property names")
-	case "enum", "examples", "prefixItems":
-		return unless(kind == jsontext.KindArray, "an array")
-	case "allOf", "anyOf", "oneOf":
-		return unless(isCombination(keyword), "an array of one or more schemas")
-	case "properties", "patternProperties", "dependentSchemas", "dependentRequired", "dependencies", "$defs", "definitions":
-		return unless(kind == jsontext.KindObject, "an object")
-	case "title", "description", "pattern", "format", "$ref", "$schema", "$id", "$anchor":
-		return unless(kind == jsontext.KindString, "a string")
-	case "minimum", "maximum":
-		return unless(number, "a number")
-	case "exclusiveMinimum", "exclusiveMaximum":
-		return unless(number || kind == jsontext.KindBoolean, "a number")
-	case "multipleOf":
-		return unless(number && jsontext.CompareNumbers(keyword.Text(), "0") > 0, "a number above 0")
-	case "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "minContains", "maxContains":
-		return unless(number && jsontext.IsInteger(keyword.Text()) && keyword.Text()[0] != '-', "an integer, 0 or more")
-	case "uniqueItems":
-		return unless(kind == jsontext.KindBoolean, "true or false")
-	}
-	return ""
 }

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// minFolded is how many tools must share a change for it to be told once.
+	// minFolded is how many tools must share a change for it to be reported once.
 	minFolded      = 3
 	maxFoldedNames = 16
 )
@@ -23,15 +23,17 @@ func Fold(changes []Change) []Change {
 		}
 	}
 	var folded []Change
-	told := map[Change]bool{}
+	reported := map[Change]bool{}
 	for _, change := range changes {
 		general, _ := generalise(change)
-		switch names := tools[general]; {
+		names := tools[general]
+		switch {
 		case len(names) < minFolded:
 			folded = append(folded, change)
-		case !told[general]:
-			told[general] = true
-			general.Message += fmt.Sprintf(" (in %d tools: %s)", len(names), listedUpTo(names, maxFoldedNames))
+		case !reported[general]:
+			reported[general] = true
+			shown := listedUpTo(names, maxFoldedNames)
+			general.Message += fmt.Sprintf(" (in %d tools: %s)", len(names), shown)
 			folded = append(folded, general)
 		}
 	}

@@ -6,88 +6,21 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/cmd/internal/schema"
 )
 
-// typeSet is a set of JSON Schema's types. A number is an integer or a fraction.
-type typeSet uint8
+// diffStepsPerByte is small, since each step of a diff holds memory.
+const diffStepsPerByte = 8
 
-const (
-	typeString typeSet = 1 << iota
-	typeInteger
-	typeFraction
-	typeBoolean
-	typeObject
-	typeArray
-	typeNull
+// allOf is schemas that a value must satisfy together. With none, any value does.
+type allOf []*node
 
-	typeNumber = typeInteger | typeFraction
-	typeAny    = typeNull<<1 - 1
-)
-
-var typeNames = [...]struct {
-	name string
-	set  typeSet
-}{
-	{"string", typeString}, {"number", typeNumber}, {"integer", typeInteger}, {"boolean", typeBoolean},
-	{"object", typeObject}, {"array", typeArray}, {"null", typeNull},
-}
-
-func typeNamed(name string) typeSet {
-	for _, each := range typeNames {
-		if each.name == name {
-			return each.set
-		}
-	}
-	return 0
-}
-
-// typesIn returns what a type keyword allows, or 0 if it is malformed.
-func typesIn(keyword *node) typeSet {
-	types := typeNamed(keyword.Str())
-	for _, name := range keyword.Elements() {
-		if typeNamed(name.Str()) == 0 {
-			return 0
-		}
-		types |= typeNamed(name.Str())
-	}
-	return types
-}
-
-func typeOf(value *node) typeSet {
-	switch {
-	case value.Kind() != jsontext.KindNumber:
-		return typeNamed(string(value.Kind()))
-	case jsontext.IsInteger(value.Text()):
-		return typeInteger
-	}
-	return typeFraction
-}
-
-func (t typeSet) String() string {
-	switch t {
-	case typeAny:
-		return "any"
+func (a allOf) text() string {
+	switch len(a) {
 	case 0:
-		return "nothing"
-	}
-	var names []string
-	for _, each := range typeNames {
-		if t&each.set != 0 && (each.set != typeNumber || t&typeFraction != 0) {
-			names, t = append(names, each.name), t&^each.set
-		}
-	}
-	return strings.Join(names, "|")
-}
-
-// all is schemas that a value must satisfy together. With none, any value does.
-type all []*node
-
-func (a all) text() string {
-	if len(a) == 1 {
-		return a[0].Text()
-	}
-	if len(a) == 0 {
 		return ""
+	case 1:
+		return a[0].Text()
 	}
 	return `{"allOf":` + jsontext.Array(textsOf(a)) + "}"
 }
@@ -103,72 +36,87 @@ func textsOf(nodes []*node) []string {
 // form is one way to satisfy a schema: its keywords, merged with those behind
 // $ref and allOf and with one branch of each anyOf and oneOf.
 type form struct {
-	parts      all    // the schemas that it is merged from, less those that only point
+	parts      allOf  // the schemas that it is merged from, less those that only refer to others
 	branch     string // the text of the branches taken
 	union      string // anyOf or oneOf, if it came through one
-	types      typeSet
-	values     map[string]typeSet // by their text; nil if any value of types will do
-	properties map[string]all
+	types      schema.TypeSet
+	values     valueSet // nil if any value of types will do
+	properties map[string]allOf
 	required   map[string]bool
 	keywords   map[string][]*node // all others, each with every value given for it
 }
 
+// valueSet holds the type of each of some values, by the value's text.
+type valueSet map[string]schema.TypeSet
+
+func (v valueSet) types() schema.TypeSet {
+	var types schema.TypeSet
+	for _, each := range v {
+		types |= each
+	}
+	return types
+}
+
+// expander turns the schemas of one document into forms.
+type expander struct {
+	*schema.Document
+	work *schema.Budget
+}
+
 // forms returns the ways to satisfy schemas. They are incomplete if work runs out.
-func (d *document) forms(schemas all, work *budget) []*form {
+func (e expander) forms(schemas allOf) []*form {
 	// Merging costs far more than the other steps that a budget pays for.
-	const formCost, keywordCost = 20, 4
-	type choice struct {
-		schemas all
+	const formCost = 20
+	type selection struct {
+		schemas allOf
 		decided []*node // the unions whose branch is among schemas
 	}
 	var forms []*form
-	for pending := []choice{{schemas: schemas}}; len(pending) > 0 && work.spend(formCost); pending = pending[1:] {
-		next := pending[0]
-		parts, union := d.gather(next.schemas, next.decided, work)
-		for _, branch := range union.Elements() {
-			if work.spend(len(next.schemas) + len(next.decided)) {
-				pending = append(pending, choice{append(slices.Clip(next.schemas), branch), append(slices.Clip(next.decided), union)})
-			}
+	for pending := []selection{{schemas: schemas}}; len(pending) > 0; pending = pending[1:] {
+		if !e.work.TrySpend(formCost) {
+			break
 		}
-		if union != nil {
+		next := pending[0]
+		parts, union := e.gather(next.schemas, next.decided)
+		if union == nil {
+			branches := next.schemas[len(schemas):]
+			forms = append(forms, e.newForm(parts, branches, next.decided))
 			continue
 		}
-		f := &form{types: typeAny, properties: map[string]all{}, required: map[string]bool{}, keywords: map[string][]*node{}}
-		f.branch = strings.Join(textsOf(next.schemas[len(schemas):]), ",")
-		work.spend(len(f.branch) / bytesPerStep)
-		if len(next.decided) > 0 {
-			f.union = next.decided[0].Name
+		for _, branch := range union.Elements() {
+			if !e.work.TrySpend(len(next.schemas) + len(next.decided)) {
+				break
+			}
+			pending = append(pending, selection{
+				schemas: append(slices.Clip(next.schemas), branch),
+				decided: append(slices.Clip(next.decided), union),
+			})
 		}
-		for _, part := range parts {
-			work.spend(keywordCost * d.merge(f, part))
-		}
-		maps.DeleteFunc(f.values, func(_ string, t typeSet) bool { return t&f.types == 0 })
-		forms = append(forms, f)
 	}
 	return forms
 }
 
-func isCombination(keyword *node) bool {
-	return (keyword.Name == "allOf" || keyword.Name == "anyOf" || keyword.Name == "oneOf") && len(keyword.Elements()) > 0
-}
-
 // gather follows $ref and allOf, and finds the first union not yet decided.
-func (d *document) gather(schemas all, decided []*node, work *budget) (parts all, union *node) {
+func (e expander) gather(schemas allOf, decided []*node) (parts allOf, union *node) {
 	seen := map[*node]bool{}
 	for _, each := range decided {
 		seen[each] = true
 	}
-	for pending := slices.Clone(schemas); len(pending) > 0 && work.spend(1+len(pending[0].Members())); pending = pending[1:] {
-		if seen[pending[0]] {
+	for pending := slices.Clone(schemas); len(pending) > 0; pending = pending[1:] {
+		part := pending[0]
+		if !e.work.TrySpend(1 + len(part.Members())) {
+			break
+		}
+		if seen[part] {
 			continue
 		}
-		seen[pending[0]] = true
-		parts = append(parts, pending[0])
-		for _, keyword := range pending[0].Members() {
+		seen[part] = true
+		parts = append(parts, part)
+		for _, keyword := range part.Members() {
 			switch {
-			case d.targets[keyword] != nil:
-				pending = append(pending, d.targets[keyword])
-			case !isCombination(keyword):
+			case e.Target(keyword) != nil:
+				pending = append(pending, e.Target(keyword))
+			case !schema.IsCombination(keyword):
 			case keyword.Name == "allOf":
 				pending = append(pending, keyword.Elements()...)
 			case union == nil && !seen[keyword]:
@@ -179,37 +127,46 @@ func (d *document) gather(schemas all, decided []*node, work *budget) (parts all
 	return parts, union
 }
 
+// newForm merges parts, which were reached by taking branches of unions.
+func (e expander) newForm(parts, branches allOf, unions []*node) *form {
+	const entryCost = 4
+	f := &form{
+		branch:     strings.Join(textsOf(branches), ","),
+		types:      schema.TypeAny,
+		properties: map[string]allOf{},
+		required:   map[string]bool{},
+		keywords:   map[string][]*node{},
+	}
+	e.work.Spend(len(f.branch) / schema.BytesPerStep)
+	if len(unions) > 0 {
+		f.union = unions[0].Name
+	}
+	for _, part := range parts {
+		entries := e.merge(f, part)
+		e.work.Spend(entryCost * entries)
+	}
+	maps.DeleteFunc(f.values, func(_ string, t schema.TypeSet) bool { return t&f.types == 0 })
+	return f
+}
+
 // merge adds the keywords of part to f, and returns how many entries it read.
-// A malformed keyword goes among the others, where any change to it is seen.
-func (d *document) merge(f *form, part *node) (entries int) {
-	if part.Text() == "false" {
-		f.types, f.parts = 0, append(f.parts, part)
-	} else if !isSchema(part) {
-		f.keywords["schema"], f.parts = append(f.keywords["schema"], part), append(f.parts, part)
+func (e expander) merge(f *form, part *node) (entries int) {
+	switch {
+	case part.Text() == "false":
+		f.types = 0
+		f.parts = append(f.parts, part)
+	case !schema.IsSchema(part):
+		f.keywords["schema"] = append(f.keywords["schema"], part)
+		f.parts = append(f.parts, part)
 	}
 	for _, keyword := range part.Members() {
-		if d.targets[keyword] != nil || isCombination(keyword) || isDefinitions(keyword) && keyword.Kind() == jsontext.KindObject {
+		isGathered := e.Target(keyword) != nil || schema.IsCombination(keyword)
+		isDefinitions := schema.IsDefinitions(keyword) && keyword.Kind() == jsontext.KindObject
+		if isGathered || isDefinitions {
 			continue
 		}
 		entries += 1 + len(keyword.Members()) + len(keyword.Elements())
-		switch name := keyword.Name; {
-		case name == "type" && typesIn(keyword) != 0:
-			f.types &= typesIn(keyword)
-		case name == "const":
-			f.restrict([]*node{keyword})
-		case name == "enum" && keyword.Kind() == jsontext.KindArray:
-			f.restrict(keyword.Elements())
-		case name == "required" && isNames(keyword):
-			for _, each := range keyword.Elements() {
-				f.required[each.Str()] = true
-			}
-		case name == "properties" && keyword.Kind() == jsontext.KindObject:
-			for _, each := range keyword.Members() {
-				f.properties[each.Name] = append(f.properties[each.Name], each)
-			}
-		default:
-			f.keywords[name] = append(f.keywords[name], keyword)
-		}
+		f.addKeyword(keyword)
 	}
 	if entries > 0 {
 		f.parts = append(f.parts, part)
@@ -217,107 +174,47 @@ func (d *document) merge(f *form, part *node) (entries int) {
 	return entries
 }
 
-func isNames(array *node) bool {
-	return array.Kind() == jsontext.KindArray && !slices.ContainsFunc(array.Elements(), func(n *node) bool { return n.Kind() != jsontext.KindString })
+// addKeyword puts a malformed keyword in f.keywords, where any change to it is seen.
+func (f *form) addKeyword(keyword *node) {
+	name := keyword.Name
+	switch {
+	case name == "type" && schema.TypesIn(keyword) != 0:
+		f.types &= schema.TypesIn(keyword)
+	case name == "const":
+		f.restrict([]*node{keyword})
+	case name == "enum" && keyword.Kind() == jsontext.KindArray:
+		f.restrict(keyword.Elements())
+	case name == "required" && schema.IsNames(keyword):
+		for _, each := range keyword.Elements() {
+			f.required[each.Str()] = true
+		}
+	case name == "properties" && keyword.Kind() == jsontext.KindObject:
+		for _, each := range keyword.Members() {
+			f.properties[each.Name] = append(f.properties[each.Name], each)
+		}
+	default:
+		f.keywords[name] = append(f.keywords[name], keyword)
+	}
 }
 
+// restrict leaves f with those of values that it allowed before.
 func (f *form) restrict(values []*node) {
-	kept := make(map[string]typeSet, len(values))
+	kept := make(valueSet, len(values))
 	for _, value := range values {
 		if f.values == nil || f.values[value.Text()] != 0 {
-			kept[value.Text()] = typeOf(value)
+			kept[value.Text()] = schema.TypeOf(value)
 		}
 	}
 	f.values = kept
 }
 
 // possible returns the types of the values that f allows.
-func (f *form) possible() typeSet {
+func (f *form) possible() schema.TypeSet {
 	if f.values == nil {
 		return f.types
 	}
-	var types typeSet
-	for _, each := range f.values {
-		types |= each
-	}
-	return types
+	return f.values.types()
 }
 
-// choices is the values that some forms allow, going by type, enum and const.
-type choices struct {
-	free   typeSet            // any value of these types
-	values map[string]typeSet // and these besides
-}
-
-func choicesOf(forms []*form) choices {
-	c := choices{values: map[string]typeSet{}}
-	for _, f := range forms {
-		if f.values == nil {
-			c.free |= f.types
-		}
-		maps.Copy(c.values, f.values)
-	}
-	if c.values["null"] != 0 {
-		c.free |= typeNull
-	}
-	if c.values["true"] != 0 && c.values["false"] != 0 {
-		c.free |= typeBoolean
-	}
-	maps.DeleteFunc(c.values, func(_ string, t typeSet) bool { return t&c.free != 0 })
-	return c
-}
-
-func (c choices) types() typeSet { return c.free | (&form{values: c.values}).possible() }
-
-// beyond returns the values, and the whole types, that c allows and other does not.
-func (c choices) beyond(other choices) (values []string, types typeSet) {
-	for value, t := range c.values {
-		if t&other.free == 0 && other.values[value] == 0 {
-			values = append(values, value)
-		}
-	}
-	slices.Sort(values)
-	return values, c.free &^ other.free
-}
-
-func (c choices) String() string {
-	if len(c.values) == 0 {
-		return c.free.String()
-	}
-	values := "one of " + listed(slices.Sorted(maps.Keys(c.values)))
-	if len(c.values) == 1 {
-		values = strings.TrimPrefix(values, "one of ")
-	}
-	if c.free != 0 {
-		return c.free.String() + " or " + values
-	}
-	return values
-}
-
-// summary names what some forms allow in a few words: a type, values or fields.
-func summary(forms []*form) string {
-	if len(forms) != 1 || len(forms[0].properties) == 0 {
-		return choicesOf(forms).String()
-	}
-	var fields []string
-	for _, name := range slices.Sorted(maps.Keys(forms[0].properties)) {
-		field := word(name)
-		if tag := tagOf(forms[0].properties[name]); tag != "" {
-			field += ": " + tag
-		}
-		fields = append(fields, field)
-	}
-	return "object {" + listed(fields) + "}"
-}
-
-// tagOf returns the one value that a property may have, if it is that plain.
-func tagOf(property all) string {
-	if values := property[0].Get("enum").Elements(); len(values) == 1 {
-		return values[0].Text()
-	}
-	return property[0].Get("const").Text()
-}
-
-func outline(schema *node) string {
-	return summary(newDocument(schema).forms(all{schema}, budgetFor(len(schema.Text()), diffSteps)))
-}
+// size is the number of entries that a comparison of f reads.
+func (f *form) size() int { return len(f.properties) + len(f.required) + len(f.keywords) }

@@ -38,19 +38,28 @@ type Lock struct {
 }
 
 // Text returns the lock file's content, which is the same for equal contracts.
+//
+// It does not use encoding/json. Most of a lock is the servers' own definitions,
+// whose numbers must stay exact and whose indentation is bounded. That package
+// would also spell some escapes differently, and so change existing locks.
 func (l Lock) Text() string {
 	var servers []string
 	for _, name := range slices.Sorted(maps.Keys(l.Servers)) {
 		servers = append(servers, jsonrpc.Quote(name)+": "+l.Servers[name].text())
 	}
-	return render.SafeJSON(block("{", []string{`"version": ` + lockVersion, `"servers": ` + block("{", servers, "}")}, "}")) + "\n"
+	fields := []string{
+		`"version": ` + lockVersion,
+		`"servers": ` + block("{", servers, "}"),
+	}
+	return render.SafeJSON(block("{", fields, "}")) + "\n"
 }
 
 // text puts the short fields first, where a reviewer finds them.
 func (a Approval) text() string {
 	fields := []string{`"approved": ` + jsonrpc.Quote(a.Approved)}
-	for _, field := range jsonrpc.ParseObject(a.heading()) {
-		fields = append(fields, jsonrpc.Quote(field.Name)+": "+jsontext.Parse(field.Value).Indented(indentedLevels))
+	for _, field := range jsonrpc.ParseObject(a.metadata()) {
+		value := jsontext.Parse(field.Value).Indented(indentedLevels)
+		fields = append(fields, jsonrpc.Quote(field.Name)+": "+value)
 	}
 	for _, list := range a.lists() {
 		var texts []string
@@ -71,7 +80,8 @@ func definitionText(tree *node, key string) string {
 	}
 	fields := make([]string, 1, len(tree.Members()))
 	for _, field := range tree.Members() {
-		if text := jsonrpc.Quote(field.Name) + ": " + field.Indented(indentedLevels); field.Name == key {
+		text := jsonrpc.Quote(field.Name) + ": " + field.Indented(indentedLevels)
+		if field.Name == key {
 			fields[0] = text
 		} else {
 			fields = append(fields, text)
@@ -80,11 +90,13 @@ func definitionText(tree *node, key string) string {
 	return block("{", fields, "}")
 }
 
+// block writes items between brackets, each on lines of its own and indented.
 func block(opening string, items []string, closing string) string {
 	if len(items) == 0 {
 		return opening + closing
 	}
-	return opening + "\n  " + strings.ReplaceAll(strings.Join(items, ",\n"), "\n", "\n  ") + "\n" + closing
+	indented := strings.ReplaceAll(strings.Join(items, ",\n"), "\n", "\n  ")
+	return opening + "\n  " + indented + "\n" + closing
 }
 
 // ReadLock reads a lock file. Its errors are *textfile.Error, and match
@@ -94,40 +106,41 @@ func ReadLock(path string) (Lock, error) {
 	if err != nil {
 		return Lock{}, err
 	}
-	lock, failure := parseLock(path, textfile.UnixLines(text))
-	if failure != nil {
-		return Lock{}, failure
+	lock, fileErr := parseLock(path, textfile.UnixLines(text))
+	if fileErr != nil {
+		return Lock{}, fileErr
 	}
 	return lock, nil
 }
 
 func parseLock(path, text string) (Lock, *textfile.Error) {
-	if failure := textfile.CheckJSON(path, text); failure != nil {
+	if fileErr := textfile.CheckJSON(path, text); fileErr != nil {
 		if at := strings.Index("\n"+text, "\n<<<<<<<"); at >= 0 {
-			failure.Line, _ = textfile.Position(text, at)
-			failure.Column, failure.Cause = 0, "the lock has merge conflict markers"
-			failure.Fix = "keep either side of the conflict, then run mcpcall lock"
+			fileErr.Line, _ = textfile.Position(text, at)
+			fileErr.Column = 0
+			fileErr.Cause = "the lock has merge conflict markers"
+			fileErr.Fix = "keep either side of the conflict, then run mcpcall lock"
 		} else {
-			failure.Fix = restoreFix
+			fileErr.Fix = restoreFix
 		}
-		return Lock{}, failure
+		return Lock{}, fileErr
 	}
 	r := lockReader{path: path, text: text}
 	lock := r.lock(gjson.Parse(text))
-	return lock, r.failure
+	return lock, r.err
 }
 
 // lockReader refuses all that it does not know, since writing the lock again
-// would drop it. It remembers its first failure.
+// would drop it. It remembers its first error.
 type lockReader struct {
 	path, text string
-	failure    *textfile.Error
+	err        *textfile.Error
 }
 
 func (r *lockReader) refuse(at gjson.Result, cause, fix string) {
-	if r.failure == nil {
+	if r.err == nil {
 		line, _ := textfile.Position(r.text, at.Index)
-		r.failure = &textfile.Error{File: r.path, Line: line, Cause: cause, Fix: fix}
+		r.err = &textfile.Error{File: r.path, Line: line, Cause: cause, Fix: fix}
 	}
 }
 
@@ -139,9 +152,11 @@ func (r *lockReader) lock(root gjson.Result) Lock {
 	version := root.Get("version")
 	switch {
 	case version.Type == gjson.Number && jsontext.CompareNumbers(version.Raw, lockVersion) > 0:
-		r.refuse(version, fmt.Sprintf("the lock is version %s, newer than the version %s that this mcpcall reads", brief(version.Raw), lockVersion), "upgrade mcpcall")
+		const newer = "the lock is version %s, newer than the version %s that this mcpcall reads"
+		r.refuse(version, fmt.Sprintf(newer, brief(version.Raw), lockVersion), "upgrade mcpcall")
 	case !jsontext.Equal(version.Raw, lockVersion) || !root.Get("servers").Exists():
-		r.refuse(root, `not an mcpcall lock, which has "version": 1 and "servers"`, "name a file that mcpcall lock wrote; a client's config goes with --config")
+		const fix = "name a file that mcpcall lock wrote; a client's config goes with --config"
+		r.refuse(root, `not an mcpcall lock, which has "version": 1 and "servers"`, fix)
 	}
 	lock := Lock{Servers: map[string]Approval{}}
 	r.fields(root, "the file", func(name string, value gjson.Result) bool {
@@ -156,29 +171,42 @@ func (r *lockReader) lock(root gjson.Result) Lock {
 	return lock
 }
 
-// fields calls read for each member of object, and read says if it knew it.
-func (r *lockReader) fields(object gjson.Result, what string, read func(name string, value gjson.Result) bool) {
+// fieldReader reads one member of an object, and reports whether it knows the name.
+type fieldReader func(name string, value gjson.Result) (known bool)
+
+// fields calls read for each member of object, and refuses unknown and repeated ones.
+func (r *lockReader) fields(object gjson.Result, what string, read fieldReader) {
 	if !object.IsObject() {
 		r.damaged(object, "%s is not an object", what)
 	}
 	seen := map[string]bool{}
 	object.ForEach(func(name, value gjson.Result) bool {
 		switch {
-		case r.failure != nil:
+		case r.err != nil:
 		case seen[name.Str]:
 			r.damaged(value, "%s has %s twice", what, quoted(name.Str))
 		case !read(name.Str, value):
 			r.damaged(value, "%s has the unknown field %s", what, quoted(name.Str))
 		}
 		seen[name.Str] = true
-		return r.failure == nil
+		return r.err == nil
 	})
 }
 
 func (r *lockReader) approval(what string, entry gjson.Result) Approval {
 	var a Approval
-	texts := map[string]*string{"approved": &a.Approved, "name": &a.Name, "version": &a.Version, "revision": &a.Revision, "instructions": &a.Instructions}
-	lists := map[string]*[]string{"tools": &a.Tools, "prompts": &a.Prompts, "resourceTemplates": &a.ResourceTemplates}
+	texts := map[string]*string{
+		"approved":     &a.Approved,
+		"name":         &a.Name,
+		"version":      &a.Version,
+		"revision":     &a.Revision,
+		"instructions": &a.Instructions,
+	}
+	lists := map[string]*[]string{
+		"tools":             &a.Tools,
+		"prompts":           &a.Prompts,
+		"resourceTemplates": &a.ResourceTemplates,
+	}
 	r.fields(entry, what, func(name string, value gjson.Result) bool {
 		switch {
 		case texts[name] != nil:
@@ -202,7 +230,12 @@ func (r *lockReader) approval(what string, entry gjson.Result) Approval {
 
 func (r *lockReader) launch(object gjson.Result) Launch {
 	var l Launch
-	texts := map[string]*string{"transport": &l.Transport, "url": &l.URL, "cwd": &l.Dir, "envFile": &l.EnvFile}
+	texts := map[string]*string{
+		"transport": &l.Transport,
+		"url":       &l.URL,
+		"cwd":       &l.Dir,
+		"envFile":   &l.EnvFile,
+	}
 	lists := map[string]*[]string{"command": &l.Command, "env": &l.Env, "headers": &l.Headers}
 	r.fields(object, `"launch"`, func(name string, value gjson.Result) bool {
 		switch {

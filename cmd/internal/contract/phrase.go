@@ -23,7 +23,8 @@ const (
 func clip(s string, limit int) string {
 	s = render.Line(s[:min(len(s), (limit+2)*utf8.UTFMax)])
 	for i := range s {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			return s[:i] + "…"
 		}
 	}
@@ -37,28 +38,32 @@ func quoted(name string) string {
 	return `"` + strings.ReplaceAll(clip(name, maxName), `"`, `\"`) + `"`
 }
 
-// word shows a name bare, unless it could be mistaken for part of a path.
-func word(name string) string {
-	if name == "" || len(name) > maxName || strings.ContainsFunc(name, func(r rune) bool {
+// displayName shows a name bare, unless it could be mistaken for part of a path.
+func displayName(name string) string {
+	needsQuotes := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-$", r)
-	}) {
+	}
+	if name == "" || len(name) > maxName || strings.ContainsFunc(name, needsQuotes) {
 		return quoted(name)
 	}
 	return render.Line(name)
 }
 
+// member returns the path of an object's member.
 func member(path, name string) string {
 	if path == "" {
-		return word(name)
+		return displayName(name)
 	}
-	return extend(path, "."+word(name))
+	return extend(path, "."+displayName(name))
 }
 
+// element returns the path of an array's element.
 func element(path string, i int) string { return extend(path, "["+strconv.Itoa(i)+"]") }
 
 // extend adds a step to a path, and drops the middle of one that grows too long.
 func extend(path, step string) string {
-	if path += step; len(path) > maxPath {
+	path += step
+	if len(path) > maxPath {
 		return strings.ToValidUTF8(path[:maxPath/3]+"…"+path[len(path)-maxPath/3:], "")
 	}
 	return path
@@ -67,8 +72,8 @@ func extend(path, step string) string {
 // listed joins the first few items, and counts the rest.
 func listed(items []string) string { return listedUpTo(items, maxListed) }
 
-func listedUpTo(items []string, most int) string {
-	shown := make([]string, min(len(items), most))
+func listedUpTo(items []string, maxShown int) string {
+	shown := make([]string, min(len(items), maxShown))
 	for i := range shown {
 		shown[i] = clip(items[i], maxValue/4)
 	}
@@ -78,7 +83,7 @@ func listedUpTo(items []string, most int) string {
 	return strings.Join(shown, ", ")
 }
 
-// fromTo words the change of a value, where "" is an absent one.
+// fromTo describes the change of a value, where "" is an absent one.
 func fromTo(before, after string) string {
 	switch {
 	case before == "":

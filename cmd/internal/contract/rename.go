@@ -8,8 +8,8 @@ import (
 	"mcpcall/jsonrpc"
 )
 
-// traits are what a definition may keep through a renaming, the most telling
-// first. An empty one says nothing.
+// traits are the texts that may stay the same through a renaming, the most
+// reliable first. An empty one is ignored.
 type traits [5]string
 
 func traitsOf(each definition, key string) traits {
@@ -31,7 +31,8 @@ func traitsOf(each definition, key string) traits {
 	if description == "" && parameters.Len() == 0 {
 		rest.Reset() // bare definitions are all alike
 	}
-	return traits{looseName(each.name), rest.String(), description, tree.Get("title").Str(), parameters.String()}
+	title := tree.Get("title").Str()
+	return traits{looseName(each.name), rest.String(), description, title, parameters.String()}
 }
 
 // looseName is the same for read_file, readFile and read-file.
@@ -63,8 +64,9 @@ func renames(removed, added []definition, key string) map[int]string {
 	return names
 }
 
-// matchByTraits pairs the indexes of those that alone on each side have some
-// trait. Looking traits up, rather than scoring pairs, keeps the time linear.
+// matchByTraits pairs the indexes of two items that share a trait which no
+// other item on either side has. Looking traits up, rather than scoring pairs,
+// keeps the time linear.
 // It empties the traits of those that it pairs.
 func matchByTraits(before, after []traits) map[int]int {
 	const shared = -1

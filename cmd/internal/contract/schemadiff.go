@@ -2,39 +2,21 @@ package contract
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/cmd/internal/schema"
 )
 
 // maxPlaces is at how many paths a change to a shared definition is reported.
 const maxPlaces = 5
 
-// direction is which way a schema's values travel, which decides whom a
-// narrower or a wider schema hurts.
-type direction int
-
-const (
-	input direction = iota
-	output
-	unknown // under not, if and their like
-)
-
-func (w direction) narrowed() Severity { return [...]Severity{Breaking, Compatible, Review}[w] }
-
-func (w direction) widened(inOutput Severity) Severity {
-	return [...]Severity{Compatible, inOutput, Review}[w]
-}
-
-func (w direction) noun() string { return [...]string{"parameter", "output field", "property"}[w] }
-
 // place is a pair of schemas to compare.
 type place struct {
 	path          string
 	way           direction
-	before, after all
+	before, after allOf
 	parent        *place
 	identity      string // the same wherever references lead to the same pair
 }
@@ -43,98 +25,145 @@ type place struct {
 // share is reported at its shortest paths.
 type schemaDiffer struct {
 	differ
-	before, after *document
-	work          *budget
+	before, after expander
+	work          *schema.Budget
 	pending       []*place
-	visits        map[string]int
+	visits        map[string]int // by place.identity
 }
 
+// schema compares two schemas that differ as text, and reports at least one change.
 func (d *differ) schema(path string, way direction, before, after *node) {
+	was, is := before.Text(), after.Text()
+	work := schema.NewBudget(len(was)+len(is), diffStepsPerByte)
 	s := schemaDiffer{
-		before: newDocument(before), after: newDocument(after),
-		work: budgetFor(len(before.Text())+len(after.Text()), diffSteps), visits: map[string]int{},
+		before:  expander{schema.NewDocument(before), work},
+		after:   expander{schema.NewDocument(after), work},
+		work:    work,
+		pending: []*place{{path: path, way: way, before: present(before), after: present(after)}},
+		visits:  map[string]int{},
 	}
-	s.pending = []*place{{path: path, way: way, before: present(before), after: present(after)}}
 	for ; len(s.pending) > 0; s.pending = s.pending[1:] {
-		if s.compare(s.pending[0]); s.work.spent() {
-			s.add(Review, s.pending[0].path, "the schema changed, and branches too much to compare from here on; a breaking change may be missing", before.Text(), after.Text())
+		s.compare(s.pending[0])
+		if work.Exhausted() {
+			const message = "the schema changed, and branches too much to compare from here on; " +
+				"a breaking change may be missing"
+			s.add(Review, s.pending[0].path, message, was, is)
 			break
 		}
 	}
 	s.unusedDefinitions(path)
 	if len(s.changes) == 0 {
-		s.add(Review, path, "rewritten: "+changedWords(before.Text(), after.Text()), before.Text(), after.Text())
+		s.add(Review, path, "rewritten: "+changedWords(was, is), was, is)
 	}
-	grave := slices.ContainsFunc(s.changes, func(c Change) bool { return c.Severity != Compatible })
-	if _, tags := hidden(after.Text()); tags != "" && !grave { // a new branch may hold them
-		if note := hiddenNote(before.Text(), after.Text()); note != "" {
-			s.add(Review, path, "changed"+note, before.Text(), after.Text())
-		}
-	}
-	// The branches of a union repeat what is written beside it.
-	reported := map[[2]string]bool{}
-	for _, change := range s.changes {
-		if key := [2]string{change.Path, change.Message}; !reported[key] {
-			reported[key], d.changes = true, append(d.changes, change)
-		}
-	}
+	s.hiddenText(path, was, is)
+	d.addDistinct(s.changes)
 }
 
-func present(schema *node) all {
-	if schema == nil {
-		return nil
-	}
-	return all{schema}
-}
-
-func (s *schemaDiffer) descend(from *place, path string, way direction, before, after all) {
-	was, is := before.text(), after.text()
-	if was == is && s.work.spend(len(was)/bytesPerStep) && !strings.Contains(was, `"$ref"`) {
+// hiddenText asks for a review of new hidden text, which a compatible change
+// such as a new branch could otherwise bring in unseen.
+func (s *schemaDiffer) hiddenText(path, was, is string) {
+	if slices.ContainsFunc(s.changes, func(c Change) bool { return c.Severity != Compatible }) {
 		return
 	}
-	s.pending = append(s.pending, &place{path: path, way: way, before: before, after: after, parent: from})
+	if _, tags := hidden(is); tags == "" {
+		return
+	}
+	if note := hiddenNote(was, is); note != "" {
+		s.add(Review, path, "changed"+note, was, is)
+	}
+}
+
+// addDistinct drops repeated changes. Each branch of a union repeats those in
+// the keywords beside the union.
+func (d *differ) addDistinct(changes []Change) {
+	type line struct{ path, message string }
+	seen := map[line]bool{}
+	for _, change := range changes {
+		key := line{change.Path, change.Message}
+		if !seen[key] {
+			seen[key] = true
+			d.changes = append(d.changes, change)
+		}
+	}
+}
+
+// present returns a list of the one schema, or an empty list if it is absent.
+func present(root *node) allOf {
+	if root == nil {
+		return nil
+	}
+	return allOf{root}
+}
+
+// descend queues a pair of subschemas, unless they are certainly the same.
+func (s *schemaDiffer) descend(from *place, path string, way direction, before, after allOf) {
+	was, is := before.text(), after.text()
+	if was == is {
+		s.work.Spend(len(was) / schema.BytesPerStep)
+		if !s.work.Exhausted() && !strings.Contains(was, `"$ref"`) {
+			return
+		}
+	}
+	next := &place{path: path, way: way, before: before, after: after, parent: from}
+	s.pending = append(s.pending, next)
 }
 
 func (s *schemaDiffer) compare(at *place) {
-	before, after := s.before.forms(at.before, s.work), s.after.forms(at.after, s.work)
-	if s.work.spent() || s.repeats(at, before, after) {
+	before := s.before.forms(at.before)
+	after := s.after.forms(at.after)
+	if s.work.Exhausted() {
+		return
+	}
+	if isNew := s.visit(at, before, after); !isNew {
 		return
 	}
 	was, is := choicesOf(before), choicesOf(after)
 	s.choices(at, was, is)
-	if len(before) == 1 && len(after) == 1 {
-		if before[0].possible()&after[0].possible() != 0 || was.types() == is.types() {
-			s.form(at, before[0], after[0])
-		} else {
-			s.wording(at, before[0], after[0])
-		}
-		return
+	switch {
+	case len(before) != 1 || len(after) != 1:
+		s.union(at, before, after)
+	case before[0].possible()&after[0].possible() != 0 || was.types() == is.types():
+		s.form(at, before[0], after[0])
+	default:
+		s.wording(at, before[0], after[0])
 	}
-	s.union(at, before, after)
 }
 
-// repeats reports whether this pair is a cycle, or has been seen often enough.
-func (s *schemaDiffer) repeats(at *place, before, after []*form) bool {
-	if len(s.before.targets) == 0 && len(s.after.targets) == 0 {
+// visit counts a visit to this pair of schemas. It returns false if the pair
+// closes a cycle of references, or has been reported often enough.
+func (s *schemaDiffer) visit(at *place, before, after []*form) bool {
+	if !s.before.HasTargets() && !s.after.HasTargets() {
+		return true
+	}
+	at.identity = identityOf(at.way, slices.Concat(before, after))
+	visits := s.visits[at.identity]
+	if visits >= maxPlaces || visits > 0 && s.closesCycle(at) {
 		return false
 	}
-	identity := []byte{byte(at.way)}
-	for _, f := range slices.Concat(before, after) {
+	s.visits[at.identity]++
+	return true
+}
+
+func identityOf(way direction, forms []*form) string {
+	identity := []byte{byte(way)}
+	for _, f := range forms {
 		for _, part := range f.parts {
 			identity = fmt.Appendf(identity, "%p", part)
 		}
 		identity = append(identity, '|')
 	}
-	at.identity = string(identity)
-	if s.visits[at.identity] >= maxPlaces {
-		return true
-	}
-	for above := at.parent; above != nil && s.visits[at.identity] > 0 && s.work.spend(1); above = above.parent {
+	return string(identity)
+}
+
+func (s *schemaDiffer) closesCycle(at *place) bool {
+	for above := at.parent; above != nil; above = above.parent {
+		if !s.work.TrySpend(1) {
+			break
+		}
 		if above.identity == at.identity {
 			return true
 		}
 	}
-	s.visits[at.identity]++
 	return false
 }
 
@@ -150,7 +179,8 @@ func (s *schemaDiffer) choices(at *place, before, after choices) {
 	if retyped {
 		widened = at.way.widened(Breaking)
 	}
-	lost, gained := lostTypes != 0 || len(lostValues) > 0, newTypes != 0 || len(newValues) > 0
+	lost := lostTypes != 0 || len(lostValues) > 0
+	gained := newTypes != 0 || len(newValues) > 0
 	switch {
 	case lostTypes == 0 && newTypes == 0:
 		if lost {
@@ -179,71 +209,23 @@ func (s *schemaDiffer) wording(at *place, before, after *form) {
 }
 
 func (s *schemaDiffer) form(at *place, before, after *form) {
-	if !s.work.spend(len(before.properties) + len(after.properties) + len(before.required) + len(after.required) + len(before.keywords) + len(after.keywords)) {
+	if !s.work.TrySpend(before.size() + after.size()) {
 		return
 	}
 	s.properties(at, before, after)
-	settled := s.limits(at, before, after)
+	handled := s.limits(at, before, after)
+	handled = append(handled, s.restrictions(at, before, after)...)
 	for _, name := range keysOfBoth(before.keywords, after.keywords) {
-		if !slices.Contains(settled, name) {
+		if !slices.Contains(handled, name) {
 			s.keyword(at, name, before.keywords[name], after.keywords[name])
 		}
 	}
 }
 
-func (s *schemaDiffer) properties(at *place, before, after *form) {
-	var removed, added []string
-	for _, name := range keysOfBoth(before.properties, after.properties) {
-		switch was, is := before.properties[name], after.properties[name]; {
-		case is == nil:
-			removed = append(removed, name)
-		case was == nil:
-			added = append(added, name)
-		default:
-			s.descend(at, member(at.path, name), at.way, was, is)
-		}
-	}
-	for _, name := range keysOfBoth(before.required, after.required) {
-		if (before.properties[name] == nil) == (after.properties[name] == nil) {
-			s.requirement(member(at.path, name), at.way, before.required[name], after.required[name])
-		}
-	}
-	renamed := matchByTraits(propertyTraits(before, removed), propertyTraits(after, added))
-	for i, name := range removed {
-		message := fmt.Sprintf("%s removed (%s)", at.way.noun(), summary(s.before.forms(before.properties[name], s.work)))
-		if to, found := renamed[i]; found {
-			message += "; renamed to " + word(added[to]) + "?"
-		}
-		s.add([...]Severity{Breaking, Breaking, Review}[at.way], member(at.path, name), message, before.properties[name].text(), "")
-	}
-	for _, name := range added {
-		path, is := member(at.path, name), after.properties[name]
-		message := fmt.Sprintf("%s added (%s)%s", at.way.noun(), summary(s.after.forms(is, s.work)), described(is[0].Get("description")))
-		switch {
-		case at.way == unknown:
-			s.add(Review, path, message, "", is.text())
-		case at.way == output:
-			s.addition(path, message, is.text())
-		case after.required[name]:
-			s.add(Breaking, path, "required "+message, "", is.text())
-		default:
-			s.addition(path, "optional "+message, is.text())
-		}
-	}
-}
-
-func propertyTraits(f *form, names []string) []traits {
-	found := make([]traits, len(names))
-	for i, name := range names {
-		found[i] = traits{looseName(name), f.properties[name].text(), f.properties[name][0].Get("description").Str()}
-	}
-	return found
-}
-
 // keyword compares a keyword that says nothing of type, properties or limits.
-func (s *schemaDiffer) keyword(at *place, name string, before, after all) {
+func (s *schemaDiffer) keyword(at *place, name string, before, after allOf) {
 	path := member(at.path, name)
-	notSchema := func(value *node) bool { return !isSchema(value) }
+	notSchema := func(value *node) bool { return !schema.IsSchema(value) }
 	schemas := !slices.ContainsFunc(before, notSchema) && !slices.ContainsFunc(after, notSchema)
 	switch {
 	case schemas && name == "items":
@@ -259,13 +241,18 @@ func (s *schemaDiffer) keyword(at *place, name string, before, after all) {
 	}
 }
 
-func (s *schemaDiffer) additional(at *place, before, after all) {
+func (s *schemaDiffer) additional(at *place, before, after allOf) {
+	const (
+		closed = "unlisted properties are no longer allowed (additionalProperties: false)"
+		opened = "unlisted properties are now allowed (was additionalProperties: false)"
+	)
 	was, is := before.text(), after.text()
+	allowsAnything := is == "" || is == "true" || is == "{}"
 	switch {
 	case was != "false" && is == "false":
-		s.add(at.way.narrowed(), at.path, "unlisted properties are no longer allowed (additionalProperties: false)", was, is)
-	case was == "false" && (is == "" || is == "true" || is == "{}"):
-		s.add(at.way.widened(Compatible), at.path, "unlisted properties are now allowed (was additionalProperties: false)", was, is)
+		s.add(at.way.narrowed(), at.path, closed, was, is)
+	case was == "false" && allowsAnything:
+		s.add(at.way.widened(Compatible), at.path, opened, was, is)
 	default:
 		s.descend(at, extend(at.path, ".*"), at.way, before, after)
 	}
@@ -273,23 +260,26 @@ func (s *schemaDiffer) additional(at *place, before, after all) {
 
 // nested compares a keyword that both sides have, through any schemas in it.
 func (s *schemaDiffer) nested(at *place, before, after *node) {
-	was, is := subschemas(before), subschemas(after)
-	alike := before.Kind() == after.Kind() && slices.EqualFunc(was, is, func(a, b *node) bool { return a.Name == b.Name })
+	was, is := schema.Subschemas(before), schema.Subschemas(after)
+	sameName := func(a, b *node) bool { return a.Name == b.Name }
+	alike := before.Kind() == after.Kind() && slices.EqualFunc(was, is, sameName)
 	if len(was) == 0 || !alike {
-		s.data(member(at.path, before.Name), all{before}, all{after})
+		s.data(member(at.path, before.Name), allOf{before}, allOf{after})
 		return
 	}
 	way := unknown
 	switch before.Name {
-	case "items", "prefixItems", "additionalItems", "patternProperties", "propertyNames", "dependentSchemas", "then", "else",
-		"unevaluatedItems", "unevaluatedProperties":
+	case "items", "prefixItems", "additionalItems", "unevaluatedItems",
+		"patternProperties", "propertyNames", "dependentSchemas", "unevaluatedProperties",
+		"then", "else":
 		way = at.way
 	}
 	for i := range was {
-		if path := subschemaPath(at.path, before, was[i], i); isSchema(was[i]) && isSchema(is[i]) {
-			s.descend(at, path, way, all{was[i]}, all{is[i]})
+		path := subschemaPath(at.path, before, was[i], i)
+		if schema.IsSchema(was[i]) && schema.IsSchema(is[i]) {
+			s.descend(at, path, way, allOf{was[i]}, allOf{is[i]})
 		} else {
-			s.data(path, all{was[i]}, all{is[i]})
+			s.data(path, allOf{was[i]}, allOf{is[i]})
 		}
 	}
 }
@@ -299,10 +289,10 @@ func (s *schemaDiffer) nested(at *place, before, after *node) {
 func (s *schemaDiffer) data(path string, before, after []*node) {
 	was, is := textsOf(before), textsOf(after)
 	for _, text := range slices.Concat(was, is) {
-		s.work.spend(len(text) / bytesPerStep)
+		s.work.Spend(len(text) / schema.BytesPerStep)
 	}
 	was, is = without(was, is), without(is, was)
-	for i := 0; i < max(len(was), len(is)) && !s.work.spent(); i++ {
+	for i := 0; i < max(len(was), len(is)) && !s.work.Exhausted(); i++ {
 		var from, to *node
 		if i < len(was) {
 			from = jsontext.Parse(was[i])
@@ -310,37 +300,7 @@ func (s *schemaDiffer) data(path string, before, after []*node) {
 		if i < len(is) {
 			to = jsontext.Parse(is[i])
 		}
-		s.work.spend(len(from.Text()) + len(to.Text()))
+		s.work.Spend(len(from.Text()) + len(to.Text()))
 		s.value(path, from, to)
 	}
-}
-
-// unusedDefinitions compares the $defs that nothing refers to. They constrain
-// nothing, but a model reads them all the same.
-func (s *schemaDiffer) unusedDefinitions(path string) {
-	before, beforeUnused := definitionsIn(path, s.before)
-	after, afterUnused := definitionsIn(path, s.after)
-	maps.DeleteFunc(beforeUnused, func(at string, _ bool) bool { return after[at] != nil })
-	for _, at := range keysOfBoth(beforeUnused, afterUnused) {
-		s.value(at, before[at], after[at])
-	}
-}
-
-func definitionsIn(path string, d *document) (byPath map[string]*node, unused map[string]bool) {
-	if text := d.root.Text(); !strings.Contains(text, `"$defs"`) && !strings.Contains(text, `"definitions"`) {
-		return nil, nil
-	}
-	byPath, unused = map[string]*node{}, map[string]bool{}
-	used := d.used()
-	walk(path, d.root, func(at string, schema *node) bool {
-		for byPath[at] != nil { // shortened paths can coincide
-			at = fmt.Sprintf("%s (%d)", at, len(byPath))
-		}
-		byPath[at] = schema
-		if !used[schema] {
-			unused[at] = true
-		}
-		return used[schema]
-	})
-	return byPath, unused
 }

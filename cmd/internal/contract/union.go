@@ -5,13 +5,16 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"mcpcall/cmd/internal/schema"
 )
 
 // union compares the branches of anyOf and oneOf, each with its likeliest
 // counterpart. Their types and values have been compared already.
 func (s *schemaDiffer) union(at *place, before, after []*form) {
-	if was, is := before[0].union, after[0].union; was != is && was != "" && is != "" {
-		s.add(Review, at.path, fromTo(was, is), at.before.text(), at.after.text())
+	oldKeyword, newKeyword := before[0].union, after[0].union
+	if oldKeyword != newKeyword && oldKeyword != "" && newKeyword != "" {
+		s.add(Review, at.path, fromTo(oldKeyword, newKeyword), at.before.text(), at.after.text())
 	}
 	pairs := s.pairUp(before, after)
 	taken := map[int]bool{}
@@ -53,10 +56,13 @@ func (f *form) label() string {
 // several const branches, and "type":["string","null"] for two.
 func (s *schemaDiffer) covering(f *form, others []*form) *form {
 	for _, other := range others {
-		if !s.work.spend(1 + len(f.values)) {
+		if !s.work.TrySpend(1 + len(f.values)) {
 			break
 		}
-		if f.values == nil && other.values == nil && f.types&^other.types == 0 && other.types&^f.types&^typeFraction != 0 {
+		neitherIsEnum := f.values == nil && other.values == nil
+		hasAllTypes := f.types&^other.types == 0
+		hasMoreTypes := other.types&^f.types&^schema.TypeFraction != 0
+		if neitherIsEnum && hasAllTypes && hasMoreTypes {
 			return other
 		}
 		for value, t := range f.values {
@@ -83,18 +89,19 @@ func (s *schemaDiffer) pairUp(before, after []*form) map[int]int {
 			continue
 		}
 		for to, is := range after {
-			if !s.work.spend(1 + len(was.properties) + len(was.values) + len(is.values)) {
+			if !s.work.TrySpend(1 + len(was.properties) + len(was.values) + len(is.values)) {
 				return pairs
 			}
-			if score := likeness(was, is); score > 0 && !taken[to] {
-				candidates = append(candidates, candidate{from, to, score})
+			if score := similarity(was, is); score > 0 && !taken[to] {
+				candidates = append(candidates, candidate{from: from, to: to, score: score})
 			}
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
 	for _, c := range candidates {
 		if _, paired := pairs[c.from]; !paired && !taken[c.to] {
-			pairs[c.from], taken[c.to] = c.to, true
+			pairs[c.from] = c.to
+			taken[c.to] = true
 		}
 	}
 	return pairs
@@ -110,16 +117,19 @@ func formTraits(forms []*form) []traits {
 			}
 		}
 		slices.Sort(tags)
-		found[i] = traits{f.branch, strings.Join(slices.Sorted(maps.Keys(f.values)), ","), strings.Join(tags, ",")}
+		values := slices.Sorted(maps.Keys(f.values))
+		found[i] = traits{f.branch, strings.Join(values, ","), strings.Join(tags, ",")}
 	}
 	return found
 }
 
-// likeness is 0 for forms that share no value, and grows with what they share.
-func likeness(a, b *form) int {
-	if was, is := a.possible(), b.possible(); was == 0 && is == 0 {
+// similarity is 0 for forms that share no value, and grows with what they share.
+func similarity(a, b *form) int {
+	was, is := a.possible(), b.possible()
+	if was == 0 && is == 0 {
 		return 1 // neither allows anything, but their wording may differ
-	} else if was&is == 0 {
+	}
+	if was&is == 0 {
 		return 0
 	}
 	score := 0

@@ -64,9 +64,10 @@ func tokens(text string) []string {
 	var all []string
 	start, inWord := 0, false
 	for i, r := range text {
-		letter := (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_') && (r < utf8.RuneSelf || render.Width(string(r)) == 1)
+		letter := isWordCharacter(r)
 		if i > 0 && (!letter || !inWord || i-start >= maxToken) {
-			all, start = append(all, text[start:i]), i
+			all = append(all, text[start:i])
+			start = i
 		}
 		inWord = letter
 	}
@@ -74,6 +75,13 @@ func tokens(text string) []string {
 		all = append(all, text[start:])
 	}
 	return all
+}
+
+func isWordCharacter(r rune) bool {
+	if !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' {
+		return false
+	}
+	return r < utf8.RuneSelf || render.Width(string(r)) == 1
 }
 
 // hunks returns where two texts differ. Changes a word or two apart are one.
@@ -87,7 +95,7 @@ func hunks(before, after []string) []hunk {
 	}
 	rows, columns := to-first+1, end-first+1
 	if rows > maxCells/columns {
-		return []hunk{{first, to, first, end}}
+		return []hunk{{from: first, to: to, start: first, end: end}}
 	}
 	// common(i, j) is the longest common subsequence of before[i:to] and after[j:end].
 	table := make([]int32, rows*columns)
@@ -115,7 +123,9 @@ func hunks(before, after []string) []hunk {
 		} else {
 			j++
 		}
-		all[len(all)-1].to, all[len(all)-1].end = i, j
+		last := &all[len(all)-1]
+		last.to = i
+		last.end = j
 	}
 	return all
 }
@@ -131,7 +141,8 @@ func hiddenNote(before, after string) string {
 	case tags != "":
 		return fmt.Sprintf(" (with hidden text %s)", quoted(tags))
 	}
-	return fmt.Sprintf(" (with %s: %s)", render.Count(utf8.RuneCountInString(is), "hidden character"), clip(is, maxValue/4))
+	count := render.Count(utf8.RuneCountInString(is), "hidden character")
+	return fmt.Sprintf(" (with %s: %s)", count, clip(is, maxValue/4))
 }
 
 // hidden returns the characters of text that cannot be seen, and what the

@@ -27,6 +27,7 @@ const (
 type Node struct {
 	Name     string // of a member
 	text     string
+	offset   int
 	children []*Node
 }
 
@@ -71,7 +72,7 @@ func (p *parser) value() *Node {
 			p.at++
 		}
 	}
-	return &Node{text: p.text[start:p.at], children: children}
+	return &Node{text: p.text[start:p.at], offset: start, children: children}
 }
 
 func (p *parser) children(named bool) []*Node {
@@ -103,6 +104,9 @@ func (n *Node) Text() string {
 	}
 	return n.text
 }
+
+// Offset returns where the value starts in the text that was given to Parse.
+func (n *Node) Offset() int { return n.offset }
 
 // Kind returns the value's type.
 func (n *Node) Kind() Kind {

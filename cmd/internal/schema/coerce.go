@@ -27,9 +27,15 @@ func (s Schema) Coerce(texts ...string) (string, error) {
 func (s Schema) coerceAll(texts []string) (string, error) {
 	last := texts[len(texts)-1]
 	_, types := s.Choices()
-	if !slices.Contains(types, "array") || len(texts) == 1 && (slices.Contains(types, "string") || last == "null" && slices.Contains(types, "null")) {
+	isNull := last == "null" && slices.Contains(types, "null")
+	isScalar := len(texts) == 1 && (isNull || slices.Contains(types, "string"))
+	if isScalar || !slices.Contains(types, "array") {
 		return s.coerceOne(last)
 	}
+	return s.coerceArray(texts)
+}
+
+func (s Schema) coerceArray(texts []string) (string, error) {
 	var elements []string
 	for _, text := range texts {
 		if literal, ok := parseLiteral(text); ok && literal.IsArray() {
@@ -59,7 +65,8 @@ func (s Schema) coerceOne(text string) (string, error) {
 		if value.Raw == text && value.Type != gjson.String {
 			return text, nil
 		}
-		types = append(types, typeOf(value)) // whether the value is one of them is the server's to say
+		// Any value of the same type is sent: the server enforces its enum.
+		types = append(types, typeName(value))
 	}
 	isKnown := func(name string) bool {
 		return slices.Contains([]string{"integer", "number", "boolean", "object", "array"}, name)
@@ -76,9 +83,9 @@ func (s Schema) coerceOne(text string) (string, error) {
 		}
 	}
 	if literal, ok := parseLiteral(text); ok {
-		kind := typeOf(literal)
-		whole := kind == "number" && (!strings.ContainsAny(literal.Raw, ".eE") || literal.Num == math.Trunc(literal.Num))
-		if slices.Contains(types, kind) || whole && slices.Contains(types, "integer") {
+		kind := typeName(literal)
+		isInteger := kind == "number" && isWhole(literal)
+		if slices.Contains(types, kind) || isInteger && slices.Contains(types, "integer") {
 			return literal.Raw, nil
 		}
 	}
@@ -88,6 +95,10 @@ func (s Schema) coerceOne(text string) (string, error) {
 	return "", fmt.Errorf("the value must be of type %s", s.TypeText())
 }
 
+func isWhole(number gjson.Result) bool {
+	return !strings.ContainsAny(number.Raw, ".eE") || number.Num == math.Trunc(number.Num)
+}
+
 func parseLiteral(text string) (gjson.Result, bool) {
 	if jsonrpc.Validate(text) != nil {
 		return gjson.Result{}, false
@@ -95,7 +106,7 @@ func parseLiteral(text string) (gjson.Result, bool) {
 	return gjson.Parse(jsontext.Compact(text)), true
 }
 
-func typeOf(value gjson.Result) string {
+func typeName(value gjson.Result) string {
 	switch {
 	case value.IsObject():
 		return "object"

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// shortEnum is the longest list of values that a signature spells out.
-	shortEnum = 48
+	// maxEnumText is the longest list of values that a signature spells out.
+	maxEnumText = 48
 	// maxNesting is how deep a type or an example is followed.
 	maxNesting = 5
 	// maxExampleValues bounds an example whose definitions fan out.
@@ -28,7 +28,7 @@ func (s Schema) typeText(depth int) string {
 	for _, value := range values {
 		names = append(names, value.Raw)
 	}
-	if len(strings.Join(names, "|")) > shortEnum {
+	if len(strings.Join(names, "|")) > maxEnumText {
 		names = []string{"enum"}
 	}
 	for _, name := range types {
@@ -56,7 +56,8 @@ func (s Schema) Parameters() []string {
 		if property.Required {
 			mark = ": "
 		}
-		if kind := property.Schema.TypeText(); s.Err() == nil {
+		kind := property.Schema.TypeText()
+		if s.Err() == nil {
 			parameters = append(parameters, property.Name+mark+kind)
 		}
 	}
@@ -70,16 +71,15 @@ func (s Schema) Parameters() []string {
 func (s Schema) Constraints() []string {
 	var phrases []string
 	for _, candidate := range []Schema{s, s.Items()} {
-		if values, _ := candidate.Choices(); strings.Contains(candidate.TypeText(), "enum") && len(values) > 0 {
-			raws := make([]string, len(values))
-			for i, value := range values {
-				raws[i] = value.Raw
-			}
-			phrases = append(phrases, "one of "+strings.Join(raws, ", "))
+		values, _ := candidate.Choices()
+		isAbbreviated := strings.Contains(candidate.TypeText(), "enum")
+		if isAbbreviated && len(values) > 0 {
+			phrases = append(phrases, "one of "+strings.Join(rawTexts(values), ", "))
 		}
 	}
 	for _, keyword := range []string{
-		"default", "format", "pattern", "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf",
+		"default", "format", "pattern",
+		"minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf",
 		"minLength", "maxLength", "minItems", "maxItems", "uniqueItems", "deprecated",
 	} {
 		if value := s.Keyword(keyword); value.Exists() {
@@ -87,11 +87,20 @@ func (s Schema) Constraints() []string {
 		}
 	}
 	if ref := s.Get("$ref"); ref.Exists() {
-		if _, found := s.document.resolve(ref.Str); !found && s.Err() == nil {
+		target := s.source.resolve(ref)
+		if !target.Exists() && s.Err() == nil {
 			phrases = append(phrases, "defined elsewhere, at "+ref.Str)
 		}
 	}
 	return phrases
+}
+
+func rawTexts(values []gjson.Result) []string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = value.Raw
+	}
+	return texts
 }
 
 // Example returns a JSON object with a value for each required member.
@@ -103,7 +112,8 @@ func (s Schema) Example() string {
 func (s Schema) exampleObject(depth int, budget *int) string {
 	var object jsonrpc.Object
 	for _, property := range s.Properties() {
-		if *budget--; property.Required && depth > 0 && *budget > 0 {
+		*budget--
+		if property.Required && depth > 0 && *budget > 0 {
 			object.Set(property.Name, property.Schema.example(property.Name, depth-1, budget))
 		}
 	}
@@ -112,7 +122,8 @@ func (s Schema) exampleObject(depth int, budget *int) string {
 
 func (s Schema) example(name string, depth int, budget *int) string {
 	values, types := s.Choices()
-	for _, given := range append([]gjson.Result{s.Keyword("default"), s.Keyword("examples.0")}, values...) {
+	suggested := []gjson.Result{s.Keyword("default"), s.Keyword("examples.0")}
+	for _, given := range append(suggested, values...) {
 		if given.Type != gjson.Null {
 			return jsontext.Compact(given.Raw)
 		}
@@ -140,14 +151,14 @@ func (s Schema) example(name string, depth int, budget *int) string {
 
 // exampleNumber returns 1, or a number near it that the bounds allow.
 func (s Schema) exampleNumber() string {
-	if least := s.Keyword("minimum"); least.Num > 1 {
-		return least.Raw
+	if minimum := s.Keyword("minimum"); minimum.Num > 1 {
+		return minimum.Raw
 	}
 	if below := s.Keyword("exclusiveMinimum"); below.Num >= 1 {
 		return strconv.FormatInt(below.Int()+1, 10)
 	}
-	if most := s.Keyword("maximum"); most.Type == gjson.Number && most.Num < 1 {
-		return most.Raw
+	if maximum := s.Keyword("maximum"); maximum.Type == gjson.Number && maximum.Num < 1 {
+		return maximum.Raw
 	}
 	return "1"
 }

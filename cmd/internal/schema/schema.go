@@ -1,5 +1,9 @@
-// Package schema reads the JSON Schemas that servers give for their parameters:
-// to describe them, and to type what a person enters. It validates nothing.
+// Package schema reads the JSON Schemas that servers give for their tools.
+//
+// Schema describes one, and types what a person enters. It reads the text in
+// place and in the server's order, which keeps a tool listing fast. Validate
+// checks a value against one. Both follow $ref through Document, the only
+// resolver, which package contract also uses to compare schemas.
 package schema
 
 import (
@@ -19,18 +23,18 @@ const (
 // Schema is a schema, or a part of one that knows its root.
 type Schema struct {
 	gjson.Result
-	document *document
+	source *source
 }
 
-// New returns the schema whose root is node.
-func New(node gjson.Result) Schema { return Schema{node, &document{root: node}} }
+// New returns the schema with the given root.
+func New(root gjson.Result) Schema { return Schema{root, &source{root: root}} }
 
-func (s Schema) child(node gjson.Result) Schema { return Schema{node, s.document} }
+func (s Schema) child(value gjson.Result) Schema { return Schema{value, s.source} }
 
 // Err says which limit the whole schema has met, if any. From then on, it and
 // its parts read as if they were empty.
 func (s Schema) Err() error {
-	if s.document != nil && s.document.isExhausted() {
+	if s.source != nil && s.source.isExhausted() {
 		return errTooLarge
 	}
 	return nil
@@ -42,32 +46,49 @@ type part struct {
 	optional bool // reached through anyOf or oneOf
 }
 
+// followedRef identifies a $ref. The same text can lead to different schemas
+// under different values of $id.
+type followedRef struct {
+	text     string
+	targetAt int
+}
+
+// parts returns s, and the schemas that it pulls in through $ref, allOf, anyOf
+// and oneOf. It returns none once the reading limit is met.
 func (s Schema) parts() []part {
 	parts := []part{{Result: s.Result}}
-	var followed []string
+	var followed []followedRef
 	for i := 0; i < len(parts); i++ {
-		if !parts[i].IsObject() {
+		current := parts[i]
+		if !current.IsObject() {
 			continue
 		}
-		if !s.document.mayRead(parts[i].Result) {
+		s.source.charge(current.Result)
+		if s.source.isExhausted() {
 			return nil
 		}
-		for key, value := range parts[i].All() {
+		for key, value := range current.All() {
 			switch key.Str {
 			case "$ref":
-				if max(len(parts), len(followed)) == maxParts || slices.Contains(followed, value.Str) {
+				if max(len(parts), len(followed)) == maxParts {
 					continue
 				}
-				followed = append(followed, value.Str)
-				if target, found := s.document.resolve(value.Str); found {
-					parts = append(parts, part{target, parts[i].optional})
+				target := s.source.resolve(value)
+				ref := followedRef{value.Str, target.Index}
+				if slices.Contains(followed, ref) {
+					continue
+				}
+				followed = append(followed, ref)
+				if target.Exists() {
+					parts = append(parts, part{target, current.optional})
 				}
 			case "allOf", "anyOf", "oneOf":
+				optional := current.optional || key.Str != "allOf"
 				for branch := range value.Values() {
 					if len(parts) == maxParts {
 						break
 					}
-					parts = append(parts, part{branch, parts[i].optional || key.Str != "allOf"})
+					parts = append(parts, part{branch, optional})
 				}
 			}
 		}
@@ -100,18 +121,18 @@ type Property struct {
 func (s Schema) Properties() []Property {
 	var properties []Property
 	index := map[string]int{}
-	add := func(name string, node gjson.Result) *Property {
+	add := func(name string, value gjson.Result) *Property {
 		if _, known := index[name]; !known {
 			index[name] = len(properties)
-			properties = append(properties, Property{Name: name, Schema: s.child(node)})
+			properties = append(properties, Property{Name: name, Schema: s.child(value)})
 		}
 		return &properties[index[name]]
 	}
 	parts := s.parts()
 	for _, each := range parts {
 		if members := each.Get("properties"); members.IsObject() {
-			for name, node := range members.All() {
-				add(name.Str, node)
+			for name, value := range members.All() {
+				add(name.Str, value)
 			}
 		}
 	}
@@ -122,8 +143,19 @@ func (s Schema) Properties() []Property {
 			}
 		}
 	}
-	optional := slices.DeleteFunc(slices.Clone(properties), func(p Property) bool { return p.Required })
-	return append(slices.DeleteFunc(properties, func(p Property) bool { return !p.Required }), optional...)
+	return requiredFirst(properties)
+}
+
+func requiredFirst(properties []Property) []Property {
+	ordered := slices.Grow([]Property(nil), len(properties))
+	for _, required := range []bool{true, false} {
+		for _, property := range properties {
+			if property.Required == required {
+				ordered = append(ordered, property)
+			}
+		}
+	}
+	return ordered
 }
 
 // Property returns the schema that applies to the member called name.
@@ -145,9 +177,9 @@ func (s Schema) Choices() (values []gjson.Result, types []string) {
 		if constant := each.Get("const"); constant.Exists() {
 			own = append(own, constant)
 		}
-		s.document.read += len(own) * valueCost
+		s.source.read += len(own) * valueCost
 		values = append(values, own...)
-		for _, name := range typesOf(each.Result) {
+		for _, name := range declaredTypes(each.Result) {
 			if len(own) > 0 || !each.optional {
 				listed = append(listed, name)
 			} else if !slices.Contains(types, name) {
@@ -165,17 +197,17 @@ func (s Schema) Choices() (values []gjson.Result, types []string) {
 	return values, types
 }
 
-func typesOf(node gjson.Result) []string {
+func declaredTypes(value gjson.Result) []string {
 	var types []string
-	for name := range node.Get("type").Values() {
+	for name := range value.Get("type").Values() {
 		if name.Type == gjson.String && len(types) < maxTypes {
 			types = append(types, name.Str)
 		}
 	}
 	switch {
-	case len(types) == 0 && node.Get("properties").Exists():
+	case len(types) == 0 && value.Get("properties").Exists():
 		return []string{"object"}
-	case len(types) == 0 && node.Get("items").Exists():
+	case len(types) == 0 && value.Get("items").Exists():
 		return []string{"array"}
 	}
 	return types

@@ -47,6 +47,10 @@ var coercions = []struct{ schema, texts, want string }{
 	{`{"anyOf":[{"type":"integer"},{"enum":["all"]},{"type":"boolean"}]}`, `true`, `true`},
 	{`{"$ref":"#/$defs/a~1b","$defs":{"a/b":{"type":"integer"}}}`, `5`, `5`},
 	{`{"allOf":[{"$ref":"#n"}],"$defs":{"x":{"$anchor":"n","type":"number"}}}`, `5`, `5`},
+	{`{"$ref":"urn:n","$defs":{"x":{"$id":"urn:n","type":"number"}}}`, `5`, `5`},
+	{`{"$ref":"#n","$defs":{"x":{"items":{"$anchor":"n","type":"number"}}}}`, `5`, `5`},
+	// The second #/$defs/a starts from the $id beside it.
+	{`{"$ref":"#/$defs/a","$defs":{"a":{"$id":"a","$ref":"#/$defs/a","$defs":{"a":{"type":"number"}}}}}`, `5`, `5`},
 	{`{"$ref":"#"}`, `5`, `"5"`},
 	{`{"type":"object"}`, `{"a": 1.10}`, `{"a":1.10}`},
 	{`{"type":"object"}`, `[]`, ``},
@@ -61,7 +65,9 @@ var coercions = []struct{ schema, texts, want string }{
 
 func TestCoerce(t *testing.T) {
 	for _, c := range coercions {
-		if got, err := parse(c.schema).Coerce(strings.Split(c.texts, "|")...); got != c.want || (err != nil) != (c.want == "") {
+		got, err := parse(c.schema).Coerce(strings.Split(c.texts, "|")...)
+		wantErr := c.want == ""
+		if got != c.want || (err != nil) != wantErr {
 			t.Errorf("%q as %s: got %s, %v; want %s", c.texts, c.schema, got, err, c.want)
 		}
 	}
@@ -69,7 +75,8 @@ func TestCoerce(t *testing.T) {
 
 func TestStringsAndNumbersSurvive(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text, back := rapid.String().Draw(t, "text"), ""
+		text := rapid.String().Draw(t, "text")
+		var back string
 		got, err := parse(`{"type":"string"}`).Coerce(text)
 		if err != nil || json.Unmarshal([]byte(got), &back) != nil || back != text {
 			t.Fatalf("got %s, %v", got, err)
@@ -119,7 +126,8 @@ func TestOnlyLocalReferencesResolve(t *testing.T) {
 		"#/$defs/a%20b.c": "1", "#/$defs/*": "2", "#/list/0": "3",
 		"#/list/#": "", "#/@this": "", "#/$defs/a*": "", "other.json#/list": "", "https://example.invalid/": "",
 	} {
-		if got, found := New(root).document.resolve(ref); got.Raw != want || found != (want != "") {
+		got := New(root).source.resolve(gjson.Result{Type: gjson.String, Str: ref})
+		if found := got.Exists(); got.Raw != want || found != (want != "") {
 			t.Errorf("%s: got %q, %v; want %q", ref, got.Raw, found, want)
 		}
 	}
@@ -133,7 +141,8 @@ func TestFanOutEnds(t *testing.T) {
 		for _, name := range "abcdefghij" {
 			members.Set(string(name), fmt.Sprintf(`{"$ref":"#/$defs/%d"}`, level+1))
 		}
-		definitions.Set(fmt.Sprint(level), `{"required":["a","b","c","d","e","f","g","h","i","j"],"properties":`+members.String()+"}")
+		const required = `"required":["a","b","c","d","e","f","g","h","i","j"]`
+		definitions.Set(fmt.Sprint(level), `{`+required+`,"properties":`+members.String()+"}")
 	}
 	example := parse(`{"$ref":"#/$defs/0","$defs":` + definitions.String() + "}").Example()
 	if !json.Valid([]byte(example)) || len(example) > 10_000 {
@@ -170,7 +179,7 @@ func TestManyReferencesAreCheap(t *testing.T) {
 	}
 	text := `{"properties":` + members.String() + `,"$defs":` + definitions.String() + "}"
 	root := parse(text)
-	if got := root.Parameters(); got[len(got)-1] != "19999?: integer" || root.document.read > 10*len(text) {
-		t.Errorf("%s, after reading %d bytes of %d", got[len(got)-1], root.document.read, len(text))
+	if got := root.Parameters(); got[len(got)-1] != "19999?: integer" || root.source.read > 10*len(text) {
+		t.Errorf("%s, after reading %d bytes of %d", got[len(got)-1], root.source.read, len(text))
 	}
 }

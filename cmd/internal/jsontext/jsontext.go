@@ -23,7 +23,8 @@ func Key(text string) string { return Parse(text).Canonical() }
 func SortedMembers(object string) jsonrpc.Object {
 	members := jsonrpc.ParseObject(object)
 	slices.Reverse(members)
-	slices.SortStableFunc(members, func(a, b jsonrpc.Member) int { return strings.Compare(a.Name, b.Name) })
+	byName := func(a, b jsonrpc.Member) int { return strings.Compare(a.Name, b.Name) }
+	slices.SortStableFunc(members, byName)
 	return slices.CompactFunc(members, func(a, b jsonrpc.Member) bool { return a.Name == b.Name })
 }
 

@@ -34,8 +34,16 @@ func TestEqual(t *testing.T) {
 
 func TestGetKeepsWhatPathsMean(t *testing.T) {
 	const text = `{"a":"{\"b\":\"[1]\"}","list":["[2]","[3]"],"x@fromstr":4}`
-	for _, path := range []string{"a.@fromstr.b|@fromstr|0", "list.#.@fromstr.0", "{a.@fromstr}", "[list.0.@fromstr,a]", "x@fromstr", "@fromstr"} {
-		if got, want := Get(text, path).Raw, gjson.Get(text, path).Raw; got != want || want == "" {
+	for _, path := range []string{
+		"a.@fromstr.b|@fromstr|0",
+		"list.#.@fromstr.0",
+		"{a.@fromstr}",
+		"[list.0.@fromstr,a]",
+		"x@fromstr",
+		"@fromstr",
+	} {
+		got, want := Get(text, path).Raw, gjson.Get(text, path).Raw
+		if got != want || want == "" {
 			t.Errorf("%s finds %s, want %s", path, got, want)
 		}
 	}

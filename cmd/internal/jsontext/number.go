@@ -32,7 +32,12 @@ func parseDecimal(number string) decimal {
 	if digits == "" {
 		return decimal{}
 	}
-	d := decimal{1, strings.TrimRight(digits, "0"), min(max(exponent, -maxPower), maxPower) + int64(len(digits)-len(fraction))}
+	exponent = min(max(exponent, -maxPower), maxPower)
+	d := decimal{
+		sign:   1,
+		digits: strings.TrimRight(digits, "0"),
+		point:  exponent + int64(len(digits)-len(fraction)),
+	}
 	if negative {
 		d.sign = -1
 	}
@@ -68,7 +73,11 @@ func canonicalNumber(number string) string {
 // CompareNumbers orders two JSON numbers exactly, as cmp.Compare does.
 func CompareNumbers(a, b string) int {
 	x, y := parseDecimal(a), parseDecimal(b)
-	return cmp.Or(cmp.Compare(x.sign, y.sign), x.sign*cmp.Compare(x.point, y.point), x.sign*strings.Compare(x.digits, y.digits))
+	if x.sign != y.sign {
+		return cmp.Compare(x.sign, y.sign)
+	}
+	magnitude := cmp.Or(cmp.Compare(x.point, y.point), strings.Compare(x.digits, y.digits))
+	return x.sign * magnitude
 }
 
 // IsInteger reports whether a JSON number has no fraction, as 2.0 and 1e3 have none.

@@ -22,7 +22,9 @@ func TestNumbersAgreeWithExactFractions(t *testing.T) {
 		if CompareNumbers(a, b) != x.Cmp(y) || IsInteger(a) != x.IsInt() {
 			t.Errorf("%s against %s: order %d, integer %v", a, b, CompareNumbers(a, b), IsInteger(a))
 		}
-		if multiple, known := IsMultiple(a, b); known != (y.Sign() != 0) || known && multiple != new(big.Rat).Quo(x, y).IsInt() {
+		multiple, known := IsMultiple(a, b)
+		wantKnown := y.Sign() != 0
+		if known != wantKnown || known && multiple != new(big.Rat).Quo(x, y).IsInt() {
 			t.Errorf("IsMultiple(%s, %s) = %v, %v", a, b, multiple, known)
 		}
 	}

@@ -37,7 +37,9 @@ func Get(text, path string) gjson.Result {
 	})
 	pieces := strings.Split(path, unquote)
 	for i, before := range pieces[:len(pieces)-1] {
-		if before == "" || strings.ContainsAny(before[len(before)-1:], ".|[{,:(") { // else it is part of a name
+		// After any other character, @fromstr is part of a name.
+		isModifier := before == "" || strings.ContainsAny(before[len(before)-1:], ".|[{,:(")
+		if isModifier {
 			pieces[i] += "@shallow."
 		}
 	}

@@ -46,7 +46,7 @@ type parser struct {
 
 // value returns the next value, or nil at the end of a container or the text.
 func (p *parser) value() *Node {
-	for p.at < len(p.text) && (p.text[p.at] <= ' ' || p.text[p.at] == ',' || p.text[p.at] == ':') {
+	for p.at < len(p.text) && isSeparator(p.text[p.at]) {
 		p.at++
 	}
 	if p.at == len(p.text) {
@@ -75,12 +75,15 @@ func (p *parser) value() *Node {
 	return &Node{text: p.text[start:p.at], offset: start, children: children}
 }
 
-func (p *parser) children(named bool) []*Node {
+func isSeparator(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
+
+func (p *parser) children(isObject bool) []*Node {
 	first := len(p.pending)
 	for child := p.value(); child != nil; child = p.value() {
-		if named {
+		if isObject {
 			name := child.Str()
-			if child = p.value(); child == nil {
+			child = p.value()
+			if child == nil {
 				break
 			}
 			child.Name = name
@@ -89,11 +92,12 @@ func (p *parser) children(named bool) []*Node {
 	}
 	children := slices.Clone(p.pending[first:])
 	p.pending = p.pending[:first]
-	if !named {
+	if !isObject {
 		return children
 	}
 	slices.Reverse(children)
-	slices.SortStableFunc(children, func(a, b *Node) int { return strings.Compare(a.Name, b.Name) })
+	byName := func(a, b *Node) int { return strings.Compare(a.Name, b.Name) }
+	slices.SortStableFunc(children, byName)
 	return slices.CompactFunc(children, func(a, b *Node) bool { return a.Name == b.Name })
 }
 
@@ -144,6 +148,7 @@ func (n *Node) Str() string {
 	return decoded
 }
 
+// isPlain reports whether a string's text needs no decoding.
 func (n *Node) isPlain() bool { return !strings.Contains(n.text, `\`) && utf8.ValidString(n.text) }
 
 // Members returns an object's members, and nil for any other value.
@@ -163,7 +168,8 @@ func (n *Node) childrenOf(kind Kind) []*Node {
 // Get returns the member called name, or nil.
 func (n *Node) Get(name string) *Node {
 	members := n.Members()
-	if i, found := slices.BinarySearchFunc(members, name, func(m *Node, name string) int { return strings.Compare(m.Name, name) }); found {
+	compareName := func(m *Node, name string) int { return strings.Compare(m.Name, name) }
+	if i, found := slices.BinarySearchFunc(members, name, compareName); found {
 		return members[i]
 	}
 	return nil
@@ -195,7 +201,8 @@ func (n *Node) Indented(levels int) string {
 }
 
 func (n *Node) write(out *strings.Builder, level, levels int) {
-	switch kind := n.Kind(); {
+	kind := n.Kind()
+	switch {
 	case kind == KindObject || kind == KindArray:
 		n.writeChildren(out, level, levels)
 	case kind == KindNumber:

@@ -16,15 +16,19 @@ type Bridge struct {
 // Is reports whether the run starts the npm package called name, whose program
 // is called program: fetched, installed, or from its folder in node_modules.
 func (r *Run) Is(name, program string) bool {
-	return r.Launcher == program || slices.ContainsFunc(r.Packages, func(p Package) bool { return p.Name == name }) ||
-		r.Source != nil && strings.Contains("/"+slashes(r.Source.Script), "/"+name+"/")
+	isFetched := slices.ContainsFunc(r.Packages, func(p Package) bool { return p.Name == name })
+	isInFolder := r.Source != nil && strings.Contains("/"+slashes(r.Source.Script), "/"+name+"/")
+	return r.Launcher == program || isFetched || isInFolder
 }
+
+const bridgeValues = "--header --transport --host --resource --ignore-tool --auth-timeout " +
+	"--static-oauth-client-metadata --static-oauth-client-info"
 
 func (r *Run) findBridge() {
 	if r.Container != nil || !r.Is("mcp-remote", "mcp-remote") {
 		return
 	}
-	remote := syntax{values: "--header --transport --host --resource --ignore-tool --auth-timeout --static-oauth-client-metadata --static-oauth-client-info"}
+	remote := syntax{values: bridgeValues}
 	found, plain := remote.scanAll(r.Args)
 	r.Bridge = &Bridge{Transport: cmp.Or(found.last("--transport"), "http-first")}
 	if len(plain) > 0 {

@@ -7,7 +7,7 @@ import (
 	"mcpcall/cmd/internal/wordlist"
 )
 
-// Container is how a container is joined to this machine.
+// Container is how a container is connected to the host.
 type Container struct {
 	Ports       []Word // the values of -p
 	AllPorts    *Word  // where -P stands
@@ -15,23 +15,29 @@ type Container struct {
 	Mounts      []Word // the paths on this machine
 }
 
-const dockerSwitches = "-i --interactive -t --tty -d --detach -P --publish-all --rm --init --privileged --read-only " +
-	"--oom-kill-disable --sig-proxy --disable-content-trust -q --quiet --use-api-socket --replace --tls-verify"
+const (
+	dockerGlobalValues = "-c --context -H --host --config -l --log-level --connection --url"
+	dockerSwitches     = "-i --interactive -t --tty -d --detach -P --publish-all --rm --init " +
+		"--privileged --read-only --oom-kill-disable --sig-proxy --disable-content-trust " +
+		"-q --quiet --use-api-socket --replace --tls-verify"
+)
 
 func (r *Run) readDocker(args []Word) *Word {
-	_, rest := syntax{values: "-c --context -H --host --config -l --log-level --connection --url"}.scan(args)
+	_, rest := syntax{values: dockerGlobalValues}.scan(args)
 	rest, _ = cut(rest, "container")
 	rest, runs := cut(rest, "run")
-	found, rest := syntax{switches: dockerSwitches, others: takesPlainWord, clusters: true}.scan(rest)
+	run := syntax{switches: dockerSwitches, others: takesNextWord, clusters: true}
+	found, rest := run.scan(rest)
 	if !runs {
-		r.giveUp()
+		r.markUnknown()
 		return nil
 	}
 	engine := r.Launcher
-	r.Launcher, r.Container = engine+" run", containerOf(found)
-	r.Env = found.values("-e --env") // what wrappers set stays outside
+	r.Launcher = engine + " run"
+	r.Container = containerOf(found)
+	r.Env = found.values("-e --env") // what wrappers set does not reach the container
 	if len(rest) == 0 {
-		r.giveUp()
+		r.markUnknown()
 		return nil
 	}
 	r.Args = rest[1:]
@@ -44,33 +50,57 @@ func (r *Run) readDocker(args []Word) *Word {
 		hash, named := strings.CutPrefix(text, "sha256:")
 		return named && len(hash) == 64 && versions.IsHex(hash)
 	}
-	p := Package{Word: rest[0], Name: name, Form: image + "@sha256:DIGEST", Lookup: engine + " images --digests " + name}
+	p := Package{
+		Word:   rest[0],
+		Name:   name,
+		Form:   image + "@sha256:DIGEST",
+		Lookup: engine + " images --digests " + name,
+	}
 	r.add(p, isDigest(digest) || isDigest(image))
 	return nil
 }
 
 func containerOf(found flags) *Container {
-	c := &Container{Ports: found.values("-p --publish"), HostNetwork: found.last("--network --net") == "host"}
+	c := &Container{
+		Ports:       found.values("-p --publish"),
+		HostNetwork: found.last("--network --net") == "host",
+	}
 	if all := found.values("-P --publish-all"); len(all) > 0 && all[0].Text != "false" {
 		c.AllPorts = &all[0]
 	}
 	for _, volume := range found.values("-v --volume") {
-		start := 0
-		if strings.Index(slashes(volume.Text), ":/") == 1 && volume.Text[0] > '9' && volume.Text[0] != '~' {
-			start = len("C:")
-		}
-		if end := strings.IndexByte(volume.Text[start:], ':'); end >= 0 {
-			if source := volume.Text[:start+end]; isPath(source) || source == "~" || IsHidden(source) { // else it names a volume
-				c.Mounts = append(c.Mounts, Word{source, volume.Index})
-			}
+		if source := hostPathOf(volume.Text); source != "" {
+			c.Mounts = append(c.Mounts, Word{source, volume.Index})
 		}
 	}
 	for _, mount := range found.values("--mount") {
+		if !strings.Contains(mount.Text, "type=bind") {
+			continue
+		}
 		for field := range strings.SplitSeq(mount.Text, ",") {
-			if name, value, _ := strings.Cut(field, "="); wordlist.Has("src source", name) && strings.Contains(mount.Text, "type=bind") {
+			if name, value, _ := strings.Cut(field, "="); wordlist.Has("src source", name) {
 				c.Mounts = append(c.Mounts, Word{value, mount.Index})
 			}
 		}
 	}
 	return c
+}
+
+// hostPathOf returns the SOURCE of -v SOURCE:TARGET, or "" if that is not a
+// path but the name of a volume.
+func hostPathOf(volume string) string {
+	start := 0
+	hasDrive := strings.Index(slashes(volume), ":/") == 1 && volume[0] > '9' && volume[0] != '~'
+	if hasDrive {
+		start = len("C:")
+	}
+	end := strings.IndexByte(volume[start:], ':')
+	if end < 0 {
+		return ""
+	}
+	source := volume[:start+end]
+	if isPath(source) || source == "~" || IsHidden(source) {
+		return source
+	}
+	return ""
 }

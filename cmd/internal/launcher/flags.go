@@ -7,20 +7,22 @@ import (
 	"mcpcall/cmd/internal/wordlist"
 )
 
-// syntax is how a launcher reads the flags before its first plain word.
+// syntax is how a launcher reads the flags before its first plain word, which
+// is a word that is neither a flag nor a flag's value.
 type syntax struct {
-	values, switches string // names, with spaces between
-	others           treatment
-	clusters         bool // -it is -i -t, and -p80 is -p 80
+	values   string      // the flags that take a value, with spaces between
+	switches string      // those that take none
+	others   flagReading // for any other flag, if a plain word follows
+	clusters bool        // -it is -i -t, and -p80 is -p 80
 }
 
-// treatment is what a flag that is in neither list does.
-type treatment int
+// flagReading is what a flag does with the word after it.
+type flagReading int
 
 const (
-	standsAlone treatment = iota
-	takesPlainWord
-	isInDoubt // if a plain word follows, that may be its value or the package
+	takesNoValue flagReading = iota
+	takesNextWord
+	isAmbiguous // the word may be its value or the package
 )
 
 // flag is a flag and its value, if it has one.
@@ -46,7 +48,7 @@ func (f flags) has(names string) bool {
 	return slices.ContainsFunc(f, func(each flag) bool { return wordlist.Has(names, each.name) })
 }
 
-// last returns the value that counts, or "".
+// last returns the value of the last flag that has one of names, or "".
 func (f flags) last(names string) string {
 	values := f.values(names)
 	if len(values) == 0 {
@@ -56,47 +58,73 @@ func (f flags) last(names string) string {
 }
 
 // scan splits words into the leading flags and the rest. The rest is empty
-// where it is in doubt.
+// after an ambiguous flag.
 func (s syntax) scan(words []Word) (found flags, rest []Word) {
 	for len(words) > 0 && isFlag(words[0].Text) {
 		word := words[0]
-		if words = words[1:]; word.Text == "--" {
+		words = words[1:]
+		if word.Text == "--" {
 			break
 		}
-		name, value, hasValue := strings.Cut(word.Text, "=")
-		if s.clusters && name[1:] != "" && name[1] != '-' {
+		name, text, hasValue := strings.Cut(word.Text, "=")
+		if s.clusters && len(name) > 1 && name[1] != '-' {
 			at := 1
 			for ; at < len(name)-1 && wordlist.Has(s.switches, "-"+name[at:at+1]); at++ {
 				found = append(found, flag{"-" + name[at:at+1], Word{"", word.Index}})
 			}
-			name, value = "-"+name[at:at+1], strings.TrimPrefix(word.Text[at+1:], "=")
-			hasValue = value != ""
+			name = "-" + name[at:at+1]
+			text = strings.TrimPrefix(word.Text[at+1:], "=")
+			hasValue = text != ""
 		}
-		isListed := wordlist.Has(s.values, name)
-		isOpen := !isListed && !wordlist.Has(s.switches, name) && !strings.HasPrefix(name, "--no-") && len(words) > 0 && !isFlag(words[0].Text)
-		switch {
-		case hasValue || len(words) == 0:
-		case isListed, isOpen && s.others == takesPlainWord:
-			value, word, words = words[0].Text, words[0], words[1:]
-		case isOpen && s.others == isInDoubt:
-			return found, nil
+		value := Word{text, word.Index}
+		if !hasValue && len(words) > 0 {
+			switch s.reading(name, words[0].Text) {
+			case takesNextWord:
+				value = words[0]
+				words = words[1:]
+			case isAmbiguous:
+				return found, nil
+			}
 		}
-		found = append(found, flag{name, Word{value, word.Index}})
+		found = append(found, flag{name, value})
 	}
 	return found, words
 }
 
+// reading says what a flag without an attached value does with the next word.
+func (s syntax) reading(name, next string) flagReading {
+	switch {
+	case wordlist.Has(s.values, name):
+		return takesNextWord
+	case wordlist.Has(s.switches, name), strings.HasPrefix(name, "--no-"), isFlag(next):
+		return takesNoValue
+	}
+	return s.others
+}
+
+// scanSubcommand is scan for a launcher that reads flags both before and after
+// a subcommand, such as run. isNamed reports whether that is one of names.
+func (s syntax) scanSubcommand(words []Word, names string) (found flags, rest []Word, isNamed bool) {
+	found, rest = s.scan(words)
+	rest, isNamed = cut(rest, names)
+	more, rest := s.scan(rest)
+	return append(found, more...), rest, isNamed
+}
+
 // scanAll is scan for a program that also reads flags after plain words, as far as "--".
 func (s syntax) scanAll(words []Word) (found flags, plain []Word) {
-	dash := slices.IndexFunc(words, func(w Word) bool { return w.Text == "--" })
+	dash := indexOf(words, "--")
 	if dash < 0 {
 		dash = len(words)
 	}
 	for rest := words[:dash]; len(rest) > 0; {
 		var more flags
 		more, rest = s.scan(rest)
-		taken := min(1, len(rest))
-		found, plain, rest = append(found, more...), append(plain, rest[:taken]...), rest[taken:]
+		found = append(found, more...)
+		if len(rest) > 0 {
+			plain = append(plain, rest[0])
+			rest = rest[1:]
+		}
 	}
 	return found, append(plain, words[min(dash+1, len(words)):]...)
 }
@@ -109,6 +137,21 @@ func cut(words []Word, names string) (rest []Word, found bool) {
 		return words[1:], true
 	}
 	return words, false
+}
+
+// first returns the text of the first word, or "".
+func first(words []Word) string {
+	if len(words) == 0 {
+		return ""
+	}
+	return words[0].Text
+}
+
+// afterFirst returns all words but the first, if there is one.
+func afterFirst(words []Word) []Word { return words[min(1, len(words)):] }
+
+func indexOf(words []Word, text string) int {
+	return slices.IndexFunc(words, func(w Word) bool { return w.Text == text })
 }
 
 // moveTo follows a flag that changes the working folder.

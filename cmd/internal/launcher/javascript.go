@@ -11,12 +11,16 @@ import (
 
 const (
 	npmValues   = "--package -c --call -w --workspace --cache --registry --userconfig --shell --prefix -C"
-	npmSwitches = "-y --yes -q --quiet -s --silent --no --offline --prefer-offline --prefer-online --ignore-existing " +
-		"--ignore-scripts --legacy-peer-deps --verbose -f --force -g --global --workspaces"
+	npmSwitches = "-y --yes -q --quiet -s --silent --no --offline --prefer-offline " +
+		"--prefer-online --ignore-existing --ignore-scripts --legacy-peer-deps --verbose " +
+		"-f --force -g --global --workspaces"
+	nodeValues = "-r --require --import --loader --experimental-loader --env-file -e --eval " +
+		"-C --conditions --tsconfig -P --project"
 )
 
 func (r *Run) readNpx(args []Word) *Word {
-	found, rest := syntax{values: "-p " + npmValues, switches: npmSwitches, others: takesPlainWord}.scan(args)
+	npx := syntax{values: "-p " + npmValues, switches: npmSwitches, others: takesNextWord}
+	found, rest := npx.scan(args)
 	return r.readExec(found, found.values("-p --package"), rest)
 }
 
@@ -36,13 +40,17 @@ func (r *Run) readPackageManager(args []Word) *Word {
 	manager := r.Launcher
 	general := syntax{values: npmValues + " --dir --cwd --filter -F", switches: npmSwitches + " --bun"}
 	if manager != "npm" {
-		general.values, general.switches = strings.Replace(general.values, " -c ", " ", 1), general.switches+" -c"
+		// Only npm's -c takes a value.
+		general.values = strings.Replace(general.values, " -c ", " ", 1)
+		general.switches += " -c"
 	}
 	found, rest := general.scan(args)
 	r.moveTo(found.last("--dir --cwd --prefix -C"))
-	switch command := first(rest); {
+	command := first(rest)
+	switch {
 	case manager == "npm" && wordlist.Has("exec x", command):
-		r.Launcher, general.others = "npm exec", takesPlainWord
+		r.Launcher = "npm exec"
+		general.others = takesNextWord
 		more, plain := general.scanAll(rest[1:])
 		found = append(found, more...)
 		return r.readExec(found, found.values("--package"), plain)
@@ -52,11 +60,12 @@ func (r *Run) readPackageManager(args []Word) *Word {
 	case manager == "bun" && slices.ContainsFunc(rest, isScriptWord):
 		return r.readNode(rest)
 	case command == "":
-		r.giveUp()
+		r.markUnknown()
 	default: // a script of package.json
 		more, _ := general.scanAll(rest)
 		r.moveTo(more.last("--dir --cwd --prefix -C"))
-		r.Source, r.Args = &Source{Language: JavaScript, Folder: "."}, rest[1:]
+		r.Source = &Source{Language: JavaScript, Folder: "."}
+		r.Args = rest[1:]
 	}
 	return nil
 }
@@ -76,17 +85,17 @@ func (r *Run) readDlx(args []Word) *Word {
 	return nil
 }
 
-// fetchNPM takes the named packages, or else the first of rest.
+// fetchNPM records the named packages, or else the first of rest as a package.
 func (r *Run) fetchNPM(packages, rest []Word, prefersInstalled bool) {
 	if len(packages) == 0 {
 		packages = rest[:min(1, len(rest))]
 	}
 	if len(packages) == 0 {
-		r.giveUp()
+		r.markUnknown()
 	}
-	r.Args = rest[min(1, len(rest)):]
+	r.Args = afterFirst(rest)
 	for _, word := range packages {
-		r.addNPM(word, word.Text, prefersInstalled)
+		r.addNPM(word, prefersInstalled)
 	}
 	if name, _ := SplitNPM(first(rest)); wordlist.Has("tsx ts-node node", name) {
 		r.readNode(r.Args)
@@ -101,32 +110,38 @@ func SplitNPM(spec string) (name, version string) {
 	return spec, ""
 }
 
-// addNPM enters spec, which is the end of word.
-func (r *Run) addNPM(word Word, spec string, prefersInstalled bool) {
+// addNPM records the npm package, Git repository or local folder that word names.
+func (r *Run) addNPM(word Word, prefersInstalled bool) {
+	spec := word.Text
 	name, version := SplitNPM(spec)
-	if isPath(spec) || strings.Contains(name, ":") || !strings.HasPrefix(name, "@") && strings.Contains(name, "/") {
-		name, version = "", spec
+	isShorthand := !strings.HasPrefix(name, "@") && strings.Contains(name, "/") // owner/repository
+	if isPath(spec) || strings.Contains(name, ":") || isShorthand {
+		name = ""
+		version = spec
 	}
 	if aliased, isAlias := strings.CutPrefix(version, "npm:"); isAlias {
 		name, version = SplitNPM(aliased)
 	}
 	p := Package{Word: word, Name: name}
-	switch local := strings.TrimPrefix(version, "file:"); {
-	case isPath(local) || local != version:
-		if strings.HasSuffix(local, ".tgz") {
-			r.add(p, true)
-		} else {
-			r.Source = &Source{Language: JavaScript, Folder: local}
-		}
-	case strings.ContainsAny(version, "/:") && !hasPrefix(version, "$", "{"):
-		address, reference, _ := strings.Cut(word.Text, "#")
-		if p.Form = address + "#COMMIT"; strings.HasSuffix(address, ".tgz") || strings.HasSuffix(address, ".tar.gz") {
+	local, hasFileScheme := strings.CutPrefix(version, "file:")
+	isLocal := hasFileScheme || isPath(local)
+	isURL := strings.ContainsAny(version, "/:") && !hasPrefix(version, "$", "{")
+	switch {
+	case isLocal && strings.HasSuffix(local, ".tgz"):
+		r.add(p, true)
+	case isLocal:
+		r.Source = &Source{Language: JavaScript, Folder: local}
+	case isURL:
+		address, reference, _ := strings.Cut(spec, "#")
+		p.Form = address + "#COMMIT"
+		if strings.HasSuffix(address, ".tgz") || strings.HasSuffix(address, ".tar.gz") {
 			p.Form = "NAME@VERSION"
 		}
 		r.add(p, versions.IsCommit(reference))
 	default:
-		p.Form = strings.TrimSuffix(strings.TrimSuffix(word.Text, version), "@") + "@VERSION"
-		p.Lookup, p.MayBeInstalled = "npm view "+name+" version", prefersInstalled && spec == name
+		p.Form = strings.TrimSuffix(strings.TrimSuffix(spec, version), "@") + "@VERSION"
+		p.Lookup = "npm view " + name + " version"
+		p.MayBeInstalled = prefersInstalled && spec == name
 		r.add(p, versions.NPM(version).Reach == versions.Exact)
 	}
 }
@@ -139,47 +154,53 @@ func isScriptWord(word Word) bool { return isJavaScript(word.Text) }
 
 func (r *Run) readNode(args []Word) *Word {
 	args, _ = cut(args, "watch run")
-	found, rest := syntax{values: "-r --require --import --loader --experimental-loader --env-file -e --eval -C --conditions --tsconfig -P --project"}.scan(args)
+	found, rest := syntax{values: nodeValues}.scan(args)
 	if len(rest) == 0 || found.has("-e --eval") {
-		r.giveUp()
+		r.markUnknown()
 		return nil
 	}
-	r.Source, r.Args = &Source{Language: JavaScript, Script: rest[0].Text}, rest[1:]
+	r.Source = &Source{Language: JavaScript, Script: rest[0].Text}
+	r.Args = rest[1:]
 	return nil
 }
 
 func (r *Run) readDeno(args []Word) *Word {
 	r.Launcher = "deno run"
-	flagged := syntax{values: "--import-map -c --config --cert --location --seed -L --log-level"}
-	found, rest := flagged.scan(args)
-	rest, _ = cut(rest, "run x serve")
-	more, rest := flagged.scan(rest)
-	found = append(found, more...)
+	deno := syntax{values: "--import-map -c --config --cert --location --seed -L --log-level"}
+	found, rest, _ := deno.scanSubcommand(args, "run x serve")
 	lock := "deno.lock"
 	if named := found.last("--lock"); named != "" {
 		lock = named
 	} else if found.has("--lock") && wordlist.Has(".lock .json", path.Ext(first(rest))) {
 		lock = rest[0].Text
-		_, rest = flagged.scan(rest[1:])
+		_, rest = deno.scan(rest[1:])
 	}
 	if found.has("--no-lock") {
 		lock = ""
 	}
-	switch target := first(rest); {
+	target := first(rest)
+	switch {
 	case hasPrefix(target, "npm:", "jsr:"):
-		spec, scope := target[len("npm:"):], ""
-		if strings.HasPrefix(spec, "@") {
-			scope = spec[:strings.IndexByte(spec, '/')+1]
-		}
-		spec, inner, _ := strings.Cut(spec[len(scope):], "/") // a file within the package
-		name, version := SplitNPM(scope + spec)
-		p := Package{Word: rest[0], Name: name, Form: strings.TrimSuffix(target[:len("npm:")]+name+"@VERSION/"+inner, "/"), Lock: lock}
-		r.add(p, versions.NPM(version).Reach == versions.Exact)
+		r.addDeno(rest[0], lock)
 	case isJavaScript(target) && !strings.Contains(target, "://"):
 		r.Source = &Source{Language: JavaScript, Script: target, Installs: true, Lock: lock}
 	default:
-		r.giveUp()
+		r.markUnknown()
 	}
-	r.Args = rest[min(1, len(rest)):]
+	r.Args = afterFirst(rest)
 	return nil
+}
+
+// addDeno records a package that is written as in npm:@scope/name@version/file.
+func (r *Run) addDeno(word Word, lock string) {
+	registry, spec, _ := strings.Cut(word.Text, ":")
+	scope := ""
+	if strings.HasPrefix(spec, "@") {
+		scope = spec[:strings.IndexByte(spec, '/')+1]
+	}
+	unscoped, file, _ := strings.Cut(spec[len(scope):], "/")
+	name, version := SplitNPM(scope + unscoped)
+	form := strings.TrimSuffix(registry+":"+name+"@VERSION/"+file, "/")
+	p := Package{Word: word, Name: name, Form: form, Lock: lock}
+	r.add(p, versions.NPM(version).Reach == versions.Exact)
 }

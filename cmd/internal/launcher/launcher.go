@@ -94,31 +94,33 @@ func Parse(command []string) []Run {
 	for i, text := range command {
 		words[i] = Word{text, i}
 	}
-	runs := surroundings{}.parse(words)
+	runs := scope{}.parse(words)
 	if len(runs) == 0 {
 		return []Run{{Unknown: "its command starts no program that mcpcall can name"}}
 	}
 	return runs
 }
 
-// surroundings is what the wrappers so far have set up.
-type surroundings struct {
+// scope is what the wrappers so far have set up.
+type scope struct {
 	env       []Word
 	dir       string
 	elsewhere string
 	depth     int
 }
 
-// deepestWrapping bounds the work on a command line that wraps itself over and over.
-const deepestWrapping = 16
+// maxWrappers bounds the work on a command line that wraps itself over and over.
+const maxWrappers = 16
 
-func (s surroundings) parse(words []Word) []Run {
+func (s scope) parse(words []Word) []Run {
 	if len(words) == 0 {
 		return nil
 	}
-	name, args := programName(words[0].Text), words[1:]
-	run := Run{Launcher: name, Index: words[0].Index, Env: s.env, Dir: s.dir, Elsewhere: s.elsewhere}
-	if s.depth++; s.depth > deepestWrapping {
+	program, args := words[0], words[1:]
+	name := programName(program.Text)
+	run := Run{Launcher: name, Index: program.Index, Env: s.env, Dir: s.dir, Elsewhere: s.elsewhere}
+	s.depth++
+	if s.depth > maxWrappers {
 		run.Unknown = "its command has too many wrappers"
 		return []Run{run}
 	}
@@ -130,16 +132,24 @@ func (s surroundings) parse(words []Word) []Run {
 			s.dir = run.Dir
 			return s.parseScript(*script, posix)
 		}
-		if project := environmentOf(words[0].Text); project != "" && run.Source != nil && run.Source.Module != "" {
-			run.Source.Folder, run.Source.Module = project, ""
-		}
-	} else if dash := slices.IndexFunc(args, func(w Word) bool { return w.Text == "--" }); dash >= 0 && dash+1 < len(args) && isKnown(args[dash+1].Text) {
-		return s.parse(args[dash+1:]) // as in "op run -- npx ..."
+		run.useVirtualEnvironment(program.Text)
+	} else if wrapped := commandAfterDashes(args); wrapped != nil {
+		return s.parse(wrapped)
 	} else {
-		run.readProgram(words[0], args)
+		run.readProgram(program, args)
 	}
 	run.findBridge()
 	return []Run{run}
+}
+
+// commandAfterDashes returns the known command that an unknown wrapper runs,
+// as in "op run -- npx ...", or nil.
+func commandAfterDashes(args []Word) []Word {
+	dash := indexOf(args, "--")
+	if dash < 0 || dash+1 == len(args) || !isKnown(args[dash+1].Text) {
+		return nil
+	}
+	return args[dash+1:]
 }
 
 // reader fills in a Run from a launcher's arguments. It returns a script if
@@ -184,13 +194,14 @@ func isKnown(program string) bool {
 	return readerOf(name) != nil || wordlist.Has(wrappers, name)
 }
 
-// readProgram takes a program that is no launcher. Its path may still show
+// readProgram reads a program that is not a launcher. Its path may still show
 // which folder it was built in.
 func (r *Run) readProgram(program Word, args []Word) {
 	r.Args = args
 	file := slashes(program.Text)
 	project, _, isBuilt := strings.Cut("/"+file, "/target/")
-	switch environment := environmentOf(file); {
+	environment := projectOfVirtualEnvironment(file)
+	switch {
 	case path.Ext(file) == ".py":
 		r.Source = &Source{Language: Python, Script: program.Text}
 	case isJavaScript(file):
@@ -198,7 +209,8 @@ func (r *Run) readProgram(program Word, args []Word) {
 	case environment != "":
 		r.Source = &Source{Language: Python, Folder: environment}
 	case isBuilt && wordlist.Has("debug release", path.Base(path.Dir(file))):
-		r.Source = &Source{Language: Rust, Folder: path.Clean(strings.TrimPrefix(project+"/.", "/"))}
+		folder := path.Clean(strings.TrimPrefix(project+"/.", "/"))
+		r.Source = &Source{Language: Rust, Folder: folder}
 	default:
 		r.Unknown = "its program is no launcher that mcpcall knows, so what it runs is not seen"
 	}
@@ -215,14 +227,15 @@ func programName(program string) string {
 
 func slashes(text string) string { return strings.ReplaceAll(text, `\`, "/") }
 
-// IsAbsolute reports whether a path is a whole one on Unix or on Windows.
+// IsAbsolute reports whether a path is absolute on Unix or on Windows.
 func IsAbsolute(text string) bool {
 	text = slashes(text)
 	return strings.HasPrefix(text, "/") || strings.Index(text, ":/") == 1
 }
 
 func isPath(text string) bool {
-	return IsAbsolute(text) || text == "." || text == ".." || hasPrefix(slashes(text), "./", "../", "~/")
+	isRelative := text == "." || text == ".." || hasPrefix(slashes(text), "./", "../", "~/")
+	return isRelative || IsAbsolute(text)
 }
 
 // Within returns next as seen from folder.
@@ -238,14 +251,16 @@ func IsHidden(text string) bool {
 	_, afterPercent, _ := strings.Cut(text, "%")
 	name, _, closed := strings.Cut(afterPercent, "%")
 	isWindowsVariable := closed && len(name) > 2 && wordlist.IsVariable(name) && !strings.Contains(text, "://")
-	return isWindowsVariable || strings.ContainsAny(text, "$`") || strings.Contains(text, "{env:") || strings.Contains(text, "{file:")
+	isShellExpansion := strings.ContainsAny(text, "$`")
+	isConfigReference := strings.Contains(text, "{env:") || strings.Contains(text, "{file:")
+	return isWindowsVariable || isShellExpansion || isConfigReference
 }
 
 func hasPrefix(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
-// add enters a package, unless a variable hides whether it is pinned.
+// add records a package as pinned, floating, or hidden behind a variable.
 func (r *Run) add(p Package, isPinned bool) {
 	switch {
 	case isPinned:
@@ -258,5 +273,7 @@ func (r *Run) add(p Package, isPinned bool) {
 	r.Packages = append(r.Packages, p)
 }
 
-// giveUp records that the launcher's command line names nothing to run.
-func (r *Run) giveUp() { r.Unknown = "mcpcall cannot tell what this " + r.Launcher + " command runs" }
+// markUnknown records that the launcher's command line names nothing to run.
+func (r *Run) markUnknown() {
+	r.Unknown = "mcpcall cannot tell what this " + r.Launcher + " command runs"
+}

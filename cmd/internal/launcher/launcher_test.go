@@ -9,7 +9,9 @@ import (
 
 // parseLine parses words with spaces between. Within a word, · is a space.
 func parseLine(line string) []Run {
-	words := strings.Fields(strings.NewReplacer("SHA", strings.Repeat("ab12", 10), "HASH", strings.Repeat("ab12", 16)).Replace(line))
+	line = strings.ReplaceAll(line, "SHA", strings.Repeat("ab12", 10))
+	line = strings.ReplaceAll(line, "HASH", strings.Repeat("ab12", 16))
+	words := strings.Fields(line)
 	for i := range words {
 		words[i] = strings.ReplaceAll(words[i], "·", " ")
 	}
@@ -21,10 +23,14 @@ func digest(runs []Run) string {
 	var parts []string
 	for _, run := range runs {
 		for _, p := range run.Packages {
-			parts = append(parts, map[Pin]string{Pinned: "pinned", Hidden: "hidden", Floating: "write " + p.Form}[p.Pin])
+			byPin := map[Pin]string{Pinned: "pinned", Hidden: "hidden", Floating: "write " + p.Form}
+			parts = append(parts, byPin[p.Pin])
 		}
 		if s := run.Source; s != nil {
-			parts = append(parts, strings.Join(strings.Fields(fmt.Sprint(s.Language, " ", run.Elsewhere, " ", run.Dir, " ", s.Folder, " ", s.Script, " ", s.Module, " ", strings.Join(s.Requirements, " "), " ", s.Lock)), " "))
+			requirements := strings.Join(s.Requirements, " ")
+			fields := fmt.Sprintln(
+				s.Language, run.Elsewhere, run.Dir, s.Folder, s.Script, s.Module, requirements, s.Lock)
+			parts = append(parts, strings.Join(strings.Fields(fields), " "))
 		}
 		if run.Unknown != "" {
 			parts = append(parts, "unknown")
@@ -168,22 +174,37 @@ func TestCommandLines(t *testing.T) {
 }
 
 func TestBridge(t *testing.T) {
-	for line, want := range map[string]string{
-		"npx -y mcp-remote@0.1.0 https://h.example/sse 3334":                              "&{{https://h.example/sse 3} http-first []}",
-		"npx mcp-remote --header A:·b --allow-http http://h.example --transport sse-only": "&{{http://h.example 5} sse-only [A: b]}",
-		"cmd /c mcp-remote.cmd https://h.example --resource https://other.example":        "&{{https://h.example 3} http-first []}",
-		"node node_modules/mcp-remote/dist/proxy.js https://h.example":                    "&{{https://h.example 2} http-first []}",
-		"npx mcp-remote-control https://h.example":                                        "<nil>",
-		"npx pkg mcp-remote https://h.example":                                            "<nil>",
+	for _, c := range []struct{ line, want string }{
+		{
+			"npx -y mcp-remote@0.1.0 https://h.example/sse 3334",
+			"&{{https://h.example/sse 3} http-first []}",
+		},
+		{
+			"npx mcp-remote --header A:·b --allow-http http://h.example --transport sse-only",
+			"&{{http://h.example 5} sse-only [A: b]}",
+		},
+		{
+			"cmd /c mcp-remote.cmd https://h.example --resource https://other.example",
+			"&{{https://h.example 3} http-first []}",
+		},
+		{
+			"node node_modules/mcp-remote/dist/proxy.js https://h.example",
+			"&{{https://h.example 2} http-first []}",
+		},
+		{"npx mcp-remote-control https://h.example", "<nil>"},
+		{"npx pkg mcp-remote https://h.example", "<nil>"},
 	} {
-		if got := fmt.Sprint(parseLine(line)[0].Bridge); got != want {
-			t.Errorf("%s\n got %s\nwant %s", line, got, want)
+		if got := fmt.Sprint(parseLine(c.line)[0].Bridge); got != c.want {
+			t.Errorf("%s\n got %s\nwant %s", c.line, got, c.want)
 		}
 	}
 }
 
 func TestEndlessWrappersAreNotChecked(t *testing.T) {
-	for _, line := range []string{strings.Repeat("env ", 100_000) + "npx pkg@1.2.3", "sh -c " + strings.Repeat("a;", 100_000)} {
+	for _, line := range []string{
+		strings.Repeat("env ", 100_000) + "npx pkg@1.2.3",
+		"sh -c " + strings.Repeat("a;", 100_000),
+	} {
 		if got := digest(parseLine(line)); got != "unknown" {
 			t.Errorf("got %.80s", got)
 		}
@@ -210,8 +231,11 @@ func FuzzParse(f *testing.F) {
 				}
 			}
 		}
-		if isKnown(words[0]) && !strings.ContainsAny(words[0], "=-") && !slices.ContainsFunc(runs, func(r Run) bool { return r.Unknown != "" }) {
-			if wrapped := Parse(append([]string{"env", "A=1"}, words...)); digest(wrapped) != digest(runs) && !strings.Contains(digest(wrapped), "unknown") {
+		canBeWrapped := isKnown(words[0]) && !strings.ContainsAny(words[0], "=-")
+		hasUnknown := slices.ContainsFunc(runs, func(r Run) bool { return r.Unknown != "" })
+		if canBeWrapped && !hasUnknown {
+			wrapped := Parse(append([]string{"env", "A=1"}, words...))
+			if digest(wrapped) != digest(runs) && !strings.Contains(digest(wrapped), "unknown") {
 				t.Errorf("%q gives %s, and through env %s", words, digest(runs), digest(wrapped))
 			}
 		}

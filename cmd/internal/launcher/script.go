@@ -40,7 +40,8 @@ func split(script Word, style quoting) [][]Word {
 	s := splitter{index: script.Index}
 	var quote byte
 	for rest := script.Text; rest != ""; {
-		c, length := rest[0], 1
+		c := rest[0]
+		length := 1 // of what this step reads
 		switch {
 		case quote != 0 && c == quote:
 			quote = 0
@@ -49,14 +50,16 @@ func split(script Word, style quoting) [][]Word {
 		case style == posix && (c == '`' || hasPrefix(rest, "$(", "${")):
 			length = substitutionLength(rest)
 			s.write(rest[:length])
-		case style == posix && c == '\\' && len(rest) > 1 && (quote == 0 || strings.ContainsAny(rest[1:2], "\"\\$`")):
-			if length = 2; rest[1] != '\n' {
+		case style == posix && startsEscape(rest, quote != 0):
+			length = 2
+			if rest[1] != '\n' {
 				s.write(rest[1:2])
 			}
 		case quote != 0:
 			s.write(rest[:1])
 		case c == '"' || c == '\'' && style == posix:
-			quote, s.inWord = c, true
+			quote = c
+			s.inWord = true
 		case c == '#' && style == posix && !s.inWord:
 			length = strings.IndexByte(rest+"\n", '\n')
 		case c == '<' || c == '>' || strings.HasPrefix(rest, "&>"):
@@ -75,6 +78,15 @@ func split(script Word, style quoting) [][]Word {
 	return s.commands
 }
 
+// startsEscape reports whether text starts with a backslash that escapes the
+// next character. Within double quotes, only a few can be escaped.
+func startsEscape(text string, inQuotes bool) bool {
+	if len(text) < 2 || text[0] != '\\' {
+		return false
+	}
+	return !inQuotes || strings.ContainsAny(text[1:2], "\"\\$`")
+}
+
 // substitutionLength measures the `...`, $(...) or ${...} that text starts with.
 func substitutionLength(text string) int {
 	if text[0] == '`' {
@@ -87,7 +99,8 @@ func substitutionLength(text string) int {
 		case '(', '{':
 			depth++
 		case ')', '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}
@@ -117,12 +130,15 @@ func (s *splitter) endWord() {
 		s.command = append(s.command, Word{s.word.String(), s.index})
 	}
 	s.word.Reset()
-	s.inWord, s.redirected = false, false
+	s.inWord = false
+	s.redirected = false
 }
 
 func (s *splitter) endCommand() {
-	if s.endWord(); len(s.command) > 0 {
-		s.commands, s.command = append(s.commands, s.command), nil
+	s.endWord()
+	if len(s.command) > 0 {
+		s.commands = append(s.commands, s.command)
+		s.command = nil
 	}
 	s.redirected = false
 }

@@ -40,7 +40,8 @@ func parseLinux(table string, order binary.ByteOrder) ([]netip.AddrPort, error) 
 		addressText, portText, _ := strings.Cut(fields[1], ":")
 		address, addressErr := hex.DecodeString(addressText)
 		port, portErr := strconv.ParseUint(portText, 16, 16)
-		if addressErr != nil || portErr != nil || len(address) != 4 && len(address) != 16 {
+		isIP := len(address) == 4 || len(address) == 16
+		if addressErr != nil || portErr != nil || !isIP {
 			return nil, errFormat
 		}
 		for at := 0; at < len(address); at += 4 {
@@ -56,10 +57,18 @@ func parseLinux(table string, order binary.ByteOrder) ([]netip.AddrPort, error) 
 // xinpcb_n has its address, and the xtcpcb_n after it has its state.
 func parseDarwin(table []byte) ([]netip.AddrPort, error) {
 	const (
-		headerSize, alignment     = 24, 8
-		kindAddress, kindState    = 0x10, 0x20
-		portAt, familyAt, localAt = 18, 44, 64
-		stateAt, listening, ipv6  = 36, 1, 0x2
+		headerSize = 24
+		alignment  = 8
+
+		kindAddress = 0x10 // an xinpcb_n
+		portAt      = 18
+		familyAt    = 44
+		localAt     = 64
+		ipv6        = 0x2 // a bit of the family
+
+		kindState = 0x20 // an xtcpcb_n
+		stateAt   = 36
+		listening = 1
 	)
 	order := binary.LittleEndian
 	if len(table) < headerSize || order.Uint32(table) != headerSize {
@@ -68,8 +77,16 @@ func parseDarwin(table []byte) ([]netip.AddrPort, error) {
 	var listeners []netip.AddrPort
 	var last netip.AddrPort
 	for rest := table[headerSize:]; len(rest) > headerSize; {
-		length, kind := int(order.Uint32(rest)), order.Uint32(rest[4:])
-		if length < alignment || length > len(rest) || kind == kindAddress && length < localAt+16 || kind == kindState && length < stateAt+4 {
+		length := int(order.Uint32(rest))
+		kind := order.Uint32(rest[4:])
+		minLength := alignment
+		switch kind {
+		case kindAddress:
+			minLength = localAt + 16
+		case kindState:
+			minLength = stateAt + 4
+		}
+		if length < minLength || length > len(rest) {
 			return nil, errFormat
 		}
 		switch {
@@ -82,7 +99,8 @@ func parseDarwin(table []byte) ([]netip.AddrPort, error) {
 		case kind == kindState && order.Uint32(rest[stateAt:]) == listening && last.IsValid():
 			listeners = append(listeners, last)
 		}
-		rest = rest[min(len(rest), (length+alignment-1)/alignment*alignment):]
+		padded := (length + alignment - 1) / alignment * alignment
+		rest = rest[min(len(rest), padded):]
 	}
 	return listeners, nil
 }
@@ -91,20 +109,29 @@ func parseDarwin(table []byte) ([]netip.AddrPort, error) {
 type windowsRow struct{ size, addressAt, addressSize, portAt, stateAt int }
 
 var (
-	windowsIPv4 = windowsRow{size: 24, addressAt: 4, addressSize: 4, portAt: 8, stateAt: 0}    // MIB_TCPROW_OWNER_PID
-	windowsIPv6 = windowsRow{size: 56, addressAt: 0, addressSize: 16, portAt: 20, stateAt: 48} // MIB_TCP6ROW_OWNER_PID
+	// MIB_TCPROW_OWNER_PID
+	windowsIPv4 = windowsRow{size: 24, addressAt: 4, addressSize: 4, portAt: 8, stateAt: 0}
+	// MIB_TCP6ROW_OWNER_PID
+	windowsIPv6 = windowsRow{size: 56, addressAt: 0, addressSize: 16, portAt: 20, stateAt: 48}
 )
 
 // parseWindows reads a count, and then that many rows.
 func parseWindows(table []byte, layout windowsRow) ([]netip.AddrPort, error) {
-	const countSize, listening = 4, 2
+	const countSize = 4
+	const listening = 2
 	order := binary.LittleEndian
-	if len(table) < countSize || uint64(order.Uint32(table)) > uint64((len(table)-countSize)/layout.size) {
+	if len(table) < countSize {
+		return nil, errFormat
+	}
+	count := order.Uint32(table)
+	maxRows := (len(table) - countSize) / layout.size
+	if uint64(count) > uint64(maxRows) {
 		return nil, errFormat
 	}
 	var listeners []netip.AddrPort
-	for i := range int(order.Uint32(table)) {
-		if row := table[countSize+i*layout.size:]; order.Uint32(row[layout.stateAt:]) == listening {
+	for i := range int(count) {
+		row := table[countSize+i*layout.size:]
+		if order.Uint32(row[layout.stateAt:]) == listening {
 			address := row[layout.addressAt : layout.addressAt+layout.addressSize]
 			listeners = append(listeners, listener(address, binary.BigEndian.Uint16(row[layout.portAt:])))
 		}

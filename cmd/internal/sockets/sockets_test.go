@@ -33,13 +33,15 @@ func TestThisSystem(t *testing.T) {
 
 func TestLinux(t *testing.T) {
 	const heading = "  sl  local_address rem_address   st tx_queue rx_queue\n"
-	expect(t, "[127.0.0.1:8000 0.0.0.0:80 [::1]:1 [::]:2 127.0.0.1:3] <nil>")(parseLinux(heading+`   0: 0100007F:1F40 00000000:0000 0A 00000000:00000000
+	const rows = `   0: 0100007F:1F40 00000000:0000 0A 00000000:00000000
    1: 00000000:0050 00000000:0000 0A 00000000:00000000
    2: 010200C0:1F40 020200C0:C000 01 00000000:00000000
    3: 00000000000000000000000001000000:0001 00000000000000000000000000000000:0000 0A 0:0
    4: 00000000000000000000000000000000:0002 00000000000000000000000000000000:0000 0A 0:0
    5: 0000000000000000FFFF00000100007F:0003 00000000000000000000000000000000:0000 0A 0:0
-`, binary.LittleEndian))
+`
+	const want = "[127.0.0.1:8000 0.0.0.0:80 [::1]:1 [::]:2 127.0.0.1:3] <nil>"
+	expect(t, want)(parseLinux(heading+rows, binary.LittleEndian))
 	expect(t, "[127.0.0.1:8000] <nil>")(parseLinux(heading+"0: 7F000001:1F40 00000000:0000 0A\n", binary.BigEndian))
 	expect(t, refused)(parseLinux("", binary.LittleEndian))
 	expect(t, refused)(parseLinux(heading+"0: 7F00:1F40 0:0 0A\n", binary.LittleEndian))
@@ -77,7 +79,8 @@ type xtcpcbN struct {
 func pack(t *testing.T, values ...any) (table []byte) {
 	for _, value := range values {
 		var err error
-		if table, err = binary.Append(table, binary.LittleEndian, value); err != nil {
+		table, err = binary.Append(table, binary.LittleEndian, value)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -87,12 +90,21 @@ func pack(t *testing.T, values ...any) (table []byte) {
 func TestDarwin(t *testing.T) {
 	socket := func(family uint8, local [16]byte, state int32) []byte {
 		other := [8]uint32{32, 0x2} // a buffer's record
-		return pack(t, xinpcbN{Len: 104, Kind: 0x10, Lport: [2]byte{0x1f, 0x40}, Vflag: family, Local: local}, other, xtcpcbN{Len: 204, Kind: 0x20, State: state}, [4]byte{})
+		address := xinpcbN{Len: 104, Kind: 0x10, Lport: [2]byte{0x1f, 0x40}, Vflag: family, Local: local}
+		var padding [4]byte
+		return pack(t, address, other, xtcpcbN{Len: 204, Kind: 0x20, State: state}, padding)
 	}
 	const listen, established = 1, 4
 	ends := pack(t, xinpgen{Len: 24})
-	table := slices.Concat(ends, socket(1, [16]byte{12: 127, 15: 1}, listen), socket(1, [16]byte{12: 192, 14: 2, 15: 1}, established),
-		socket(1, [16]byte{}, listen), socket(2, [16]byte{15: 1}, listen), socket(3, [16]byte{}, listen), ends)
+	table := slices.Concat(
+		ends,
+		socket(1, [16]byte{12: 127, 15: 1}, listen),
+		socket(1, [16]byte{12: 192, 14: 2, 15: 1}, established),
+		socket(1, [16]byte{}, listen),
+		socket(2, [16]byte{15: 1}, listen),
+		socket(3, [16]byte{}, listen),
+		ends,
+	)
 	expect(t, "[127.0.0.1:8000 0.0.0.0:8000 [::1]:8000 [::]:8000] <nil>")(parseDarwin(table))
 	expect(t, "[] <nil>")(parseDarwin(ends))
 	expect(t, refused)(parseDarwin(table[:100]))
@@ -114,9 +126,17 @@ func TestWindows(t *testing.T) {
 	}
 	const listen, established = 2, 5
 	port := [4]byte{0x1f, 0x40}
-	table := pack(t, uint32(3), row{State: listen, Local: [4]byte{127, 0, 0, 1}, LocalPort: port}, row{State: established, LocalPort: port}, row{State: listen, LocalPort: port}, [64]byte{})
+	table := pack(t, uint32(3),
+		row{State: listen, Local: [4]byte{127, 0, 0, 1}, LocalPort: port},
+		row{State: established, LocalPort: port},
+		row{State: listen, LocalPort: port},
+		[64]byte{}, // unused room in the buffer
+	)
 	expect(t, "[127.0.0.1:8000 0.0.0.0:8000] <nil>")(parseWindows(table, windowsIPv4))
 	expect(t, refused)(parseWindows(table[:60], windowsIPv4))
-	table = pack(t, uint32(2), row6{State: listen, Local: [16]byte{15: 1}, LocalPort: port}, row6{State: listen, LocalPort: port})
+	table = pack(t, uint32(2),
+		row6{State: listen, Local: [16]byte{15: 1}, LocalPort: port},
+		row6{State: listen, LocalPort: port},
+	)
 	expect(t, "[[::1]:8000 [::]:8000] <nil>")(parseWindows(table, windowsIPv6))
 }

@@ -18,7 +18,8 @@ func Listeners() ([]netip.AddrPort, error) {
 }
 
 func listenersOf(family uintptr, layout windowsRow) ([]netip.AddrPort, error) {
-	const ownerPIDListener, attempts = 3, 5 // the table may grow between two calls
+	const ownerPIDListener = 3 // TCP_TABLE_OWNER_PID_LISTENER
+	const maxAttempts = 5      // the table may grow between two calls
 	getTable := windows.NewLazySystemDLL("iphlpapi.dll").NewProc("GetExtendedTcpTable")
 	if err := getTable.Find(); err != nil {
 		return nil, err
@@ -26,11 +27,19 @@ func listenersOf(family uintptr, layout windowsRow) ([]netip.AddrPort, error) {
 	size := uint32(16 << 10)
 	for attempt := 1; ; attempt++ {
 		table := make([]byte, size)
-		status, _, _ := getTable.Call(uintptr(unsafe.Pointer(&table[0])), uintptr(unsafe.Pointer(&size)), 0, family, ownerPIDListener, 0)
+		status, _, _ := getTable.Call(
+			uintptr(unsafe.Pointer(&table[0])),
+			uintptr(unsafe.Pointer(&size)),
+			0, // unsorted
+			family,
+			ownerPIDListener,
+			0, // reserved
+		)
 		if status == 0 {
 			return parseWindows(table, layout)
 		}
-		if err := windows.Errno(status); err != windows.ERROR_INSUFFICIENT_BUFFER || attempt == attempts {
+		err := windows.Errno(status)
+		if err != windows.ERROR_INSUFFICIENT_BUFFER || attempt == maxAttempts {
 			return nil, err
 		}
 	}

@@ -11,53 +11,64 @@ type Requirement struct {
 	Marker    string // from the semicolon on
 }
 
-// ParseRequirement splits the like of `mcp[cli]>=1.2; python_version > "3.9"`.
+// ParseRequirement splits a line such as `mcp[cli]>=1.2; python_version > "3.9"`.
 func ParseRequirement(text string) (r Requirement, valid bool) {
 	text = strings.TrimSpace(text)
 	if at := strings.IndexByte(text, ';'); at >= 0 {
-		text, r.Marker = strings.TrimSpace(text[:at]), text[at:]
+		r.Marker = text[at:]
+		text = strings.TrimSpace(text[:at])
 	}
-	rest := strings.TrimLeftFunc(text, func(r rune) bool { return r != '+' && !isOutsideVersion(r) })
+	rest := strings.TrimLeftFunc(text, isNameCharacter)
 	name := text[:len(text)-len(rest)]
 	if extras, has := strings.CutPrefix(strings.TrimSpace(rest), "["); has {
-		var closed bool
-		if _, rest, closed = strings.Cut(extras, "]"); !closed {
+		_, afterExtras, closed := strings.Cut(extras, "]")
+		if !closed {
 			return Requirement{}, false
 		}
+		rest = afterExtras
 	}
-	r.Name, r.Head = PythonName(name), text[:len(text)-len(rest)]
+	r.Name = PythonName(name)
+	r.Head = text[:len(text)-len(rest)]
 	rest = strings.TrimSpace(rest)
 	if address, has := strings.CutPrefix(rest, "@"); has {
 		r.URL = strings.TrimSpace(address)
-	} else if r.Specifier = strings.Trim(rest, "() \t"); r.Specifier != "" && !strings.ContainsAny(r.Specifier[:1], "<>=!~") {
+	} else {
+		r.Specifier = strings.Trim(rest, "() \t")
+	}
+	if r.Specifier != "" && !strings.ContainsAny(r.Specifier[:1], "<>=!~") {
 		return Requirement{}, false
 	}
 	return r, name != "" && !strings.ContainsAny(name[:1], ".-_")
 }
 
+func isNameCharacter(r rune) bool { return r != '+' && !isOutsideVersion(r) }
+
 // PythonName returns the spelling that all variants of a project's name share.
 func PythonName(name string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' || r == '.' }), "-")
+	isSeparator := func(r rune) bool { return r == '-' || r == '_' || r == '.' }
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), isSeparator), "-")
 }
 
-// Range judges the requirement. Its Capped is a whole requirement.
+// Range classifies the requirement. Its Capped is a whole requirement.
 func (r Requirement) Range() Range {
 	if r.URL != "" {
 		return PythonURL(r.URL)
 	}
-	judged := Python(r.Specifier)
-	if judged.Capped != "" {
-		judged.Capped = r.Head + judged.Capped + r.Marker
+	classified := Python(r.Specifier)
+	if classified.Capped != "" {
+		classified.Capped = r.Head + classified.Capped + r.Marker
 	}
-	return judged
+	return classified
 }
 
-// PythonURL judges what pip and uv fetch by URL. A commit, a hash or a wheel,
+// PythonURL classifies what pip and uv fetch by URL. A commit, a hash or a wheel,
 // whose name holds its version, is exact.
 func PythonURL(address string) Range {
 	address, fragment, _ := strings.Cut(address, "#")
 	reference := address[strings.LastIndexByte(address, '@')+1:]
-	if IsCommit(reference) || strings.HasSuffix(address, ".whl") || strings.Contains(fragment, "sha256=") {
+	isWheel := strings.HasSuffix(address, ".whl")
+	hasHash := strings.Contains(fragment, "sha256=")
+	if IsCommit(reference) || isWheel || hasHash {
 		return Range{Reach: Exact}
 	}
 	return Range{Reach: Open}

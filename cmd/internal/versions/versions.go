@@ -3,6 +3,7 @@
 package versions
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -18,7 +19,7 @@ const (
 	Exact
 )
 
-// Range is the verdict on a range.
+// Range is what a version range allows.
 type Range struct {
 	Reach Reach
 	// Capped is an Open range with an upper bound added, just past the release
@@ -34,35 +35,39 @@ type dialect struct {
 	join         string
 }
 
-// NPM judges a range or a tag, as in package.json.
+// NPM classifies a range or a tag, as in package.json.
 func NPM(text string) Range {
 	text = strings.TrimSpace(text)
 	if isTag(text) {
 		return Range{Reach: Open}
 	}
-	return dialect{bareIsExact: true, minorBreaks: true, join: " "}.judge(text)
+	return dialect{bareIsExact: true, minorBreaks: true, join: " "}.classify(text)
 }
 
-// Python judges a PEP 440 specifier, or one of Poetry's.
+// Python classifies a PEP 440 specifier, or one of Poetry's.
 func Python(text string) Range {
-	return dialect{bareIsExact: true, shortIsExact: true, join: ","}.judge(text)
+	return dialect{bareIsExact: true, shortIsExact: true, join: ","}.classify(text)
 }
 
-// Cargo judges a requirement of Cargo.toml.
-func Cargo(text string) Range { return dialect{minorBreaks: true, join: ", "}.judge(text) }
+// Cargo classifies a requirement of Cargo.toml.
+func Cargo(text string) Range { return dialect{minorBreaks: true, join: ", "}.classify(text) }
 
+// isTag reports whether text is an npm dist-tag, such as latest.
 func isTag(text string) bool {
-	_, isVersion := parseVersion(text)
-	return !isVersion && text != "" && isLetter(rune(text[0])) && !strings.ContainsFunc(text, isOutsideVersion)
+	if _, isVersion := parseVersion(text); isVersion || text == "" {
+		return false
+	}
+	return isLetter(rune(text[0])) && !strings.ContainsFunc(text, isOutsideVersion)
 }
 
-func (d dialect) judge(text string) Range {
+func (d dialect) classify(text string) Range {
 	text = strings.TrimSpace(text)
 	alternatives := strings.Split(strings.ReplaceAll(text, "||", "|"), "|")
-	widest, limit := Exact, ""
+	widest := Exact
+	var limit string
 	for _, alternative := range alternatives {
 		var reach Reach
-		reach, limit = d.judgeAll(alternative)
+		reach, limit = d.classifyAll(alternative)
 		widest = min(widest, reach)
 	}
 	switch {
@@ -74,45 +79,58 @@ func (d dialect) judge(text string) Range {
 	return Range{Reach: widest}
 }
 
-// judgeAll takes comparisons that must all hold. limit is the first version
+// classifyAll takes comparisons that must all hold. limit is the first version
 // past the release line of the highest lower bound.
-func (d dialect) judgeAll(text string) (reach Reach, limit string) {
-	const operators = "<>=!~^"
+func (d dialect) classifyAll(text string) (reach Reach, limit string) {
+	const separators = " \t,"
 	reach = Open
 	var floor *version
-	for rest, isEnd := strings.TrimLeft(text, " \t,"), false; rest != ""; rest = strings.TrimLeft(rest, " \t,") {
-		if after, spans := strings.CutPrefix(rest, "- "); spans { // 1.2.3 - 2
-			rest, reach, isEnd = after, Open, true
+	afterHyphen := false // as the 2 is in "1.2.3 - 2"
+	for rest := strings.TrimLeft(text, separators); rest != ""; rest = strings.TrimLeft(rest, separators) {
+		if upper, isHyphen := strings.CutPrefix(rest, "- "); isHyphen {
+			rest = upper
+			reach = Open // what came before was only the lower bound
+			afterHyphen = true
 			continue
 		}
-		operand := strings.TrimLeft(rest, operators)
-		operator := rest[:len(rest)-len(operand)]
-		operand = strings.TrimLeft(operand, " \t")
-		end := strings.IndexAny(operand+" ", " \t,"+"<>=~^")
-		v, valid := parseVersion(operand[:end])
-		if rest = operand[end:]; !valid {
-			return Unreadable, ""
-		}
-		if isEnd {
+		var operator, operand string
+		operator, operand, rest = cutComparison(rest)
+		if afterHyphen {
 			operator = "<="
 		}
-		one := d.reachOf(operator, v)
-		if one == Unreadable {
+		v, valid := parseVersion(operand)
+		own := d.reachOf(operator, v)
+		if !valid || own == Unreadable {
 			return Unreadable, ""
 		}
-		reach = max(reach, one)
-		if operator != "" && operator[0] == '>' && len(v.numbers) > 0 && (floor == nil || v.isAbove(*floor)) {
-			// To npm and Cargo, >1 starts at 2.
-			if v.numbers = append([]int{}, v.numbers...); operator == ">" && !d.shortIsExact && len(v.numbers) < 3 {
-				v.numbers[len(v.numbers)-1]++
-			}
-			floor = &v
+		reach = max(reach, own)
+		isLowerBound := strings.HasPrefix(operator, ">") && len(v.numbers) > 0
+		if isLowerBound && (floor == nil || v.isAbove(*floor)) {
+			floor = d.lowestAllowed(operator, v)
 		}
 	}
 	if floor != nil {
 		limit = d.nextLine(*floor)
 	}
 	return reach, limit
+}
+
+// cutComparison takes a comparison such as ">= 1.2" off the front of text.
+func cutComparison(text string) (operator, operand, rest string) {
+	rest = strings.TrimLeft(text, "<>=!~^")
+	operator = text[:len(text)-len(rest)]
+	rest = strings.TrimLeft(rest, " \t")
+	end := strings.IndexAny(rest+" ", " \t,<>=~^")
+	return operator, rest[:end], rest[end:]
+}
+
+// lowestAllowed returns where a lower bound starts. To npm and Cargo, >1 starts at 2.
+func (d dialect) lowestAllowed(operator string, v version) *version {
+	if operator == ">" && !d.shortIsExact && len(v.numbers) < 3 {
+		v.numbers = slices.Clone(v.numbers)
+		v.numbers[len(v.numbers)-1]++
+	}
+	return &v
 }
 
 func (d dialect) reachOf(operator string, v version) Reach {
@@ -133,6 +151,7 @@ func (d dialect) reachOf(operator string, v version) Reach {
 	return Bounded
 }
 
+// nextLine returns the first version that may break what floor does, or "".
 func (d dialect) nextLine(floor version) string {
 	switch {
 	case floor.epoch || floor.numbers[0] == 0 && floor.minor() == 0: // >=0 names no line
@@ -157,14 +176,20 @@ func (v version) minor() int {
 	return v.numbers[1]
 }
 
+// isAbove compares only the major and minor numbers.
 func (v version) isAbove(other version) bool {
-	return v.numbers[0] > other.numbers[0] || v.numbers[0] == other.numbers[0] && v.minor() > other.minor()
+	if v.numbers[0] != other.numbers[0] {
+		return v.numbers[0] > other.numbers[0]
+	}
+	return v.minor() > other.minor()
 }
 
 func parseVersion(text string) (v version, valid bool) {
-	const longestNumber = 15
-	if epoch, rest, has := strings.Cut(text, "!"); has && epoch != "" && strings.Trim(epoch, "0123456789") == "" {
-		text, v.epoch = rest, true
+	const maxDigits = 15
+	epoch, rest, hasEpoch := strings.Cut(text, "!")
+	if hasEpoch && epoch != "" && strings.Trim(epoch, "0123456789") == "" {
+		text = rest
+		v.epoch = true
 	}
 	if strings.ContainsFunc(strings.ReplaceAll(text, "*", ""), isOutsideVersion) {
 		return v, false
@@ -175,11 +200,13 @@ func parseVersion(text string) (v version, valid bool) {
 			return v, true
 		}
 		digits := len(part) - len(strings.TrimLeft(part, "0123456789"))
-		if digits == 0 || digits > longestNumber {
-			return v, digits == 0 && part != "" && len(v.numbers) > 0 // 1.2.post1
+		if digits == 0 || digits > maxDigits {
+			isSuffix := digits == 0 && part != "" && len(v.numbers) > 0 // as in 1.2.post1
+			return v, isSuffix
 		}
 		number, _ := strconv.Atoi(part[:digits]) // it is short, and all digits
-		if v.numbers = append(v.numbers, number); digits < len(part) {
+		v.numbers = append(v.numbers, number)
+		if digits < len(part) {
 			break // a pre-release or a build follows
 		}
 	}

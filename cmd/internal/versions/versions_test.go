@@ -8,13 +8,14 @@ import (
 // Each table holds ranges, with "," written as it is and ";" between them.
 func TestReach(t *testing.T) {
 	for _, test := range []struct {
-		name   string
-		judge  func(string) Range
-		ranges map[Reach]string
+		name     string
+		classify func(string) Range
+		ranges   map[Reach]string
 	}{
 		{"npm", NPM, map[Reach]string{
-			Exact:      "1.2.3;v1.2.3;=1.2.3; 2026.8.31 ;1.0.0-beta.1;1.0.0+build.5;1.0.0-x",
-			Bounded:    "^1.2.3;~1.2;1;1.2;1.x;1.2.*;<2;<=1.9;>=1.2 <2;>= 1.2 < 2;>=1<2;1.2.3 - 2;1.2.3 || 2.0.0;^1 || ^2;^0.0.1",
+			Exact: "1.2.3;v1.2.3;=1.2.3; 2026.8.31 ;1.0.0-beta.1;1.0.0+build.5;1.0.0-x",
+			Bounded: "^1.2.3;~1.2;1;1.2;1.x;1.2.*;<2;<=1.9;" +
+				">=1.2 <2;>= 1.2 < 2;>=1<2;1.2.3 - 2;1.2.3 || 2.0.0;^1 || ^2;^0.0.1",
 			Open:       ";*;x;X;latest;next;beta;>=1;>1.2.3;>= 1.2;^1 || >=2;1.2.3 ||;^*;1.2.3 - *",
 			Unreadable: "${VERSION};>=;=>1;1..2;>=one;1.2.3 #",
 		}},
@@ -32,7 +33,7 @@ func TestReach(t *testing.T) {
 	} {
 		for want, ranges := range test.ranges {
 			for text := range strings.SplitSeq(ranges, ";") {
-				if got := test.judge(text).Reach; got != want {
+				if got := test.classify(text).Reach; got != want {
 					t.Errorf("%s %q has reach %d, want %d", test.name, text, got, want)
 				}
 			}
@@ -42,15 +43,27 @@ func TestReach(t *testing.T) {
 
 func TestCappedComesFromTheLowerBoundAlone(t *testing.T) {
 	for _, test := range []struct {
-		judge      func(string) Range
+		classify   func(string) Range
 		text, want string
 	}{
-		{Python, ">=1.2", ">=1.2,<2"}, {Python, ">1.9.4", ">1.9.4,<2"}, {Python, ">1", ">1,<2"}, {Python, ">=0.4", ">=0.4,<1"},
-		{Python, ">=1,>=2.3,!=2.5", ">=1,>=2.3,!=2.5,<3"}, {Python, "", ""}, {Python, "!=1.5", ""}, {Python, ">=0", ""}, {Python, ">=1!2", ""},
-		{NPM, ">=1.12.0", ">=1.12.0 <2"}, {NPM, ">1", ">1 <3"}, {NPM, ">=0.6", ">=0.6 <0.7"}, {NPM, "latest", ""}, {NPM, "^1 || >=2", ""},
-		{Cargo, ">=0.3", ">=0.3, <0.4"}, {Cargo, "*", ""},
+		{Python, ">=1.2", ">=1.2,<2"},
+		{Python, ">1.9.4", ">1.9.4,<2"},
+		{Python, ">1", ">1,<2"},
+		{Python, ">=0.4", ">=0.4,<1"},
+		{Python, ">=1,>=2.3,!=2.5", ">=1,>=2.3,!=2.5,<3"},
+		{Python, "", ""},
+		{Python, "!=1.5", ""},
+		{Python, ">=0", ""},
+		{Python, ">=1!2", ""},
+		{NPM, ">=1.12.0", ">=1.12.0 <2"},
+		{NPM, ">1", ">1 <3"},
+		{NPM, ">=0.6", ">=0.6 <0.7"},
+		{NPM, "latest", ""},
+		{NPM, "^1 || >=2", ""},
+		{Cargo, ">=0.3", ">=0.3, <0.4"},
+		{Cargo, "*", ""},
 	} {
-		if got := test.judge(test.text).Capped; got != test.want {
+		if got := test.classify(test.text).Capped; got != test.want {
 			t.Errorf("%q is capped as %q, want %q", test.text, got, test.want)
 		}
 	}
@@ -82,22 +95,32 @@ func TestRequirements(t *testing.T) {
 	}
 }
 
-// A fix must mend what it is offered for, and keep what was there.
+// A capped range must be bounded, and keep what was there.
 func FuzzRanges(f *testing.F) {
-	for _, seed := range []string{">=1.2", "^1 || >=2", "1.2.3 - 2", "==1.*", ">= 0.3, != 0.4", "mcp[cli]>=1; x", ">1.x", "1!2"} {
+	for _, seed := range []string{
+		">=1.2", "^1 || >=2", "1.2.3 - 2", "==1.*", ">= 0.3, != 0.4", "mcp[cli]>=1; x", ">1.x", "1!2",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, judge := range []func(string) Range{NPM, Python, Cargo} {
-			capped := judge(text).Capped
-			if capped != "" && (judge(text).Reach != Open || judge(capped).Reach != Bounded || !strings.HasPrefix(capped, strings.TrimRight(strings.TrimSpace(text), ", "))) {
+		for _, classify := range []func(string) Range{NPM, Python, Cargo} {
+			capped := classify(text).Capped
+			if capped == "" {
+				continue
+			}
+			keepsText := strings.HasPrefix(capped, strings.TrimRight(strings.TrimSpace(text), ", "))
+			if classify(text).Reach != Open || classify(capped).Reach != Bounded || !keepsText {
 				t.Errorf("%q is capped as %q", text, capped)
 			}
 		}
-		if required, valid := ParseRequirement(text); valid && required.Range().Capped != "" {
-			if again, _ := ParseRequirement(required.Range().Capped); again.Name != required.Name || again.Marker != required.Marker || again.Range().Reach != Bounded {
-				t.Errorf("%q is capped as %q", text, required.Range().Capped)
-			}
+		required, valid := ParseRequirement(text)
+		if !valid || required.Range().Capped == "" {
+			return
+		}
+		again, _ := ParseRequirement(required.Range().Capped)
+		keepsRest := again.Name == required.Name && again.Marker == required.Marker
+		if !keepsRest || again.Range().Reach != Bounded {
+			t.Errorf("%q is capped as %q", text, required.Range().Capped)
 		}
 	})
 }

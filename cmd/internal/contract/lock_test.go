@@ -10,6 +10,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/textfile"
 )
 
@@ -33,7 +34,10 @@ func readText(t *testing.T, text string) (Lock, error) {
 	return ReadLock(path)
 }
 
-func lockText(c Contract) string { return Lock{map[string]Approval{"s": {"2026-12-25", c}}}.Text() }
+func lockText(c Contract) string {
+	approval := Approval{Approved: "2026-12-25", Contract: c}
+	return Lock{Servers: map[string]Approval{"s": approval}}.Text()
+}
 
 func TestVersion1Sample(t *testing.T) {
 	lock, err := ReadLock(samplePath)
@@ -41,11 +45,27 @@ func TestVersion1Sample(t *testing.T) {
 		t.Fatal(err)
 	}
 	notes, remote := lock.Servers["notes"], lock.Servers["remote"]
-	got := slices.Concat([]string{notes.Approved, notes.Name, notes.Version, notes.Revision, notes.Instructions, notes.Launch.Transport, notes.Launch.Dir, notes.Launch.EnvFile},
-		notes.Launch.Command, notes.Launch.Env, []string{remote.Launch.URL}, remote.Launch.Headers)
-	want := []string{"2026-12-25", "notes", "1.2.0", "2026-07-28", "Search first.\n\u200b笔记", "stdio", "servers", ".env", "notes-server", "--root", "${NOTES}", "LANG", "TOKEN", "https://example.com/mcp", "Authorization"}
-	if !slices.Equal(got, want) || len(notes.Tools) != 1 || len(notes.Prompts) != 1 || len(notes.ResourceTemplates) != 1 || len(remote.Tools) != 2 {
-		t.Errorf("read %q from %+v", got, lock)
+	for _, c := range []struct{ got, want string }{
+		{notes.Approved, "2026-12-25"},
+		{notes.Name, "notes"},
+		{notes.Version, "1.2.0"},
+		{notes.Revision, "2026-07-28"},
+		{notes.Instructions, "Search first.\n\u200b笔记"},
+		{notes.Launch.Transport, "stdio"},
+		{notes.Launch.Dir, "servers"},
+		{notes.Launch.EnvFile, ".env"},
+		{jsontext.Strings(notes.Launch.Command), `["notes-server","--root","${NOTES}"]`},
+		{jsontext.Strings(notes.Launch.Env), `["LANG","TOKEN"]`},
+		{remote.Launch.URL, "https://example.com/mcp"},
+		{jsontext.Strings(remote.Launch.Headers), `["Authorization"]`},
+	} {
+		if c.got != c.want {
+			t.Errorf("read %q, want %q", c.got, c.want)
+		}
+	}
+	counts := []int{len(notes.Tools), len(notes.Prompts), len(notes.ResourceTemplates), len(remote.Tools)}
+	if !slices.Equal(counts, []int{1, 1, 1, 2}) {
+		t.Errorf("read %v definitions from %+v", counts, lock)
 	}
 	if text := lock.Text(); text != sample(t) {
 		t.Errorf("written back as:\n%s", text)
@@ -59,8 +79,11 @@ func TestLockAsPeopleSaveIt(t *testing.T) {
 		wide = append(wide, byte(unit), byte(unit>>8))
 	}
 	for name, text := range map[string]string{
-		"BOM": "\ufeff" + clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "UTF-16": string(wide),
-		"one line": strings.ReplaceAll(clean, "\n", ""), "tabs": "\n" + strings.ReplaceAll(clean, "  ", "\t"),
+		"BOM":      "\ufeff" + clean,
+		"CRLF":     strings.ReplaceAll(clean, "\n", "\r\n"),
+		"UTF-16":   string(wide),
+		"one line": strings.ReplaceAll(clean, "\n", ""),
+		"tabs":     "\n" + strings.ReplaceAll(clean, "  ", "\t"),
 	} {
 		if lock, err := readText(t, text); err != nil || lock.Text() != clean {
 			t.Errorf("%s: %v\n%s", name, err, lock.Text())
@@ -88,7 +111,8 @@ func TestRefusedLocks(t *testing.T) {
 		entry(`"name":"a"},` + "\n" + `"a":{`): `line 5: the lock is damaged: "servers" has "a" twice`,
 	} {
 		_, err := readText(t, text)
-		if failure, ok := errors.AsType[*textfile.Error](err); !ok || !strings.Contains(err.Error(), want) || failure.Fix == "" {
+		fileErr, ok := errors.AsType[*textfile.Error](err)
+		if !ok || !strings.Contains(err.Error(), want) || fileErr.Fix == "" {
 			t.Errorf("%s: got %v, want %s and a fix", text, err, want)
 		}
 	}

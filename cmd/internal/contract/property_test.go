@@ -67,8 +67,8 @@ func (v *value) descendants() []*value {
 
 func pick(t *rapid.T, options ...string) string { return rapid.SampledFrom(options).Draw(t, "pick") }
 
-func some(t *rapid.T, most int, options ...string) []string {
-	return rapid.SliceOfNDistinct(rapid.SampledFrom(options), 1, most, rapid.ID).Draw(t, "some")
+func some(t *rapid.T, maxCount int, options ...string) []string {
+	return rapid.SliceOfNDistinct(rapid.SampledFrom(options), 1, maxCount, rapid.ID).Draw(t, "some")
 }
 
 func stringSet(names []string) *value {
@@ -81,9 +81,15 @@ func stringSet(names []string) *value {
 
 func drawSchema(t *rapid.T, depth int) *value {
 	names := []string{"a", "b", "required", "enum", "description", "properties", "$ref", "é\u200b"}
-	keywords := []string{"type", "enum", "required", "description", "default", "const", "minimum", "maxLength", "pattern", "$ref", "x-unknown"}
+	keywords := []string{
+		"type", "enum", "required", "description", "default", "const",
+		"minimum", "maxLength", "pattern", "$ref", "x-unknown",
+	}
 	if depth > 0 {
-		keywords = append([]string{"properties", "items", "anyOf", "oneOf", "allOf", "not", "$defs", "additionalProperties"}, keywords...)
+		nesting := []string{
+			"properties", "items", "anyOf", "oneOf", "allOf", "not", "$defs", "additionalProperties",
+		}
+		keywords = append(nesting, keywords...)
 	}
 	schema := object()
 	for _, keyword := range some(t, 4, keywords...) {
@@ -132,16 +138,21 @@ func drawListing(t *rapid.T) *value {
 func contractOf(listing string) Contract {
 	tree := jsontext.Parse(listing)
 	list := func(name string) []string { return textsOf(tree.Get(name).Elements()) }
-	return Contract{Instructions: tree.Get("instructions").Str(), Tools: list("tools"), Prompts: list("prompts"), ResourceTemplates: list("resourceTemplates")}
+	return Contract{
+		Instructions:      tree.Get("instructions").Str(),
+		Tools:             list("tools"),
+		Prompts:           list("prompts"),
+		ResourceTemplates: list("resourceTemplates"),
+	}
 }
 
 func TestOrderAndLockingChangeNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		listing := drawListing(t)
 		original := contractOf(listing.text(nil))
-		lock, failure := parseLock("lock", lockText(original))
-		if failure != nil {
-			t.Fatal(failure)
+		lock, fileErr := parseLock("lock", lockText(original))
+		if fileErr != nil {
+			t.Fatal(fileErr)
 		}
 		for _, same := range []Contract{original, contractOf(listing.text(t)), lock.Servers["s"].Contract} {
 			if changes := Diff(original, same); len(changes) > 0 || lockText(same) != lockText(original) {
@@ -156,7 +167,8 @@ func TestEveryMutationIsReported(t *testing.T) {
 		listing := drawListing(t)
 		original := contractOf(listing.text(nil))
 		v := rapid.SampledFrom(listing.descendants()[1:]).Draw(t, "where")
-		switch mutation := pick(t, "replace", "remove", "add", "reverse"); {
+		mutation := pick(t, "replace", "remove", "add", "reverse")
+		switch {
 		case v.leaf != "" || mutation == "replace":
 			v.leaf = pick(t, `"mutated"`, "9007199254740992", "null")
 		case mutation == "remove":
@@ -167,7 +179,8 @@ func TestEveryMutationIsReported(t *testing.T) {
 			v.children = append(v.children, leaf(`"mutated"`).as("mutated"))
 		}
 		mutated := contractOf(listing.text(t))
-		if len(Diff(original, mutated)) == 0 || len(Diff(mutated, original)) == 0 || lockText(original) == lockText(mutated) {
+		diffsBothWays := len(Diff(original, mutated)) > 0 && len(Diff(mutated, original)) > 0
+		if !diffsBothWays || lockText(original) == lockText(mutated) {
 			t.Fatalf("no change from %v to %v", original, mutated)
 		}
 	})
@@ -196,10 +209,21 @@ func TestNewWordingIsNeverCompatible(t *testing.T) {
 	})
 }
 
+func isJSONOrEmpty(text string) bool { return text == "" || jsonrpc.Validate(text) == nil }
+
 func FuzzDiff(f *testing.F) {
-	f.Add(`{"properties":{"a":{"$ref":"#"}},"required":["a"]}`, `{"properties":{"a":{"type":["null","string"],"maxLength":1e2}}}`)
-	f.Add(chain(3, `{"anyOf":[NEXT,{"items":NEXT}]}`, `{"enum":[1,"\ud800\u0041"]}`), `{"oneOf":[{"const":1},false],"not":{"pattern":"a"}}`)
-	f.Add(`{"description":"a\u200b","multipleOf":0.1,"dependencies":{"a":["b"]}}`, "{\"description\":\"\xff\",\"prefixItems\":[{}]")
+	f.Add(
+		`{"properties":{"a":{"$ref":"#"}},"required":["a"]}`,
+		`{"properties":{"a":{"type":["null","string"],"maxLength":1e2}}}`,
+	)
+	f.Add(
+		chain(3, `{"anyOf":[NEXT,{"items":NEXT}]}`, `{"enum":[1,"\ud800\u0041"]}`),
+		`{"oneOf":[{"const":1},false],"not":{"pattern":"a"}}`,
+	)
+	f.Add(
+		`{"description":"a\u200b","multipleOf":0.1,"dependencies":{"a":["b"]}}`,
+		"{\"description\":\"\xff\",\"prefixItems\":[{}]",
+	)
 	f.Fuzz(func(t *testing.T, a, b string) {
 		build := func(text string) Contract {
 			return Contract{
@@ -212,13 +236,13 @@ func FuzzDiff(f *testing.F) {
 		if (len(changes) == 0) != (lockText(before) == lockText(after)) {
 			t.Fatalf("the lock and the diff disagree: %s", lines(changes))
 		}
-		if lock, failure := parseLock("lock", lockText(before)); failure != nil || lock.Text() != lockText(before) {
-			t.Fatalf("the lock is not read back: %v", failure)
+		if lock, fileErr := parseLock("lock", lockText(before)); fileErr != nil || lock.Text() != lockText(before) {
+			t.Fatalf("the lock is not read back: %v", fileErr)
 		}
 		shown := append(Faults(before), checkValue(a, b))
 		for _, c := range Fold(changes) {
 			shown = append(shown, c.Path, c.Message)
-			if jsonrpc.Validate(c.Old) != nil && c.Old != "" || jsonrpc.Validate(c.New) != nil && c.New != "" {
+			if !isJSONOrEmpty(c.Old) || !isJSONOrEmpty(c.New) {
 				t.Fatalf("not JSON: %+v", c)
 			}
 		}

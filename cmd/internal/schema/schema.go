@@ -171,24 +171,22 @@ func (s Schema) Property(name string) Schema {
 // Choices returns the values that enum and const name, and the types that are
 // allowed freely. Both are empty where the schema says nothing.
 func (s Schema) Choices() (values []gjson.Result, types []string) {
-	var listed []string // types that an enum narrows
+	var narrowed []string // types that an enum in any part may narrow
 	for _, each := range s.parts() {
-		own := each.Get("enum").Array()
-		if constant := each.Get("const"); constant.Exists() {
-			own = append(own, constant)
-		}
+		keywords := readTypeKeywords(each.Result)
+		own := keywords.values()
 		s.source.read += len(own) * valueCost
 		values = append(values, own...)
-		for _, name := range declaredTypes(each.Result) {
+		for _, name := range keywords.types() {
 			if len(own) > 0 || !each.optional {
-				listed = append(listed, name)
+				narrowed = append(narrowed, name)
 			} else if !slices.Contains(types, name) {
 				types = append(types, name)
 			}
 		}
 	}
 	if len(values) == 0 && len(types) == 0 {
-		for _, name := range listed {
+		for _, name := range narrowed {
 			if !slices.Contains(types, name) {
 				types = append(types, name)
 			}
@@ -197,17 +195,53 @@ func (s Schema) Choices() (values []gjson.Result, types []string) {
 	return values, types
 }
 
-func declaredTypes(value gjson.Result) []string {
+// typeKeywords is what one schema says of a value's type.
+type typeKeywords struct {
+	declared, enum, constant gjson.Result
+	hasProperties, hasItems  bool
+}
+
+// readTypeKeywords makes one pass, since a tool listing calls it for every
+// parameter. Of a repeated keyword the first counts, as it does for Get.
+func readTypeKeywords(schema gjson.Result) typeKeywords {
+	var k typeKeywords
+	for key, value := range schema.All() {
+		switch {
+		case key.Str == "type" && !k.declared.Exists():
+			k.declared = value
+		case key.Str == "enum" && !k.enum.Exists():
+			k.enum = value
+		case key.Str == "const" && !k.constant.Exists():
+			k.constant = value
+		case key.Str == "properties":
+			k.hasProperties = true
+		case key.Str == "items":
+			k.hasItems = true
+		}
+	}
+	return k
+}
+
+func (k *typeKeywords) values() []gjson.Result {
+	values := k.enum.Array()
+	if k.constant.Exists() {
+		values = append(values, k.constant)
+	}
+	return values
+}
+
+// types returns the declared types, or else the one that other keywords imply.
+func (k *typeKeywords) types() []string {
 	var types []string
-	for name := range value.Get("type").Values() {
+	for name := range k.declared.Values() {
 		if name.Type == gjson.String && len(types) < maxTypes {
 			types = append(types, name.Str)
 		}
 	}
 	switch {
-	case len(types) == 0 && value.Get("properties").Exists():
+	case len(types) == 0 && k.hasProperties:
 		return []string{"object"}
-	case len(types) == 0 && value.Get("items").Exists():
+	case len(types) == 0 && k.hasItems:
 		return []string{"array"}
 	}
 	return types

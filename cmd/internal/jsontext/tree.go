@@ -22,83 +22,14 @@ const (
 	KindNull    Kind = "null"
 )
 
-// Node is a JSON value that has been split up once, for walks that would
+// Node is a JSON value that is split up once, for walks that would
 // otherwise scan its text again at every level. A nil Node is an absent value.
 type Node struct {
-	Name     string // of a member
-	text     string
-	offset   int
-	children []*Node
-}
-
-// Parse splits valid JSON text into nodes that share its memory. Members come
-// sorted by name, and of several with one name the last is kept.
-func Parse(text string) *Node {
-	p := parser{text: text}
-	return p.value()
-}
-
-type parser struct {
-	text    string
-	at      int
-	pending []*Node // children of the containers that are still open
-}
-
-// value returns the next value, or nil at the end of a container or the text.
-func (p *parser) value() *Node {
-	for p.at < len(p.text) && isSeparator(p.text[p.at]) {
-		p.at++
-	}
-	if p.at == len(p.text) {
-		return nil
-	}
-	start := p.at
-	p.at++
-	var children []*Node
-	switch p.text[start] {
-	case '}', ']':
-		return nil
-	case '{', '[':
-		children = p.children(p.text[start] == '{')
-	case '"':
-		for ; p.at < len(p.text) && p.text[p.at] != '"'; p.at++ {
-			if p.text[p.at] == '\\' {
-				p.at++
-			}
-		}
-		p.at = min(p.at+1, len(p.text))
-	default:
-		for p.at < len(p.text) && strings.IndexByte(",]} \t\r\n", p.text[p.at]) < 0 {
-			p.at++
-		}
-	}
-	return &Node{text: p.text[start:p.at], offset: start, children: children}
-}
-
-func isSeparator(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
-
-func (p *parser) children(isObject bool) []*Node {
-	first := len(p.pending)
-	for child := p.value(); child != nil; child = p.value() {
-		if isObject {
-			name := child.Str()
-			child = p.value()
-			if child == nil {
-				break
-			}
-			child.Name = name
-		}
-		p.pending = append(p.pending, child)
-	}
-	children := slices.Clone(p.pending[first:])
-	p.pending = p.pending[:first]
-	if !isObject {
-		return children
-	}
-	slices.Reverse(children)
-	byName := func(a, b *Node) int { return strings.Compare(a.Name, b.Name) }
-	slices.SortStableFunc(children, byName)
-	return slices.CompactFunc(children, func(a, b *Node) bool { return a.Name == b.Name })
+	Name       string // of a member
+	text       string
+	children   []*Node
+	offset     uint32 // these two are small, to keep a Node within 64 bytes
+	lazyLevels uint8  // above 0 for a container that is not split yet
 }
 
 // Text returns the value as it was written, or "" for an absent one.
@@ -109,8 +40,8 @@ func (n *Node) Text() string {
 	return n.text
 }
 
-// Offset returns where the value starts in the text that was given to Parse.
-func (n *Node) Offset() int { return n.offset }
+// Offset returns where the value starts in the text that was parsed.
+func (n *Node) Offset() int { return int(n.offset) }
 
 // Kind returns the value's type.
 func (n *Node) Kind() Kind {
@@ -162,7 +93,7 @@ func (n *Node) childrenOf(kind Kind) []*Node {
 	if n.Kind() != kind {
 		return nil
 	}
-	return n.children
+	return n.split()
 }
 
 // Get returns the member called name, or nil.
@@ -181,7 +112,7 @@ func (n *Node) Depth() int {
 		return 0
 	}
 	deepest := 0
-	for _, child := range n.children {
+	for _, child := range n.split() {
 		deepest = max(deepest, child.Depth())
 	}
 	return deepest + 1
@@ -215,7 +146,7 @@ func (n *Node) write(out *strings.Builder, level, levels int) {
 }
 
 func (n *Node) writeChildren(out *strings.Builder, level, levels int) {
-	spread := level < levels && len(n.children) > 0
+	spread := level < levels && len(n.split()) > 0
 	breakLine := func(indent int) {
 		if spread {
 			out.WriteByte('\n')
@@ -225,7 +156,7 @@ func (n *Node) writeChildren(out *strings.Builder, level, levels int) {
 		}
 	}
 	out.WriteByte(n.text[0])
-	for i, child := range n.children {
+	for i, child := range n.split() {
 		if i > 0 {
 			out.WriteByte(',')
 		}

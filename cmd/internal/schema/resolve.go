@@ -68,7 +68,7 @@ func (d *Document) resolveAll() {
 // index records each $id and $anchor within schema, and appends the schemas
 // that have a $ref to referring.
 func (d *Document) index(schema, base *node, referring []*node) []*node {
-	if d.bases[schema] != nil {
+	if schema.Kind() != jsontext.KindObject || d.bases[schema] != nil {
 		return referring
 	}
 	id, fragment, _ := strings.Cut(schema.Get("$id").Str(), "#")

@@ -183,3 +183,15 @@ func TestManyReferencesAreCheap(t *testing.T) {
 		t.Errorf("%s, after reading %d bytes of %d", got[len(got)-1], root.source.read, len(text))
 	}
 }
+
+func TestResolvingSkipsData(t *testing.T) {
+	data := "[" + strings.Repeat("1,", 100_000) + "1]"
+	for _, ref := range []string{"#/$defs/a", "#a"} {
+		text := `{"$ref":"` + ref + `","$defs":{"a":{"$anchor":"a","type":"null"}},"default":` + data + "}"
+		var got string
+		allocations := testing.AllocsPerRun(1, func() { got = parse(text).TypeText() })
+		if got != "null" || allocations > 1000 {
+			t.Errorf("%s: type %s, after %v allocations", ref, got, allocations)
+		}
+	}
+}

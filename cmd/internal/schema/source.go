@@ -46,7 +46,7 @@ func (s *source) resolve(ref gjson.Result) gjson.Result {
 	}
 	if s.document == nil {
 		s.charge(s.root)
-		s.document = &Document{root: jsontext.Parse(s.root.Raw)}
+		s.document = &Document{root: jsontext.ParseLazily(s.root.Raw)}
 		s.hasIDs = strings.Contains(s.root.Raw, `"$id"`)
 	}
 	// gjson counts from the start of the message, and the document from the schema's.

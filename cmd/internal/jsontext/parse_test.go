@@ -10,7 +10,8 @@ func TestLazyTreeIsTheSame(t *testing.T) {
 	const leaf = `{ "z": "}]\"\\", "a": [1, {}, [ ]], "z": null, "s": "[{" }`
 	for _, depth := range []int{0, 1, maxLazyLevels - 1, maxLazyLevels, 3 * maxLazyLevels} {
 		text := " " + strings.Repeat(`["]\"",`, depth) + leaf + strings.Repeat("]", depth)
-		if got, want := ParseLazily(text).Canonical(), Parse(text).Canonical(); got != want {
+		got, want := ParseLazily(text).Canonical(), Parse(text).Canonical()
+		if got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 		checkOffsets(t, text, Parse(text))

@@ -3,17 +3,9 @@ package oauth
 import (
 	"cmp"
 	"context"
-	"crypto"
-	"crypto/ecdsa"
-	"crypto/ed25519"
-	"crypto/rand"
-	"crypto/rsa"
-	"encoding/base64"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -102,54 +94,4 @@ func (t *Transport) register(ctx context.Context, found provider, back *callback
 	}
 	registered.Method = cmp.Or(reply.Get("token_endpoint_auth_method").Str, method)
 	return registered, nil
-}
-
-// assertion returns the signed JWT by which a client proves that it has its key.
-func assertion(key crypto.Signer, clientID, issuer string) (string, error) {
-	const lifetime = 5 * time.Minute
-	if key == nil {
-		return "", ErrNoKey
-	}
-	algorithm, hash, err := algorithmOf(key)
-	if err != nil {
-		return "", err
-	}
-	now, encode := time.Now(), base64.RawURLEncoding.EncodeToString
-	claims := fmt.Sprintf(`{"iss":%s,"sub":%[1]s,"aud":%s,"iat":%d,"exp":%d,"jti":%q}`,
-		jsonrpc.Quote(clientID), jsonrpc.Quote(issuer), now.Unix(), now.Add(lifetime).Unix(), rand.Text())
-	signed := encode([]byte(`{"alg":"`+algorithm+`","typ":"JWT"}`)) + "." + encode([]byte(claims))
-	var signature []byte
-	if curveKey, ok := key.(*ecdsa.PrivateKey); ok {
-		// JWS wants the two numbers side by side, where crypto.Signer gives ASN.1.
-		digest := hash.New()
-		digest.Write([]byte(signed))
-		r, s, err := ecdsa.Sign(rand.Reader, curveKey, digest.Sum(nil))
-		if err != nil {
-			return "", err
-		}
-		size := (curveKey.Params().BitSize + 7) / 8
-		signature = append(r.FillBytes(make([]byte, size)), s.FillBytes(make([]byte, size))...)
-	} else if signature, err = crypto.SignMessage(key, rand.Reader, []byte(signed), hash); err != nil {
-		return "", err
-	}
-	return signed + "." + encode(signature), nil
-}
-
-func algorithmOf(key crypto.Signer) (name string, hash crypto.Hash, err error) {
-	switch key := key.(type) {
-	case *rsa.PrivateKey:
-		return "RS256", crypto.SHA256, nil
-	case ed25519.PrivateKey:
-		return "EdDSA", 0, nil
-	case *ecdsa.PrivateKey:
-		switch key.Params().BitSize {
-		case 256:
-			return "ES256", crypto.SHA256, nil
-		case 384:
-			return "ES384", crypto.SHA384, nil
-		case 521:
-			return "ES512", crypto.SHA512, nil
-		}
-	}
-	return "", 0, errors.New("the client key must be RSA, Ed25519, P-256, P-384 or P-521")
 }

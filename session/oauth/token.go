@@ -53,7 +53,7 @@ func (t *Transport) requestToken(ctx context.Context, g *grant, form url.Values)
 	case methodPost:
 		config.ClientSecret = g.Client.Secret
 	case methodJWT:
-		signed, err := assertion(t.config.ClientKey, g.Client.ID, g.Issuer)
+		signed, err := signAssertion(t.config.ClientKey, g.Client.ID, g.Issuer)
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpcall/jsonrpc"
+	"mcpcall/session/internal/topic"
 	"mcpcall/session/transport"
 )
 
@@ -113,7 +114,7 @@ func (s *Session) try(ctx context.Context, method string, params jsonrpc.Object)
 	_, speech := s.current()
 	_, err := s.exchange(ctx, speech, method, params, nil)
 	if isReply(err) {
-		s.warn(transport.Warning{Topic: method, Message: fmt.Sprintf("the server refused %s: %v", method, err)})
+		s.warn(topic.Refused(method), fmt.Sprintf("the server refused %s: %v", method, err))
 		return nil
 	}
 	return err

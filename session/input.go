@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpcall/jsonrpc"
+	"mcpcall/session/internal/topic"
 )
 
 // maxQuestions bounds one input round.
@@ -87,7 +88,7 @@ func (s *Session) answer(ctx context.Context, method string, params gjson.Result
 // returns early, so that reading goes on while a person thinks.
 func (s *Session) serve(request jsonrpc.Message, dialed <-chan struct{}) {
 	if _, speech := s.current(); speech.modern { // it is answered all the same, or the server would wait
-		s.fault("request", "the server sends requests of its own; in "+CurrentRevision+" it must ask through an input_required result")
+		s.fault(topic.ServerRequest, "the server sends requests of its own; in "+CurrentRevision+" it must ask through an input_required result")
 	}
 	select {
 	case s.answering <- struct{}{}:

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpcall/jsonrpc"
+	"mcpcall/session/internal/topic"
 	"mcpcall/session/transport"
 )
 
@@ -101,12 +102,12 @@ func (s *Session) List(ctx context.Context, catalog Catalog) (Listing, error) {
 		item := Item{definition.Get(key).Str, definition}
 		switch {
 		case item.Name == "":
-			s.fault("nameless "+string(catalog), fmt.Sprintf("skipped an entry of %s that has no %s", catalog, key))
+			s.fault(topic.NamelessItem(string(catalog)), fmt.Sprintf("skipped an entry of %s that has no %s", catalog, key))
 		case catalog == Tools && !s.admitTool(item):
 			continue
 		default:
 			if named[item.Name] {
-				s.fault("twice "+string(catalog), fmt.Sprintf("the server lists %s more than once", item.Name))
+				s.fault(topic.RepeatedItem(string(catalog)), fmt.Sprintf("the server lists %s more than once", item.Name))
 			}
 			named[item.Name] = true
 			listing.Items = append(listing.Items, item)
@@ -139,7 +140,7 @@ func (s *Session) asClientsRead(object gjson.Result) gjson.Result {
 	if len(members) == count {
 		return object
 	}
-	s.fault("repeated key", "the server's list has an object with the same key twice; the last counts, as in most clients")
+	s.fault(topic.RepeatedKey, "the server's list has an object with the same key twice; the last counts, as in most clients")
 	slices.Reverse(members)
 	return gjson.Parse(members.String())
 }
@@ -148,11 +149,11 @@ func (s *Session) asClientsRead(object gjson.Result) gjson.Result {
 func (s *Session) admitTool(tool Item) bool {
 	schema := tool.Definition.Get("inputSchema")
 	if !schema.IsObject() {
-		s.fault("schema", fmt.Sprintf("tool %s has no inputSchema object", tool.Name))
+		s.fault(topic.NoSchema, fmt.Sprintf("tool %s has no inputSchema object", tool.Name))
 	}
 	if s.mirrorsParams() {
 		if _, err := mirroredParams(schema); err != nil {
-			s.fault("x-mcp-header "+tool.Name, fmt.Sprintf("left out tool %s: %v", tool.Name, err))
+			s.fault(topic.InvalidHeaderMark(tool.Name), fmt.Sprintf("left out tool %s: %v", tool.Name, err))
 			s.leftOut[tool.Name] = err
 			return false
 		}
@@ -188,7 +189,7 @@ func (s *Session) readPages(ctx context.Context, catalog Catalog) (pages, error)
 		case all.count == 0 && refused.refusedWith(jsonrpc.CodeMethodNotFound) && (!s.Offers(catalog) || catalog == ResourceTemplates):
 			return all, nil
 		case afterEmpty && refused.refusedWith(jsonrpc.CodeInvalidParams):
-			s.fault("cursor", method+" gave an empty nextCursor and then refused it; the last page must leave it out")
+			s.fault(topic.Cursor, method+" gave an empty nextCursor and then refused it; the last page must leave it out")
 			all.count++
 			return all, nil
 		case err != nil:
@@ -207,7 +208,7 @@ func (s *Session) readPages(ctx context.Context, catalog Catalog) (pages, error)
 			all.first = result.Raw
 		}
 		if cursors[cursor.Raw] {
-			s.fault("cursor", fmt.Sprintf("%s repeats nextCursor %s; stopped there, and dropped the repeated page", method, cursor.Raw))
+			s.fault(topic.Cursor, fmt.Sprintf("%s repeats nextCursor %s; stopped there, and dropped the repeated page", method, cursor.Raw))
 			entries = withoutSeen(entries, all.entries, key)
 			all.circular = !afterEmpty || cursor.Raw != `""`
 			cursor = gjson.Result{}
@@ -239,7 +240,7 @@ func (s *Session) pageEntries(result gjson.Result, catalog Catalog, room int) ([
 		}
 		return entries, nil
 	case list.Type == gjson.Null && (result.IsObject() || result.Type == gjson.Null):
-		s.fault("null "+string(catalog), fmt.Sprintf("the result of %s has no %s array; taken as empty", method, catalog))
+		s.fault(topic.NullList(string(catalog)), fmt.Sprintf("the result of %s has no %s array; taken as empty", method, catalog))
 		return nil, nil
 	}
 	return nil, fmt.Errorf("%w: the result of %s must be an object with a %s array", errBadResult, method, catalog)

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpcall/jsonrpc"
+	"mcpcall/session/internal/topic"
 	"mcpcall/session/transport"
 )
 
@@ -172,13 +173,13 @@ func (s *Session) beginLegacy(ctx context.Context, handshake outcome, reason str
 	if revision == "" {
 		wanted := s.wanted()
 		revision = wanted[len(wanted)-1]
-		s.fault("revision", "the server named no protocolVersion; assuming "+revision)
+		s.fault(topic.Revision, "the server named no protocolVersion; assuming "+revision)
 	}
 	if !slices.Contains(s.wanted(), revision) {
 		return &RevisionError{s.wanted(), []string{revision}}
 	}
 	if revision == CurrentRevision {
-		s.fault("revision", "the server answered initialize with "+revision+", which has no handshake; assuming "+newestLegacy)
+		s.fault(topic.Revision, "the server answered initialize with "+revision+", which has no handshake; assuming "+newestLegacy)
 		revision = newestLegacy
 	}
 	s.settle(dialect{revision: revision}, handshake.result, handshake.result.Get("serverInfo"), reason)

@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpcall/jsonrpc"
+	"mcpcall/session/internal/topic"
 	"mcpcall/session/transport"
 )
 
@@ -47,7 +48,7 @@ func (s *Session) CallTool(ctx context.Context, name, args string) (gjson.Result
 		return gjson.Result{}, fmt.Errorf("%w: the result of tools/call is not an object", errBadResult)
 	}
 	if !result.Get("content").IsArray() {
-		s.fault("content", "the tool's result has no content array")
+		s.fault(topic.NoContent, "the tool's result has no content array")
 	}
 	return result, nil
 }
@@ -116,7 +117,7 @@ func (s *Session) deliver(ctx context.Context, method string, params jsonrpc.Obj
 	_, speech := s.current()
 	result, err := s.exchange(ctx, speech, method, params, header)
 	if reply, ok := errors.AsType[*transport.ReplyError](err); ok && reply.SessionExpired {
-		s.warn(transport.Warning{Topic: "expired", Message: "the server's session expired; opening a new one, without the old one's state"})
+		s.warn(topic.SessionExpired, "the server's session expired; opening a new one, without the old one's state")
 		s.lastTools.Store(nil)
 		if err := s.beginLegacy(ctx, s.initialize(ctx, speech.revision), s.server.Reason); err != nil {
 			return gjson.Result{}, err
@@ -178,7 +179,7 @@ func (s *Session) listen(ctx context.Context, speech dialect, filter jsonrpc.Obj
 		if s.life.Err() != nil {
 			s.cancel(conn, speech, request.Message, errors.New("the client is leaving"))
 		} else if err == nil && response.Error != nil {
-			s.warn(transport.Warning{Topic: request.Method, Message: "the server refused subscriptions/listen: " + response.Error.Error()})
+			s.warn(topic.Refused(request.Method), "the server refused subscriptions/listen: "+response.Error.Error())
 		}
 	})
 	<-ctx.Done()

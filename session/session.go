@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpcall/jsonrpc"
+	"mcpcall/session/internal/topic"
 	"mcpcall/session/transport"
 )
 
@@ -148,7 +149,7 @@ func (s *Session) connect(ctx context.Context) error {
 	defer stop()
 	conn, err := s.dial(ctx, transport.Events{
 		Message: func(message jsonrpc.Message) { s.receive(message, dialed) },
-		Warning: s.warn,
+		Warning: s.reportOnce,
 		Stderr:  s.options.OnStderr,
 		Trace:   s.options.OnTrace,
 		Hold:    s.clock.hold,
@@ -186,7 +187,8 @@ func (s *Session) receive(message jsonrpc.Message, dialed <-chan struct{}) {
 	}
 }
 
-func (s *Session) warn(warning transport.Warning) {
+// reportOnce passes on the first warning of each topic.
+func (s *Session) reportOnce(warning transport.Warning) {
 	s.mu.Lock()
 	repeated := s.warned[warning.Topic]
 	s.warned[warning.Topic] = true
@@ -196,6 +198,11 @@ func (s *Session) warn(warning transport.Warning) {
 	}
 }
 
-func (s *Session) fault(topic, message string) {
-	s.warn(transport.Warning{Topic: topic, Message: message, Fault: true})
+func (s *Session) warn(about topic.Topic, message string) {
+	s.reportOnce(transport.Warning{Topic: string(about), Message: message})
+}
+
+// fault warns that the server broke the protocol.
+func (s *Session) fault(about topic.Topic, message string) {
+	s.reportOnce(transport.Warning{Topic: string(about), Message: message, Fault: true})
 }

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"mcpcall/session/internal/origin"
+	"mcpcall/session/internal/topic"
 )
 
 const (
@@ -115,7 +116,7 @@ func (c *httpClient) do(ctx context.Context, request httpRequest) (*http.Respons
 		}
 		if delay, asked := retryAfter(response); asked && waited+delay < c.RetryWithin {
 			discard(response)
-			c.events.warn(Warning{Topic: "429", Message: fmt.Sprintf("the server is limiting requests (429); waiting %s", delay)})
+			c.events.warn(topic.RateLimited, fmt.Sprintf("the server is limiting requests (429); waiting %s", delay))
 			if waited += delay; !sleep(ctx, delay) {
 				return nil, context.Cause(ctx)
 			}
@@ -133,7 +134,7 @@ func (c *httpClient) do(ctx context.Context, request httpRequest) (*http.Respons
 		}
 		discard(response)
 		if origin.Of(next) != c.home {
-			c.events.warn(Warning{Topic: "redirect", Message: "the server redirects to " + origin.Of(next) + ", which gets none of your headers or credentials"})
+			c.events.warn(topic.Redirect, "the server redirects to "+origin.Of(next)+", which gets none of your headers or credentials")
 		}
 		if address = next; request.address == nil {
 			c.mu.Lock()

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"mcpcall/jsonrpc"
+	"mcpcall/session/internal/topic"
 )
 
 // strayGrace is how long the real answer may take to follow one that fits no
@@ -123,7 +124,7 @@ func (in *inbox) deliver(frame string, from source) error {
 				in.answer(message)
 			}
 		case in.isEcho(message):
-			in.events.fault("echo", "the server prints the requests that it reads; skipped them")
+			in.events.fault(topic.Echo, "the server prints the requests that it reads; skipped them")
 		case in.events.Message != nil:
 			in.events.Message(message)
 		}
@@ -133,10 +134,10 @@ func (in *inbox) deliver(frame string, from source) error {
 
 func (in *inbox) checkSpelling(frame string) {
 	if !utf8.ValidString(frame) {
-		in.events.fault("utf-8", "the server sent text that is not UTF-8; set its output encoding (for Python, PYTHONUTF8=1)")
+		in.events.fault(topic.NotUTF8, "the server sent text that is not UTF-8; set its output encoding (for Python, PYTHONUTF8=1)")
 	}
 	if !strings.Contains(frame, `"jsonrpc"`) {
-		in.events.fault("label", `the server's messages lack "jsonrpc":"2.0"`)
+		in.events.fault(topic.NoJSONRPCMember, `the server's messages lack "jsonrpc":"2.0"`)
 	}
 }
 
@@ -161,7 +162,7 @@ func (in *inbox) salvage(frame string, cause error) ([]jsonrpc.Message, error) {
 			in.failUnlessAnswered(printedID(frame), unreadable) // it may be a debug print of the answer
 		}
 	}
-	in.events.fault("noise", "skipped output that is not JSON-RPC (logs belong on stderr): "+sample(frame))
+	in.events.fault(topic.Noise, "skipped output that is not JSON-RPC (logs belong on stderr): "+sample(frame))
 	return messages, nil
 }
 
@@ -233,9 +234,9 @@ func (in *inbox) answer(response jsonrpc.Message) {
 	switch {
 	case abandoned:
 	case issued:
-		in.events.fault("twice", fmt.Sprintf("the server answered id %s twice; skipped the second answer", response.ID))
+		in.events.fault(topic.RepeatedResponse, fmt.Sprintf("the server answered id %s twice; skipped the second answer", response.ID))
 	case len(waiting) == 0, !response.HasID() && notified && answersNotification(response):
-		in.events.fault("unasked", "skipped an answer to no request (notifications get none): "+sample(response.String()))
+		in.events.fault(topic.Unsolicited, "skipped an answer to no request (notifications get none): "+sample(response.String()))
 	default:
 		oldest := slices.MinFunc(waiting, func(a, b jsonrpc.Message) int { return int(numericID(a.ID) - numericID(b.ID)) })
 		if response.HasID() || notified {
@@ -256,7 +257,7 @@ func (in *inbox) resolve(id string, response jsonrpc.Message) bool {
 		}
 		// Both come before the answer wakes its caller, who may finish at once.
 		if response.ID != request.ID && !excused {
-			in.events.fault("id", fmt.Sprintf("the server answered id %s with %s; an id must come back unchanged", request.ID, describeID(response)))
+			in.events.fault(topic.ChangedID, fmt.Sprintf("the server answered id %s with %s; an id must come back unchanged", request.ID, describeID(response)))
 		}
 		in.setNotified(false)
 	}
@@ -266,7 +267,7 @@ func (in *inbox) resolve(id string, response jsonrpc.Message) bool {
 // doubt gives the true answer to request time to follow a response that may
 // or may not be meant for it.
 func (in *inbox) doubt(request, response jsonrpc.Message) {
-	in.events.fault("stray", fmt.Sprintf("an answer came with %s while id %s was waiting", describeID(response), request.ID))
+	in.events.fault(topic.UnknownID, fmt.Sprintf("an answer came with %s while id %s was waiting", describeID(response), request.ID))
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if in.doubting {

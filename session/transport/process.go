@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"mcpcall/jsonrpc"
+	"mcpcall/session/internal/topic"
 )
 
 var errDeaf = errors.New("the server closed its stdin")
@@ -152,7 +153,7 @@ func (p *Process) read(stdout *outputPipe, limit int) {
 			err = p.inbox.deliver(frame, source{})
 		}
 		if err != nil && stdout.ended { // its death is the cause, and has more to tell
-			p.inbox.events.fault("cut", "the server's output ends in the middle of a message")
+			p.inbox.events.fault(topic.Truncated, "the server's output ends in the middle of a message")
 			return
 		}
 		if err != nil {
@@ -190,8 +191,8 @@ func (p *Process) supervise(command Command) {
 	exit.Status, exit.Signal = p.child.status()
 	exit.Stderr = p.Stderr()
 	if forced && exit.Signal != "" && command.runsContainer() {
-		p.inbox.events.warn(Warning{Topic: "container", Message: fmt.Sprintf(
-			"%s had to be killed, so its container may still run; look with `%[1]s ps`", command.program())})
+		p.inbox.events.warn(topic.Container, fmt.Sprintf(
+			"%s had to be killed, so its container may still run; look with `%[1]s ps`", command.program()))
 	}
 	p.inbox.fail(exit)
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"mcpcall/jsonrpc"
+	"mcpcall/session/internal/topic"
 )
 
 // errorBodyWait bounds reading the explanation that comes with a bad status.
@@ -272,12 +273,12 @@ func (in *inbox) deliverEvents(stream *eventStream, owner string) error {
 		}
 		if event.kind != "message" && !strings.Contains(event.data, `"jsonrpc"`) {
 			if event.kind == "error" { // how a gateway says why it ends the stream
-				in.events.warn(Warning{Topic: "error event", Message: "the server's stream reports an error: " + sample(event.data)})
+				in.events.warn(topic.ErrorEvent, "the server's stream reports an error: "+sample(event.data))
 			}
 			continue
 		}
 		if event.unended {
-			in.events.fault("event", "the server does not end its events with a blank line")
+			in.events.fault(topic.UnendedEvent, "the server does not end its events with a blank line")
 		}
 		if err := in.deliverBody(event.data, source{owner: owner}); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 
 	"mcpcall/jsonrpc"
 	"mcpcall/session/internal/origin"
+	"mcpcall/session/internal/topic"
 )
 
 var errForeignEndpoint = errors.New("refused the server's HTTP+SSE endpoint, which is on another origin")
@@ -31,7 +32,7 @@ func dialSSE(ctx context.Context, client *httpClient) (*sseConn, error) {
 		c.Close()
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
-	client.events.warn(Warning{Topic: "sse", Message: "the server uses the HTTP+SSE transport, which is deprecated; it should move to Streamable HTTP"})
+	client.events.warn(topic.DeprecatedSSE, "the server uses the HTTP+SSE transport, which is deprecated; it should move to Streamable HTTP")
 	return c, nil
 }
 

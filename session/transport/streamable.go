@@ -14,6 +14,7 @@ import (
 
 	"mcpcall/jsonrpc"
 	"mcpcall/session/internal/token"
+	"mcpcall/session/internal/topic"
 )
 
 const (
@@ -144,7 +145,7 @@ func (c *streamable) exchange(ctx context.Context, request Request) error {
 		reply.SessionExpired = hadSession && reply.meansExpiry(request.Message)
 		if reply.answers(request.Message) {
 			if reply.RPC == nil {
-				c.inbox.events.fault("status", fmt.Sprintf("the server sends results with HTTP status %d", reply.Status))
+				c.inbox.events.fault(topic.ResultStatus, fmt.Sprintf("the server sends results with HTTP status %d", reply.Status))
 			}
 			return c.inbox.deliver(reply.response.String(), source{request.ID, true})
 		}
@@ -267,7 +268,7 @@ func (c *streamable) Send(ctx context.Context, message Request) error {
 		return reply
 	}
 	// Whether it matters shows with the next request.
-	c.inbox.events.fault("send", fmt.Sprintf("%s was not accepted: %v", cmp.Or(message.Method, "an answer"), reply))
+	c.inbox.events.fault(topic.NotAccepted, fmt.Sprintf("%s was not accepted: %v", cmp.Or(message.Method, "an answer"), reply))
 	return nil
 }
 

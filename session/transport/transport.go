@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"mcpcall/jsonrpc"
+	"mcpcall/session/internal/topic"
 )
 
 // DefaultMaxMessage is the size limit, in bytes, where none is given.
@@ -71,11 +72,16 @@ type Warning struct {
 	Fault   bool // the server broke the protocol
 }
 
-func (e Events) fault(topic, message string) {
-	e.warn(Warning{Topic: topic, Message: message, Fault: true})
+func (e Events) warn(about topic.Topic, message string) {
+	e.report(Warning{Topic: string(about), Message: message})
 }
 
-func (e Events) warn(warning Warning) {
+// fault warns that the server broke the protocol.
+func (e Events) fault(about topic.Topic, message string) {
+	e.report(Warning{Topic: string(about), Message: message, Fault: true})
+}
+
+func (e Events) report(warning Warning) {
 	if e.Warning != nil {
 		e.Warning(warning)
 	}

@@ -1,58 +1,67 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
+	"mcpcall/jsonrpc"
 	"mcpcall/session/transport"
 )
 
+// The probe is the server/discover request that is sent first, to detect the era.
 const (
 	// probeSilence is how long a server that has read the probe may say nothing
 	// before it is sent initialize too.
 	probeSilence = time.Second
 	// probeLag is how far the probe's answer may trail that of initialize.
 	probeLag = 200 * time.Millisecond
-	// readCheck is how often a quiet server's stdin is looked at. An answer
-	// never waits for it.
-	readCheck = 50 * time.Millisecond
+	// readPollInterval is how often to check whether a silent server has read
+	// the probe. It does not delay an answer.
+	readPollInterval = 50 * time.Millisecond
 )
 
+// Values of Server.Reason.
 const (
 	becauseDiscovered = "the server answered server/discover"
 	becauseSilent     = "the server did not answer server/discover"
 )
 
-// followProbe goes on from the outcome of server/discover, on the same connection.
+// followProbe finishes detection from the probe's outcome, on the same connection.
 func (s *Session) followProbe(ctx context.Context, probe outcome) error {
 	offered := probe.offered()
-	common := slices.IndexFunc(Revisions(), func(revision string) bool { return slices.Contains(offered, revision) })
+	common := newestCommon(offered)
+	noneInCommon := len(offered) > 0 && common == ""
 	switch {
-	case probe.offersCurrent(), probe.refusedWith(codeHeaderMismatch),
-		probe.refusedWith(codeUnsupportedVersion) && len(offered) > 0 && common < 0:
+	case probe.offersCurrent(),
+		hasCode(probe.err, codeHeaderMismatch),
+		hasCode(probe.err, codeUnsupportedVersion) && noneInCommon:
 		return s.beginModern(ctx, probe, becauseDiscovered)
 	case probe.err != nil && !s.survivedProbe(ctx, probe.err):
 		return probe.err
 	}
+
 	conn, _ := s.current()
-	if process, ok := conn.(*transport.Process); ok {
-		process.DisownStderr("server/discover", "validate request", "validation error")
+	if child, ok := conn.(process); ok {
+		// A legacy server's complaints about the probe would hide a later failure's cause.
+		child.DisownStderr("server/discover", "validate request", "validation error")
 	}
-	revision, reason := newestLegacy, "the server does not know server/discover"
-	if common >= 0 {
-		revision, reason = Revisions()[common], "the server offers no newer one"
+	reason := "the server does not know server/discover"
+	if common != "" {
+		reason = "the server offers no newer one"
 	}
-	handshake := s.initialize(ctx, revision)
-	if handshake.refusal() != nil && len(offered) > 0 && common < 0 {
+	handshake := s.initialize(ctx, cmp.Or(common, newestLegacy))
+	switch {
+	case handshake.rpcError() != nil && noneInCommon:
 		return &RevisionError{s.wanted(), offered}
-	}
-	if probe.err != nil && handshake.refusedWith(codeHeaderMismatch) {
-		return probe.err // only a modern server says that, so the probe met the real obstacle
-	}
-	if handshake.err != nil && handshake.offersCurrent() {
-		return s.beginModern(ctx, s.discover(ctx), becauseDiscovered) // the probe met a passing fault
+	case probe.err != nil && hasCode(handshake.err, codeHeaderMismatch):
+		// Only a modern server sends this code, so the probe's error is the real one.
+		return probe.err
+	case handshake.err != nil && handshake.offersCurrent():
+		// The server is modern, so the probe's failure may have been temporary.
+		return s.beginModern(ctx, s.discover(ctx), becauseDiscovered)
 	}
 	err := s.beginLegacy(ctx, handshake, reason)
 	if err == nil && len(offered) > 0 {
@@ -61,11 +70,22 @@ func (s *Session) followProbe(ctx context.Context, probe outcome) error {
 	return err
 }
 
+// newestCommon returns the newest of the offered revisions that Open speaks, or "".
+func newestCommon(offered []string) string {
+	for _, revision := range Revisions() {
+		if slices.Contains(offered, revision) {
+			return revision
+		}
+	}
+	return ""
+}
+
 // isReply reports whether err is a server's reaction to a request, rather
 // than the loss of the server.
 func isReply(err error) bool {
 	_, isHTTP := errors.AsType[*transport.ReplyError](err)
-	return isHTTP || outcome{err: err}.refusal() != nil || errors.Is(err, errBadResult)
+	_, isRPC := errors.AsType[*jsonrpc.Error](err)
+	return isHTTP || isRPC || errors.Is(err, errBadResult)
 }
 
 // survivedProbe reports whether initialize is worth sending after the probe
@@ -81,9 +101,9 @@ func (s *Session) survivedProbe(ctx context.Context, err error) bool {
 }
 
 // detectOnStdio probes a child process. Some legacy servers die of the probe,
-// at once or on the next message, so a death earns one start without it.
-func (s *Session) detectOnStdio(ctx context.Context, process *transport.Process) error {
-	err := s.probeProcess(ctx, process)
+// at once or on the next message, so one that exits is restarted once without it.
+func (s *Session) detectOnStdio(ctx context.Context, child process) error {
+	err := s.probeProcess(ctx, child)
 	var exit *transport.ExitError
 	if !errors.As(err, &exit) || exit.NeverRead || ctx.Err() != nil {
 		return err
@@ -93,47 +113,46 @@ func (s *Session) detectOnStdio(ctx context.Context, process *transport.Process)
 	}
 	handshake := s.initialize(ctx, newestLegacy)
 	if handshake.offersCurrent() {
-		return exit // a modern server after all, so its death was its own
+		return exit // a modern server after all, so the probe did not cause the exit
 	}
 	return s.beginLegacy(ctx, handshake, "the server exited after server/discover")
 }
 
-func (s *Session) probeProcess(ctx context.Context, process *transport.Process) error {
+func (s *Session) probeProcess(ctx context.Context, child process) error {
 	racing, abandon := context.WithCancel(ctx)
 	defer abandon()
 	probing := inBackground(func() outcome { return s.discover(racing) })
 	// A short wait must not run out on a server that only ignores the probe.
-	if probe, answered := awaitProbe(probing, process, min(probeSilence, s.options.Wait/2)); answered {
+	silence := min(probeSilence, s.options.Wait/2)
+	if probe, answered := awaitProbe(probing, child, silence); answered {
 		return s.followProbe(ctx, probe)
 	}
 
-	// Silence is no verdict, so both requests stay open.
-	shaking := inBackground(func() outcome { return s.initialize(racing, newestLegacy) })
+	// A silent server may be legacy or only busy, so both requests stay pending.
+	// One that is not answered in time keeps the zero outcome.
+	initializing := inBackground(func() outcome { return s.initialize(racing, newestLegacy) })
 	var probe, handshake outcome
-	var probed, shook bool
 	select {
 	case probe = <-probing:
 		if !probe.offersCurrent() {
-			return s.beginLegacy(ctx, <-shaking, becauseSilent)
+			return s.beginLegacy(ctx, <-initializing, becauseSilent)
 		}
-		probed = true
-		handshake, shook = awaitFor(shaking, probeSilence)
-	case handshake = <-shaking:
-		shook = true
+		handshake, _ = awaitFor(initializing, probeSilence)
+	case handshake = <-initializing:
 		switch {
-		case handshake.refusedWith(codeUnsupportedVersion):
+		case hasCode(handshake.err, codeUnsupportedVersion):
 			return s.beginModern(ctx, <-probing, becauseDiscovered)
-		case handshake.refusal() != nil:
-			probe, probed = awaitFor(probing, probeSilence)
+		case handshake.rpcError() != nil:
+			probe, _ = awaitFor(probing, probeSilence)
 		default:
-			probe, probed = awaitFor(probing, probeLag)
+			probe, _ = awaitFor(probing, probeLag)
 		}
 	}
 	abandon()
 	switch {
-	case !probed || !probe.offersCurrent():
+	case !probe.offersCurrent():
 		return s.beginLegacy(ctx, handshake, becauseSilent)
-	case shook && handshake.refusal() != nil:
+	case handshake.rpcError() != nil:
 		return s.beginModern(ctx, probe, becauseDiscovered)
 	}
 	// initialize may have pinned this process to the legacy era. Start again,
@@ -144,15 +163,15 @@ func (s *Session) probeProcess(ctx context.Context, process *transport.Process) 
 	return s.beginModern(ctx, s.discover(ctx), becauseDiscovered)
 }
 
-// awaitProbe waits for the probe's outcome until the server has been silent
-// for that long. That counts from when it read the probe, where the system
-// can tell, so that a slow start is not taken for silence.
-func awaitProbe(probing <-chan outcome, process *transport.Process, silence time.Duration) (probe outcome, answered bool) {
+// awaitProbe waits for the probe's outcome for the duration silence. Where the
+// system can tell, that counts from when the server has read the probe, so that
+// a slow start is not taken for silence.
+func awaitProbe(probing <-chan outcome, child process, silence time.Duration) (_ outcome, answered bool) {
 	for {
-		if probe, answered = awaitFor(probing, readCheck); answered {
+		if probe, answered := awaitFor(probing, readPollInterval); answered {
 			return probe, true
 		}
-		if unread, known := process.Unread(); !known || unread == 0 {
+		if unread, known := child.Unread(); !known || unread == 0 {
 			return awaitFor(probing, silence)
 		}
 	}

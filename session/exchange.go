@@ -23,96 +23,117 @@ const (
 
 var errBadResult = errors.New("the server broke the protocol")
 
+// badResult returns errBadResult with an explanation.
+func badResult(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", errBadResult, fmt.Sprintf(format, args...))
+}
+
+// call is a request before it gets its id and what its protocol version adds.
+type call struct {
+	method string
+	params jsonrpc.Object
+	header http.Header // the Mcp-Param-* headers, if any
+}
+
 // exchange sends one request and waits for its answer. A JSON-RPC error comes
 // back as a *jsonrpc.Error.
-func (s *Session) exchange(ctx context.Context, speech dialect, method string, params jsonrpc.Object, header http.Header) (gjson.Result, error) {
-	conn, request := s.prepare(speech, method, params, header)
+func (s *Session) exchange(ctx context.Context, v version, c call) (gjson.Result, error) {
+	conn, request := s.prepare(v, c)
 	if ctx.Err() != nil { // what was never sent must not be cancelled
-		return gjson.Result{}, explainTimeout(context.Cause(ctx), method, conn)
+		return gjson.Result{}, explainTimeout(context.Cause(ctx), c.method, conn)
 	}
-	ctx, stop := s.clock.start(ctx, method)
+	ctx, stop := s.clock.start(ctx, c.method)
 	defer stop()
 	response, err := conn.RoundTrip(ctx, request)
 	switch {
 	case err != nil:
 		if ctx.Err() != nil {
-			s.cancel(conn, speech, request.Message, err)
+			sendCancellation(conn, v, request.Message, err)
 		}
-		return gjson.Result{}, explainTimeout(err, method, conn)
+		return gjson.Result{}, explainTimeout(err, c.method, conn)
 	case response.Error != nil:
 		return gjson.Result{}, response.Error
 	case response.Result == "":
-		return gjson.Result{}, fmt.Errorf("%w: its answer to %s has neither result nor error", errBadResult, method)
+		return gjson.Result{}, badResult("its answer to %s has neither result nor error", c.method)
 	}
 	return gjson.Parse(response.Result), nil
 }
 
-// prepare gives a request its id, and what its revision wants in _meta and headers.
-func (s *Session) prepare(speech dialect, method string, params jsonrpc.Object, header http.Header) (transport.Conn, transport.Request) {
+// prepare gives a call its id, and the _meta and headers that its version requires.
+func (s *Session) prepare(v version, c call) (transport.Conn, transport.Request) {
 	s.mu.Lock()
 	s.lastID++
-	conn, id := s.conn, strconv.Itoa(s.lastID)
+	id := strconv.Itoa(s.lastID)
+	conn := s.conn
 	s.mu.Unlock()
 
+	params := c.params
 	meta := jsonrpc.ParseObject(params.Get("_meta"))
-	offer := func(name, value string) { // what the caller wrote wins
+	setDefault := func(name, value string) { // what the caller wrote wins
 		if meta.Get(name) == "" {
 			meta.Set(name, value)
 		}
 	}
-	if doesWork(method) {
-		offer("progressToken", id)
+	if isInvocation(c.method) {
+		setDefault("progressToken", id)
 	}
-	if speech.modern {
-		offer(metaPrefix+"protocolVersion", jsonrpc.Quote(speech.revision))
-		offer(metaPrefix+"clientInfo", s.clientInfo())
-		offer(metaPrefix+"clientCapabilities", s.options.Input.capabilities())
+	if v.modern {
+		setDefault(metaPrefix+"protocolVersion", jsonrpc.Quote(v.revision))
+		setDefault(metaPrefix+"clientInfo", s.clientInfo())
+		setDefault(metaPrefix+"clientCapabilities", s.options.Input.capabilities())
 		if s.options.Logs {
-			offer(metaPrefix+"logLevel", `"debug"`)
+			setDefault(metaPrefix+"logLevel", `"debug"`)
 		}
 	}
-	message := jsonrpc.Message{ID: id, Method: method}
 	if len(meta) > 0 {
-		params = append(make(jsonrpc.Object, 0, len(params)+1), params...)
+		params = append(make(jsonrpc.Object, 0, len(params)+1), params...) // the caller keeps its own
 		params.Set("_meta", meta.String())
 	}
+	message := jsonrpc.Message{ID: id, Method: c.method}
 	if params != nil {
 		message.Params = params.String()
 	}
-	return conn, dress(conn, speech, message, header)
+	return conn, v.withHeaders(conn, message, c.header)
 }
 
-// doesWork reports whether a method may take long, or need input on the way.
-func doesWork(method string) bool {
+// isInvocation reports whether a method uses a tool, resource or prompt. Only
+// those may report progress or ask for input.
+func isInvocation(method string) bool {
 	return method == "tools/call" || method == "resources/read" || method == "prompts/get"
 }
 
-func (s *Session) notify(ctx context.Context, method, params string) error {
-	conn, speech := s.current()
+func (s *Session) notify(ctx context.Context, method string) error {
+	conn, v := s.current()
 	ctx, stop := s.clock.start(ctx, method)
 	defer stop()
-	err := conn.Send(ctx, dress(conn, speech, jsonrpc.Message{Method: method, Params: params}, nil))
+	err := conn.Send(ctx, v.withHeaders(conn, jsonrpc.Message{Method: method}, nil))
 	return explainTimeout(err, method, conn)
 }
 
-// cancel tells the server to stop working on request.
-func (s *Session) cancel(conn transport.Conn, speech dialect, request jsonrpc.Message, cause error) {
-	// initialize must not be cancelled, and the probe's server may not know how.
-	// On modern HTTP, closing the stream was the message.
-	if request.Method == "initialize" || request.Method == "server/discover" || speech.modern && conn.Kind() == transport.HTTP {
-		return
+// sendCancellation tells the server to stop working on request.
+func sendCancellation(conn transport.Conn, v version, request jsonrpc.Message, cause error) {
+	switch {
+	case request.Method == "initialize":
+		return // the specification forbids cancelling it
+	case request.Method == "server/discover":
+		return // the server's version is not known yet
+	case v.modern && conn.Kind() == transport.HTTP:
+		return // closing the stream has cancelled it
 	}
 	ctx, stop := context.WithTimeout(context.Background(), cancelGrace)
 	defer stop()
-	params := jsonrpc.Object{{Name: "requestId", Value: request.ID}, {Name: "reason", Value: jsonrpc.Quote(cause.Error())}}
+	params := jsonrpc.Object{
+		{Name: "requestId", Value: request.ID},
+		{Name: "reason", Value: jsonrpc.Quote(cause.Error())},
+	}
 	notice := jsonrpc.Message{Method: "notifications/cancelled", Params: params.String()}
-	_ = conn.Send(ctx, dress(conn, speech, notice, nil)) // the request has failed either way
+	_ = conn.Send(ctx, v.withHeaders(conn, notice, nil)) // the request has failed either way
 }
 
-// try makes a request that the session can do without.
-func (s *Session) try(ctx context.Context, method string, params jsonrpc.Object) error {
-	_, speech := s.current()
-	_, err := s.exchange(ctx, speech, method, params, nil)
+// requestOptional makes a request whose refusal is only a warning.
+func (s *Session) requestOptional(ctx context.Context, method string, params jsonrpc.Object) error {
+	_, v := s.current()
+	_, err := s.exchange(ctx, v, call{method: method, params: params})
 	if isReply(err) {
 		s.warn(topic.Refused(method), fmt.Sprintf("the server refused %s: %v", method, err))
 		return nil

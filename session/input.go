@@ -24,14 +24,18 @@ type Input struct {
 	Roots  []Root
 	// SampleReply is the answer to every sampling request.
 	SampleReply *string
-	// OnUnsupported learns of a request that was refused for want of one of the
-	// above. The request that it came with goes on, and may fail without saying why.
+	// OnUnsupported is called when a server's request is refused because its field
+	// above is not set. The client's own request goes on, and may fail without saying why.
 	OnUnsupported func(method string)
 }
 
 // Root is a folder that the server may work in.
 type Root struct {
 	URI, Name string
+}
+
+func (r Root) json() string {
+	return `{"uri":` + jsonrpc.Quote(r.URI) + `,"name":` + jsonrpc.Quote(r.Name) + "}"
 }
 
 // UnsupportedInputError reports a question that Input has no answer for.
@@ -41,7 +45,8 @@ type UnsupportedInputError struct {
 }
 
 func (e *UnsupportedInputError) Error() string {
-	return fmt.Sprintf("the server asks for %s, which was not offered to it", strings.TrimSpace(e.Method+" "+e.Feature))
+	asked := strings.TrimSpace(e.Method + " " + e.Feature)
+	return fmt.Sprintf("the server asks for %s, which was not offered to it", asked)
 }
 
 func (in Input) capabilities() string {
@@ -58,7 +63,7 @@ func (in Input) capabilities() string {
 	return declared.String()
 }
 
-// answer is the one place where a question gets its result.
+// answer returns the result for a server's request, in either era.
 func (s *Session) answer(ctx context.Context, method string, params gjson.Result) (string, error) {
 	in := s.options.Input
 	switch {
@@ -68,12 +73,11 @@ func (s *Session) answer(ctx context.Context, method string, params gjson.Result
 		if mode := params.Get("mode").Str; mode != "" && mode != "form" && mode != "url" {
 			return "", &UnsupportedInputError{method, "in mode " + mode}
 		}
-		defer s.clock.hold()()
+		release := s.clock.hold()
+		defer release()
 		return in.Elicit(ctx, params)
 	case method == "roots/list" && len(in.Roots) > 0:
-		return `{"roots":` + jsonArray(in.Roots, func(root Root) string {
-			return `{"uri":` + jsonrpc.Quote(root.URI) + `,"name":` + jsonrpc.Quote(root.Name) + "}"
-		}) + "}", nil
+		return `{"roots":` + jsonArray(in.Roots, Root.json) + "}", nil
 	case method == "sampling/createMessage" && in.SampleReply != nil:
 		if params.Get("tools").Type != gjson.Null || params.Get("toolChoice").Type != gjson.Null {
 			return "", &UnsupportedInputError{method, "with tools"}
@@ -84,11 +88,13 @@ func (s *Session) answer(ctx context.Context, method string, params gjson.Result
 	return "", &UnsupportedInputError{Method: method}
 }
 
-// serve answers a request of the server's own, as the legacy era has them. It
-// returns early, so that reading goes on while a person thinks.
+// serve answers a request from the server, as legacy servers send them. It
+// answers in the background, so that reading goes on while a person thinks.
 func (s *Session) serve(request jsonrpc.Message, dialed <-chan struct{}) {
-	if _, speech := s.current(); speech.modern { // it is answered all the same, or the server would wait
-		s.fault(topic.ServerRequest, "the server sends requests of its own; in "+CurrentRevision+" it must ask through an input_required result")
+	if _, v := s.current(); v.modern {
+		// It is answered all the same, or the server would wait for ever.
+		const format = "the server sends requests of its own; in %s it must ask through an input_required result"
+		s.fault(topic.ServerRequest, fmt.Sprintf(format, CurrentRevision))
 	}
 	select {
 	case s.answering <- struct{}{}:
@@ -98,21 +104,22 @@ func (s *Session) serve(request jsonrpc.Message, dialed <-chan struct{}) {
 	go func() {
 		defer func() { <-s.answering }()
 		<-dialed
-		response := jsonrpc.Message{ID: request.ID}
-		var err error
-		if response.Result, err = s.answer(s.life, request.Method, gjson.Parse(request.Params)); err != nil {
+		result, err := s.answer(s.life, request.Method, gjson.Parse(request.Params))
+		response := jsonrpc.Message{ID: request.ID, Result: result}
+		if err != nil {
 			response.Error = s.refuse(err)
 		}
-		if conn, speech := s.current(); conn != nil {
+		if conn, v := s.current(); conn != nil {
 			// If this fails, so does the request that is waiting on it.
-			_ = conn.Send(s.life, dress(conn, speech, response, nil))
+			_ = conn.Send(s.life, v.withHeaders(conn, response, nil))
 		}
 	}()
 }
 
-// refuse returns what a server is told of a question that has no result.
+// refuse returns the JSON-RPC error for a server's request that has no result.
 func (s *Session) refuse(cause error) *jsonrpc.Error {
-	switch unsupported, ok := errors.AsType[*UnsupportedInputError](cause); {
+	unsupported, ok := errors.AsType[*UnsupportedInputError](cause)
+	switch {
 	case !ok:
 		return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: cause.Error()}
 	case unsupported.Feature != "":
@@ -125,16 +132,18 @@ func (s *Session) refuse(cause error) *jsonrpc.Error {
 
 // withInput adds to params the answers that an input_required result asks for.
 func (s *Session) withInput(ctx context.Context, params jsonrpc.Object, result gjson.Result) (jsonrpc.Object, error) {
-	questions, state := jsonrpc.ParseObject(result.Get("inputRequests").Raw), result.Get("requestState")
+	questions := jsonrpc.ParseObject(result.Get("inputRequests").Raw)
+	state := result.Get("requestState")
 	if len(questions) == 0 && state.Type == gjson.Null {
-		return nil, fmt.Errorf("%w: it requires input, but asks for none", errBadResult)
+		return nil, badResult("it requires input, but asks for none")
 	}
 	if len(questions) > maxQuestions {
 		return nil, fmt.Errorf("the server asks more than %d questions at once, which is the limit", maxQuestions)
 	}
 	var answers jsonrpc.Object
 	for _, question := range questions {
-		answer, err := s.answer(ctx, gjson.Get(question.Value, "method").Str, gjson.Get(question.Value, "params"))
+		request := gjson.Parse(question.Value)
+		answer, err := s.answer(ctx, request.Get("method").Str, request.Get("params"))
 		if err != nil {
 			return nil, err
 		}

@@ -21,8 +21,10 @@ const (
 	codeUnsupportedVersion = -32022
 )
 
-// maxOffered bounds the revisions that are read of a server's list.
+// maxOffered bounds how many revisions are read from a server's list.
 const maxOffered = 100
+
+var modernVersion = version{modern: true, revision: CurrentRevision}
 
 // RevisionError reports that client and server have no revision in common.
 type RevisionError struct {
@@ -33,7 +35,8 @@ func (e *RevisionError) Error() string {
 	if len(e.Offered) == 0 {
 		return "the server does not speak protocol revision " + strings.Join(e.Wanted, ", ")
 	}
-	return fmt.Sprintf("the server speaks protocol revision %s, not %s", strings.Join(e.Offered, ", "), strings.Join(e.Wanted, ", "))
+	return fmt.Sprintf("the server speaks protocol revision %s, not %s",
+		strings.Join(e.Offered, ", "), strings.Join(e.Wanted, ", "))
 }
 
 // HandshakeError reports a server that answered its opening request with an error.
@@ -54,22 +57,23 @@ type outcome struct {
 	err    error
 }
 
-// refusal returns the JSON-RPC error that the server answered with, if it did.
-func (o outcome) refusal() *jsonrpc.Error {
-	var refusal *jsonrpc.Error
-	errors.As(o.err, &refusal)
-	return refusal
+// rpcError returns the JSON-RPC error that the server answered with, or nil.
+func (o outcome) rpcError() *jsonrpc.Error {
+	rpcErr, _ := errors.AsType[*jsonrpc.Error](o.err)
+	return rpcErr
 }
 
-func (o outcome) refusedWith(code int64) bool {
-	return o.refusal() != nil && o.refusal().Code == code
+// hasCode reports whether err is a JSON-RPC error with the given code.
+func hasCode(err error, code int64) bool {
+	rpcErr, ok := errors.AsType[*jsonrpc.Error](err)
+	return ok && rpcErr.Code == code
 }
 
 // offered returns the revisions that the server named in its result or error.
 func (o outcome) offered() []string {
 	list := o.result.Get("supportedVersions")
-	if refusal := o.refusal(); refusal != nil {
-		list = gjson.Get(refusal.Data, "supported")
+	if rpcErr := o.rpcError(); rpcErr != nil {
+		list = gjson.Get(rpcErr.Data, "supported")
 	}
 	var revisions []string
 	for revision := range list.Values() {
@@ -91,7 +95,7 @@ func (s *Session) open(ctx context.Context) error {
 		return err
 	}
 	conn, _ := s.current()
-	process, isProcess := conn.(*transport.Process)
+	child, isProcess := conn.(process)
 	const asked = "it was asked for"
 	switch {
 	case pinned == CurrentRevision:
@@ -101,7 +105,7 @@ func (s *Session) open(ctx context.Context) error {
 	case pinned != Auto:
 		return s.beginLegacy(ctx, s.initialize(ctx, pinned), asked)
 	case isProcess:
-		return s.detectOnStdio(ctx, process)
+		return s.detectOnStdio(ctx, child)
 	case conn.Kind() == transport.SSE:
 		return s.beginLegacy(ctx, s.initialize(ctx, newestLegacy), "HTTP+SSE needs the handshake")
 	}
@@ -120,21 +124,23 @@ func (s *Session) wanted() []string {
 }
 
 func (s *Session) discover(ctx context.Context) outcome {
-	result, err := s.exchange(ctx, dialect{modern: true, revision: CurrentRevision}, "server/discover", nil, nil)
+	result, err := s.exchange(ctx, modernVersion, call{method: "server/discover"})
 	return outcome{result, err}
 }
 
 func (s *Session) initialize(ctx context.Context, revision string) outcome {
-	result, err := s.exchange(ctx, dialect{}, "initialize", jsonrpc.Object{
+	params := jsonrpc.Object{
 		{Name: "protocolVersion", Value: jsonrpc.Quote(revision)},
 		{Name: "capabilities", Value: s.options.Input.capabilities()},
 		{Name: "clientInfo", Value: s.clientInfo()},
-	}, nil)
+	}
+	result, err := s.exchange(ctx, version{}, call{method: "initialize", params: params})
 	return outcome{result, err}
 }
 
 func (s *Session) clientInfo() string {
-	return `{"name":"mcpcall","version":` + jsonrpc.Quote(cmp.Or(s.options.ClientVersion, "unknown")) + "}"
+	clientVersion := cmp.Or(s.options.ClientVersion, "unknown")
+	return `{"name":"mcpcall","version":` + jsonrpc.Quote(clientVersion) + "}"
 }
 
 // beginModern starts a session from the outcome of server/discover.
@@ -143,10 +149,10 @@ func (s *Session) beginModern(ctx context.Context, discovery outcome, reason str
 		discovery = s.discover(ctx) // it refused the revision, yet lists it
 	}
 	switch {
-	case discovery.err != nil && discovery.refusal() == nil:
+	case discovery.err != nil && discovery.rpcError() == nil:
 		return discovery.err
-	case discovery.err != nil && (discovery.offersCurrent() || discovery.refusedWith(codeHeaderMismatch)):
-		return &HandshakeError{"server/discover", discovery.refusal()}
+	case discovery.err != nil && discovery.offersCurrent(), hasCode(discovery.err, codeHeaderMismatch):
+		return &HandshakeError{"server/discover", discovery.rpcError()}
 	case !discovery.offersCurrent():
 		return &RevisionError{s.wanted(), discovery.offered()}
 	}
@@ -154,7 +160,7 @@ func (s *Session) beginModern(ctx context.Context, discovery outcome, reason str
 	if !identity.Exists() {
 		identity = discovery.result.Get("serverInfo") // where drafts of the revision had it
 	}
-	s.settle(dialect{modern: true, revision: CurrentRevision}, discovery.result, identity, reason)
+	s.setServer(modernVersion, discovery.result, identity, reason)
 	s.server.Offered = discovery.offered()
 	return nil
 }
@@ -164,8 +170,8 @@ func (s *Session) beginLegacy(ctx context.Context, handshake outcome, reason str
 	switch {
 	case len(handshake.offered()) > 0 && handshake.err != nil:
 		return &RevisionError{s.wanted(), handshake.offered()}
-	case handshake.refusal() != nil:
-		return &HandshakeError{"initialize", handshake.refusal()}
+	case handshake.rpcError() != nil:
+		return &HandshakeError{"initialize", handshake.rpcError()}
 	case handshake.err != nil:
 		return handshake.err
 	}
@@ -179,24 +185,28 @@ func (s *Session) beginLegacy(ctx context.Context, handshake outcome, reason str
 		return &RevisionError{s.wanted(), []string{revision}}
 	}
 	if revision == CurrentRevision {
-		s.fault(topic.Revision, "the server answered initialize with "+revision+", which has no handshake; assuming "+newestLegacy)
+		const format = "the server answered initialize with %s, which has no handshake; assuming %s"
+		s.fault(topic.Revision, fmt.Sprintf(format, revision, newestLegacy))
 		revision = newestLegacy
 	}
-	s.settle(dialect{revision: revision}, handshake.result, handshake.result.Get("serverInfo"), reason)
+	identity := handshake.result.Get("serverInfo")
+	s.setServer(version{revision: revision}, handshake.result, identity, reason)
 	s.server.Offered = []string{revision}
-	if err := s.notify(ctx, "notifications/initialized", ""); err != nil {
+	if err := s.notify(ctx, "notifications/initialized"); err != nil {
 		return err
 	}
 	if s.options.Logs && s.offers("logging") {
-		return s.try(ctx, "logging/setLevel", jsonrpc.Object{{Name: "level", Value: `"debug"`}})
+		params := jsonrpc.Object{{Name: "level", Value: `"debug"`}}
+		return s.requestOptional(ctx, "logging/setLevel", params)
 	}
 	return nil
 }
 
-func (s *Session) settle(chosen dialect, result, identity gjson.Result, reason string) {
+// setServer records the negotiated version, and what the server said of itself.
+func (s *Session) setServer(chosen version, result, identity gjson.Result, reason string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.dialect = chosen
+	s.version = chosen
 	s.server = Server{
 		Name:         identity.Get("name").String(),
 		Version:      identity.Get("version").String(),

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -19,7 +18,8 @@ import (
 const (
 	// maxInputRounds bounds how often a server may answer one request with questions.
 	maxInputRounds = 20
-	// maxBlocks bounds a result's content, since a block takes far more memory than its shortest text.
+	// maxBlocks bounds a result's content blocks. Each takes far more memory
+	// than its text, so the limit on a message's size is not enough.
 	maxBlocks = 1_000_000
 )
 
@@ -40,12 +40,16 @@ func (s *Session) CallTool(ctx context.Context, name, args string) (gjson.Result
 	if err := jsonrpc.Validate(args); err != nil {
 		return gjson.Result{}, fmt.Errorf("the arguments are %w", err)
 	}
-	result, err := s.request(ctx, "tools/call", jsonrpc.Object{{Name: "name", Value: jsonrpc.Quote(name)}, {Name: "arguments", Value: args}})
+	params := jsonrpc.Object{
+		{Name: "name", Value: jsonrpc.Quote(name)},
+		{Name: "arguments", Value: args},
+	}
+	result, err := s.request(ctx, "tools/call", params)
 	if err != nil {
 		return result, err
 	}
 	if !result.IsObject() && result.Type != gjson.Null {
-		return gjson.Result{}, fmt.Errorf("%w: the result of tools/call is not an object", errBadResult)
+		return gjson.Result{}, badResult("the result of tools/call is not an object")
 	}
 	if !result.Get("content").IsArray() {
 		s.fault(topic.NoContent, "the tool's result has no content array")
@@ -53,38 +57,52 @@ func (s *Session) CallTool(ctx context.Context, name, args string) (gjson.Result
 	return result, nil
 }
 
+// request repeats a request with the answers to the server's questions, until
+// its result is complete.
 func (s *Session) request(ctx context.Context, method string, params jsonrpc.Object) (gjson.Result, error) {
-	_, speech := s.current()
+	_, v := s.current()
 	s.listenFor(method)
 	header, err := s.paramHeaders(ctx, method, params)
 	if err != nil {
 		return gjson.Result{}, err
 	}
-	sent := params
+	next := call{method: method, params: params, header: header}
 	for range maxInputRounds + 1 {
-		result, err := s.deliver(ctx, method, sent, header)
-		if err == nil && !speech.modern && doesWork(method) && asksForInput(result) {
-			return gjson.Result{}, fmt.Errorf("%w: %s did not finish, and its result asks for input, which takes revision %s, not %s",
-				errBadResult, method, CurrentRevision, speech.revision)
+		result, err := s.exchangeWithRetry(ctx, next)
+		if err == nil && isInvocation(method) {
+			err = checkInvocationResult(v, method, result)
 		}
-		if err == nil && doesWork(method) && hasTooManyBlocks(result) {
-			return gjson.Result{}, fmt.Errorf("the result of %s is past the limit of %d blocks", method, maxBlocks)
+		if err != nil {
+			return gjson.Result{}, err
 		}
-		if err != nil || !speech.modern {
-			return result, err
+		if !v.modern {
+			return result, nil
 		}
 		switch kind := result.Get("resultType").String(); kind {
 		case "", "complete":
 			return result, nil
 		case "input_required":
-			if sent, err = s.withInput(ctx, slices.Clone(params), result); err != nil {
+			next.params, err = s.withInput(ctx, slices.Clone(params), result)
+			if err != nil {
 				return gjson.Result{}, err
 			}
 		default:
-			return gjson.Result{}, fmt.Errorf("%w: unknown resultType %q", errBadResult, kind)
+			return gjson.Result{}, badResult("unknown resultType %q", kind)
 		}
 	}
-	return gjson.Result{}, fmt.Errorf("the server still asks for input after %d rounds, which is the limit", maxInputRounds)
+	const format = "the server still asks for input after %d rounds, which is the limit"
+	return gjson.Result{}, fmt.Errorf(format, maxInputRounds)
+}
+
+func checkInvocationResult(v version, method string, result gjson.Result) error {
+	if !v.modern && asksForInput(result) {
+		const format = "%s did not finish, and its result asks for input, which takes revision %s, not %s"
+		return badResult(format, method, CurrentRevision, v.revision)
+	}
+	if hasTooManyBlocks(result) {
+		return fmt.Errorf("the result of %s is past the limit of %d blocks", method, maxBlocks)
+	}
+	return nil
 }
 
 func hasTooManyBlocks(result gjson.Result) bool {
@@ -100,87 +118,48 @@ func hasTooManyBlocks(result gjson.Result) bool {
 // an empty success. The Go SDK sends them there without their resultType.
 func asksForInput(result gjson.Result) bool {
 	members := jsonrpc.ParseObject(result.Raw)
-	return members.Get("resultType") == `"input_required"` || len(jsonrpc.ParseObject(members.Get("inputRequests"))) > 0
+	if members.Get("resultType") == `"input_required"` {
+		return true
+	}
+	return len(jsonrpc.ParseObject(members.Get("inputRequests"))) > 0
 }
 
-// listenFor makes way for a legacy server's questions, which may come outside
-// the request's own stream.
+// listenFor opens the stream for a legacy server's own requests, which may
+// arrive outside the response to ours.
 func (s *Session) listenFor(method string) {
-	if conn, speech := s.current(); !speech.modern && doesWork(method) {
+	if conn, v := s.current(); !v.modern && isInvocation(method) {
 		conn.Listen()
 	}
 }
 
-// deliver is exchange with one more try after the refusals which prove that
-// the request did not run, and which the client can mend.
-func (s *Session) deliver(ctx context.Context, method string, params jsonrpc.Object, header http.Header) (gjson.Result, error) {
-	_, speech := s.current()
-	result, err := s.exchange(ctx, speech, method, params, header)
+// exchangeWithRetry is exchange with one retry after an expired session or stale
+// Mcp-Param-* headers. Both errors prove that the request did not run.
+func (s *Session) exchangeWithRetry(ctx context.Context, c call) (gjson.Result, error) {
+	_, v := s.current()
+	result, err := s.exchange(ctx, v, c)
 	if reply, ok := errors.AsType[*transport.ReplyError](err); ok && reply.SessionExpired {
-		s.warn(topic.SessionExpired, "the server's session expired; opening a new one, without the old one's state")
-		s.lastTools.Store(nil)
-		if err := s.beginLegacy(ctx, s.initialize(ctx, speech.revision), s.server.Reason); err != nil {
+		if err := s.reinitialize(ctx, v.revision); err != nil {
 			return gjson.Result{}, err
 		}
-		s.listenFor(method)
-		_, speech = s.current()
-		return s.exchange(ctx, speech, method, params, header)
+		s.listenFor(c.method)
+		_, v = s.current()
+		return s.exchange(ctx, v, c)
 	}
-	if (outcome{err: err}).refusedWith(codeHeaderMismatch) {
-		s.lastTools.Store(nil)
-		if fresh, listErr := s.paramHeaders(ctx, method, params); listErr == nil && !maps.EqualFunc(fresh, header, slices.Equal) {
-			return s.exchange(ctx, speech, method, params, fresh)
+	if hasCode(err, codeHeaderMismatch) {
+		s.cachedTools.Store(nil)
+		fresh, listErr := s.paramHeaders(ctx, c.method, c.params)
+		if listErr == nil && !maps.EqualFunc(fresh, c.header, slices.Equal) {
+			c.header = fresh
+			return s.exchange(ctx, v, c)
 		}
 	}
 	return result, err
 }
 
-// Subscribe asks the server to send its notifications of change until the
-// session closes: for its lists, and for the resources at uris.
-func (s *Session) Subscribe(ctx context.Context, uris ...string) error {
-	conn, speech := s.current()
-	if !s.offers("resources.subscribe") {
-		uris = nil
-	}
-	if !speech.modern {
-		conn.Listen()
-		for _, uri := range uris {
-			if err := s.try(ctx, "resources/subscribe", jsonrpc.Object{{Name: "uri", Value: jsonrpc.Quote(uri)}}); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	var filter jsonrpc.Object
-	for _, list := range []string{"tools", "prompts", "resources"} {
-		if s.offers(list + ".listChanged") {
-			filter.Set(list+"ListChanged", "true")
-		}
-	}
-	if len(uris) > 0 {
-		filter.Set("resourceSubscriptions", jsonArray(uris, jsonrpc.Quote))
-	}
-	if filter != nil {
-		s.listen(ctx, speech, filter)
-	}
-	return nil
-}
-
-// listen opens the modern era's long-lived request, and returns when the
-// server has taken it up, so that what the next request changes is reported.
-func (s *Session) listen(ctx context.Context, speech dialect, filter jsonrpc.Object) {
-	conn, request := s.prepare(speech, "subscriptions/listen", jsonrpc.Object{{Name: "notifications", Value: filter.String()}}, nil)
-	ctx, ready := context.WithTimeout(ctx, probeSilence)
-	defer ready()
-	s.subscribed.Store(&ready)
-	s.background.Go(func() {
-		defer ready()
-		response, err := conn.RoundTrip(s.life, request)
-		if s.life.Err() != nil {
-			s.cancel(conn, speech, request.Message, errors.New("the client is leaving"))
-		} else if err == nil && response.Error != nil {
-			s.warn(topic.Refused(request.Method), "the server refused subscriptions/listen: "+response.Error.Error())
-		}
-	})
-	<-ctx.Done()
+// reinitialize replaces an HTTP session that has expired.
+func (s *Session) reinitialize(ctx context.Context, revision string) error {
+	const message = "the server's session expired; opening a new one, without the old one's state"
+	s.warn(topic.SessionExpired, message)
+	s.cachedTools.Store(nil)
+	return s.beginLegacy(ctx, s.initialize(ctx, revision), s.server.Reason)
 }

@@ -1,6 +1,7 @@
-// Package session speaks MCP to one server, in whichever era it speaks: the
-// initialize handshake of the revisions up to 2025-11-25, or the stateless
-// requests of 2026-07-28. Open chooses, and callers need not know which.
+// Package session speaks MCP to one server, in whichever protocol version
+// ("revision") the server supports. The versions fall into two eras: legacy, up
+// to 2025-11-25, begins with the initialize handshake; modern, from 2026-07-28,
+// has stateless requests. Open detects the era, and callers need not know it.
 //
 // Params and results are JSON text, and are never re-encoded.
 package session
@@ -32,6 +33,9 @@ const (
 const DefaultWait = time.Minute
 
 const newestLegacy = "2025-11-25"
+
+// maxServerRequests bounds how many of the server's requests are answered at once.
+const maxServerRequests = 32
 
 // Revisions returns the protocol revisions that Open speaks, newest first.
 func Revisions() []string {
@@ -76,43 +80,55 @@ type Session struct {
 	options Options
 	dial    transport.Dialer
 	server  Server
-	// life ends on Close, and with it what was started in the background.
+	clock   waitClock
+
+	// life is cancelled by Close, which stops the work in the background.
 	life       context.Context
-	end        context.CancelFunc
+	endLife    context.CancelFunc
 	background sync.WaitGroup
-	answering  chan struct{} // bounds the server's requests that are in hand
-	clock      waitClock
-	lastTools  atomic.Pointer[Listing]            // until the server says that they changed
-	subscribed atomic.Pointer[context.CancelFunc] // called when a subscription is acknowledged
-	leftOut    map[string]error                   // tools that cannot be called, and why
+	answering  chan struct{} // a semaphore for the server's requests
+
+	cachedTools  atomic.Pointer[Listing]            // until the server says that they changed
+	onSubscribed atomic.Pointer[context.CancelFunc] // called when a subscription is acknowledged
+	invalidTools map[string]error                   // tools that cannot be called, and why
 
 	mu      sync.Mutex // guards the fields below
 	conn    transport.Conn
-	dialect dialect
+	version version
 	lastID  int
 	warned  map[string]bool
 }
 
-// dialect is how messages are dressed for one revision.
-type dialect struct {
+// version is a protocol version. It decides a request's _meta and HTTP headers.
+type version struct {
 	modern   bool
 	revision string // "" until a legacy server has chosen one
 }
 
-// Open connects to a server and settles the protocol revision. If it fails,
+// process is what a session needs of a *transport.Process beyond its Conn. It
+// is an interface so that tests can detect versions on a fake clock.
+type process interface {
+	Unread() (count int, known bool)
+	Stderr() []string
+	DisownStderr(words ...string)
+}
+
+var _ process = (*transport.Process)(nil)
+
+// Open connects to a server and negotiates the protocol version. If it fails,
 // nothing is left running.
 func Open(ctx context.Context, dial transport.Dialer, options Options) (*Session, error) {
 	options.Protocol = cmp.Or(options.Protocol, Auto)
 	options.Wait = cmp.Or(options.Wait, DefaultWait)
 	s := &Session{
-		options:   options,
-		dial:      dial,
-		answering: make(chan struct{}, 32),
-		clock:     waitClock{limit: options.Wait},
-		leftOut:   map[string]error{},
-		warned:    map[string]bool{},
+		options:      options,
+		dial:         dial,
+		answering:    make(chan struct{}, maxServerRequests),
+		clock:        waitClock{limit: options.Wait},
+		invalidTools: map[string]error{},
+		warned:       map[string]bool{},
 	}
-	s.life, s.end = context.WithCancel(context.Background())
+	s.life, s.endLife = context.WithCancel(context.Background())
 	if err := s.open(ctx); err != nil {
 		s.Close()
 		return nil, err
@@ -125,17 +141,17 @@ func (s *Session) Server() Server { return s.server }
 
 // Close ends the session, and returns once nothing of the server is left running.
 func (s *Session) Close() {
-	s.end()
+	s.endLife()
 	s.background.Wait()
 	if conn, _ := s.current(); conn != nil {
 		conn.Close()
 	}
 }
 
-func (s *Session) current() (transport.Conn, dialect) {
+func (s *Session) current() (transport.Conn, version) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.conn, s.dialect
+	return s.conn, s.version
 }
 
 // connect replaces the connection, if there is one, with a new one.
@@ -171,15 +187,19 @@ func (s *Session) receive(message jsonrpc.Message, dialed <-chan struct{}) {
 	case message.Method == "notifications/progress":
 		s.clock.restart()
 		if s.options.OnProgress != nil {
-			s.options.OnProgress(Progress{params.Get("progress").Float(), params.Get("total").Float(), params.Get("message").Str})
+			s.options.OnProgress(Progress{
+				Done:    params.Get("progress").Float(),
+				Total:   params.Get("total").Float(),
+				Message: params.Get("message").Str,
+			})
 		}
 	case message.Method == "notifications/subscriptions/acknowledged":
-		if ready := s.subscribed.Load(); ready != nil {
+		if ready := s.onSubscribed.Load(); ready != nil {
 			(*ready)()
 		}
 	default:
 		if message.Method == "notifications/tools/list_changed" {
-			s.lastTools.Store(nil)
+			s.cachedTools.Store(nil)
 		}
 		if s.options.OnNotification != nil {
 			s.options.OnNotification(message.Method, params)

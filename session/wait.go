@@ -28,26 +28,27 @@ func (e *TimeoutError) Error() string {
 // the server last said, and leaves other errors alone.
 func explainTimeout(err error, awaited string, conn transport.Conn) error {
 	var timeout *TimeoutError
-	if err == context.DeadlineExceeded { //nolint:errorlint // network errors match errors.Is, and have more to say
+	//nolint:errorlint // errors.Is would also match network timeouts, whose own text says more
+	if err == context.DeadlineExceeded {
 		timeout = &TimeoutError{Awaited: awaited}
 	} else if !errors.As(err, &timeout) {
 		return err
 	}
-	if process, ok := conn.(*transport.Process); ok {
-		timeout.Stderr = process.Stderr()
+	if child, ok := conn.(process); ok {
+		timeout.Stderr = child.Stderr()
 	}
 	return timeout
 }
 
-// waitClock times the answers that are due. It stands still while the server
-// is the one that waits, for a person's answer.
+// waitClock enforces Options.Wait on every pending request. Progress restarts
+// it, and it is held while a person answers a question or logs in.
 type waitClock struct {
 	limit time.Duration
 
-	mu       sync.Mutex // guards the fields below
-	timers   map[*time.Timer]bool
-	holds    int
-	adjusted time.Time
+	mu        sync.Mutex // guards the fields below
+	timers    map[*time.Timer]bool
+	holds     int
+	restarted time.Time
 }
 
 // start returns a context that ends with a TimeoutError when the wait is over.
@@ -59,7 +60,7 @@ func (c *waitClock) start(ctx context.Context, awaited string) (_ context.Contex
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		// It may have fired just before it was reset, and will then fire again.
-		if c.holds == 0 && time.Since(c.adjusted) >= c.limit {
+		if c.holds == 0 && time.Since(c.restarted) >= c.limit {
 			cancel(&TimeoutError{Awaited: awaited, Wait: c.limit})
 		}
 	})
@@ -83,11 +84,12 @@ func (c *waitClock) hold() (release func()) {
 	return func() { c.adjust(-1) }
 }
 
+// adjust adds to the number of holds, and gives each timer its whole limit again.
 func (c *waitClock) adjust(holds int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.holds += holds
-	c.adjusted = time.Now()
+	c.restarted = time.Now()
 	for timer := range c.timers {
 		timer.Reset(c.limit)
 	}

@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	pieceSize    = 256 << 10
-	releaseEvery = 16 << 20
+	pieceSize    = 256 << 10 // a Buffer grows by pieces of this size
+	releaseEvery = 16 << 20  // String frees memory after copying this much
 )
 
 // Buffer gathers a frame of unknown length. Where a strings.Builder leaves several
@@ -24,7 +24,8 @@ func (b *Buffer) Write(p []byte) (int, error) {
 	rest := p
 	if room := b.last.Cap() - b.last.Len(); len(p) > room && b.last.Cap() >= pieceSize {
 		b.last.Write(p[:room])
-		b.full, rest = b.pieces(), p[room:]
+		rest = p[room:]
+		b.full = b.pieces()
 		b.last.Reset()
 		b.last.Grow(pieceSize)
 	}
@@ -41,7 +42,8 @@ func (b *Buffer) String() string {
 	if b.full == nil {
 		return b.last.String()
 	}
-	pieces, released := b.pieces(), 0
+	pieces := b.pieces()
+	released := 0
 	b.full = nil
 	b.last.Reset()
 	b.last.Grow(b.size)

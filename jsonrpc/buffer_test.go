@@ -13,12 +13,14 @@ func TestBufferKeepsWhatWasWritten(t *testing.T) {
 		text := make([]byte, 8*pieceSize)
 		_, _ = source.Read(text)
 		for written := 0; written < len(text); {
-			piece := text[written:min(len(text), written+random.IntN(2*pieceSize>>random.IntN(20)))]
+			size := random.IntN(2 * pieceSize >> random.IntN(20))
+			piece := text[written:min(len(text), written+size)]
 			if n, err := buffer.Write(piece); n != len(piece) || err != nil {
 				t.Fatalf("wrote %d of %d bytes: %v", n, len(piece), err)
 			}
 			written += len(piece)
-			if (random.IntN(20) == 0 || written == len(text)) && buffer.String() != string(text[:written]) {
+			shouldCheck := random.IntN(20) == 0 || written == len(text)
+			if shouldCheck && buffer.String() != string(text[:written]) {
 				t.Fatalf("the text differs after %d bytes", written)
 			}
 		}

@@ -25,7 +25,8 @@ func Validate(text string) error {
 		case '"':
 			i = stringEnd(text, i) - 1
 		case '{', '[':
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return ErrTooDeep
 			}
 		case '}', ']':
@@ -56,14 +57,17 @@ func ParseObject(text string) Object {
 	}
 	object := make(Object, 0, 4)
 	for {
-		if i = skipSpace(text, i+1); i == len(text) || text[i] != '"' {
+		i = skipSpace(text, i+1) // past the brace or comma
+		if i == len(text) || text[i] != '"' {
 			return object
 		}
 		nameEnd := stringEnd(text, i)
-		start := skipSpace(text, skipSpace(text, nameEnd)+1)
+		colon := skipSpace(text, nameEnd)
+		start := skipSpace(text, colon+1)
 		end := valueEnd(text, start)
 		object = append(object, Member{gjson.Parse(text[i:nameEnd]).Str, text[start:end]})
-		if i = skipSpace(text, end); i == len(text) || text[i] != ',' {
+		i = skipSpace(text, end)
+		if i == len(text) || text[i] != ',' {
 			return object
 		}
 	}
@@ -180,7 +184,8 @@ func stringEnd(text string, open int) int {
 func valueEnd(text string, start int) int {
 	depth := 0
 	for i := start; i < len(text); i++ {
-		switch c := text[i]; {
+		c := text[i]
+		switch {
 		case c == '"':
 			i = stringEnd(text, i) - 1
 		case c == '{' || c == '[':

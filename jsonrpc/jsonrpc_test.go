@@ -71,9 +71,9 @@ func FuzzReader(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		dripped, _ := frames(iotest.OneByteReader(strings.NewReader(stream)), len(stream))
-		if !slices.Equal(whole, dripped) {
-			t.Fatalf("frames depend on how bytes arrive: %q and %q", whole, dripped)
+		byteByByte, _ := frames(iotest.OneByteReader(strings.NewReader(stream)), len(stream))
+		if !slices.Equal(whole, byteByByte) {
+			t.Fatalf("frames depend on how bytes arrive: %q and %q", whole, byteByByte)
 		}
 		for _, frame := range whole {
 			_, _ = jsonrpc.Parse(frame) // must not panic
@@ -111,7 +111,8 @@ func FuzzObject(f *testing.F) {
 	f.Add(`{}`, "")
 	f.Fuzz(func(t *testing.T, text, plain string) {
 		var unquoted string
-		if err := json.Unmarshal([]byte(jsonrpc.Quote(plain)), &unquoted); err != nil || unquoted != string([]rune(plain)) {
+		err := json.Unmarshal([]byte(jsonrpc.Quote(plain)), &unquoted)
+		if err != nil || unquoted != string([]rune(plain)) {
 			t.Fatalf("Quote(%q) reads back as %q, %v", plain, unquoted, err)
 		}
 		object := jsonrpc.ParseObject(text)
@@ -119,7 +120,8 @@ func FuzzObject(f *testing.F) {
 		if jsonrpc.Validate(text) != nil || json.Unmarshal([]byte(text), &want) != nil || want == nil {
 			return
 		}
-		if err := json.Unmarshal([]byte(object.String()), &got); err != nil || !reflect.DeepEqual(got, want) {
+		err = json.Unmarshal([]byte(object.String()), &got)
+		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("%s became %s, %v", text, object, err)
 		}
 	})

@@ -47,6 +47,14 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("error %d: %s", e.Code, e.Message)
 }
 
+func (e *Error) json() string {
+	object := Object{{"code", strconv.FormatInt(e.Code, 10)}, {"message", Quote(e.Message)}}
+	if e.Data != "" {
+		object.Set("data", e.Data)
+	}
+	return object.String()
+}
+
 // IsResponse reports whether m answers a request.
 func (m Message) IsResponse() bool { return m.Method == "" }
 
@@ -69,11 +77,7 @@ func (m Message) String() string {
 			object.Set("params", m.Params)
 		}
 	case m.Error != nil:
-		failure := Object{{"code", strconv.FormatInt(m.Error.Code, 10)}, {"message", Quote(m.Error.Message)}}
-		if m.Error.Data != "" {
-			failure.Set("data", m.Error.Data)
-		}
-		object.Set("error", failure.String())
+		object.Set("error", m.Error.json())
 	default:
 		object.Set("result", m.Result)
 	}
@@ -117,26 +121,29 @@ func parseOne(text string) (Message, error) {
 		Params: object.Get("params"),
 		Result: object.Get("result"),
 	}
-	if failure := object.Get("error"); failure != "" && failure != "null" {
-		message.Error, message.Result = parseError(gjson.Parse(failure)), ""
+	if errorText := object.Get("error"); errorText != "" && errorText != "null" {
+		message.Error = parseError(gjson.Parse(errorText))
+		message.Result = ""
 	}
-	labelled := object.Get("jsonrpc") != ""
-	answers := message.Result != "" || message.Error != nil
+	hasVersion := object.Get("jsonrpc") != ""
+	hasOutcome := message.Result != "" || message.Error != nil
+	hasIDAndParams := message.ID != "" && message.Params != ""
 	switch {
-	case !labelled && slices.ContainsFunc(object, isForeign):
+	case !hasVersion && slices.ContainsFunc(object, isUnknownMember):
 		return Message{}, ErrNotMessage // a log line may have an id and a result too
-	case answers && (message.ID != "" || labelled):
-		message.Method = "" // some peers repeat the method in their answer
-	case message.Method != "" && (labelled || message.ID != "" && message.Params != ""):
-	case labelled && message.HasID():
-		// A response with neither member: the caller decides what that means.
+	case hasOutcome && (hasVersion || message.ID != ""):
+		message.Method = "" // some peers repeat the method in their response
+	case message.Method != "" && (hasVersion || hasIDAndParams):
+		// A request or a notification.
+	case hasVersion && message.HasID():
+		// A response with neither result nor error: the caller decides what that means.
 	default:
 		return Message{}, ErrNotMessage
 	}
 	return message, nil
 }
 
-func isForeign(member Member) bool {
+func isUnknownMember(member Member) bool {
 	return !slices.Contains([]string{"id", "method", "params", "result", "error"}, member.Name)
 }
 
@@ -144,15 +151,15 @@ func parseError(value gjson.Result) *Error {
 	if !value.IsObject() {
 		return &Error{Message: value.String()}
 	}
-	failure := &Error{
+	parsed := &Error{
 		Code:    value.Get("code").Int(),
 		Message: value.Get("message").String(),
 		Data:    value.Get("data").Raw,
 	}
-	if failure.Message == "" && failure.Data == "" {
-		failure.Data = value.Raw // whatever it holds is all there is to show
+	if parsed.Message == "" && parsed.Data == "" {
+		parsed.Data = value.Raw // whatever it holds is all there is to show
 	}
-	return failure
+	return parsed
 }
 
 // IDKey returns a key under which the spellings of one id are equal: peers

@@ -23,24 +23,24 @@ func (e *TooLargeError) Error() string {
 // peers forget newlines and indent their JSON, a frame that opens with a brace
 // ends at the matching brace instead.
 type Reader struct {
-	source  *bufio.Reader
-	limit   int
-	begun   bool
-	refused refusal
+	source    *bufio.Reader
+	limit     int
+	begun     bool // past the place where a byte order mark may stand
+	oversized oversizedFrame
 }
 
-// refusal is what Skip needs to find the end of a frame that was too large.
-type refusal struct {
+// oversizedFrame is what Skip needs to find the end of a frame that was too large.
+type oversizedFrame struct {
 	boundary frameBoundary
 	complete bool
 	size     int
 	tail     string
 }
 
-func (f *refusal) add(piece string) {
+func (f *oversizedFrame) add(piece string) {
 	f.size += len(piece)
-	f.tail += piece[max(0, len(piece)-glimpse):]
-	f.tail = strings.Clone(f.tail[max(0, len(f.tail)-glimpse):])
+	f.tail += piece[max(0, len(piece)-sampleSize):]
+	f.tail = strings.Clone(f.tail[max(0, len(f.tail)-sampleSize):])
 }
 
 // NewReader returns a Reader that refuses frames of more than limit bytes.
@@ -55,7 +55,9 @@ func (r *Reader) Next() (string, error) {
 		return "", err
 	}
 	var frame Buffer
-	for boundary, complete := (frameBoundary{}), false; !complete; {
+	var boundary frameBoundary
+	complete := false
+	for !complete {
 		window, err := r.window()
 		if errors.Is(err, io.EOF) {
 			break
@@ -68,24 +70,25 @@ func (r *Reader) Next() (string, error) {
 		_, _ = frame.Write(window[:length])
 		_, _ = r.source.Discard(length) // cannot fail: the bytes are buffered
 		if frame.size > r.limit {
-			r.refused = refusal{boundary: boundary, complete: complete}
+			r.oversized = oversizedFrame{boundary: boundary, complete: complete}
 			pieces := frame.pieces()
 			for _, piece := range pieces {
-				r.refused.add(piece)
+				r.oversized.add(piece)
 			}
-			return "", &TooLargeError{r.limit, strings.Clone(pieces[0][:min(len(pieces[0]), glimpse)])}
+			head := pieces[0][:min(len(pieces[0]), sampleSize)]
+			return "", &TooLargeError{Limit: r.limit, Head: strings.Clone(head)}
 		}
 	}
 	return strings.TrimRight(frame.String(), " \t\r\n"), nil
 }
 
-// glimpse is how much of each end of a refused frame is kept.
-const glimpse = 1 << 10
+// sampleSize is how much of each end of a refused frame is kept.
+const sampleSize = 1 << 10
 
 // Skip passes over the rest of the frame that Next has just refused as too large,
 // so that reading can go on. It returns the frame's size and its last bytes.
 func (r *Reader) Skip() (size int, tail string) {
-	frame := &r.refused
+	frame := &r.oversized
 	for !frame.complete {
 		window, err := r.window()
 		if err != nil {
@@ -107,6 +110,7 @@ func (r *Reader) window() ([]byte, error) {
 	return r.source.Peek(r.source.Buffered())
 }
 
+// skipBlanks passes over white space, and a byte order mark before the first frame.
 func (r *Reader) skipBlanks() error {
 	const byteOrderMark = "\xef\xbb\xbf"
 	for {
@@ -114,19 +118,19 @@ func (r *Reader) skipBlanks() error {
 		if err != nil {
 			return err
 		}
-		skip := 1
-		if !isSpace(first[0]) {
-			if r.begun || first[0] != byteOrderMark[0] {
-				r.begun = true
-				return nil
-			}
-			r.begun = true
-			if start, _ := r.source.Peek(len(byteOrderMark)); string(start) != byteOrderMark {
-				return nil
-			}
-			skip = len(byteOrderMark)
+		if isSpace(first[0]) {
+			_, _ = r.source.Discard(1) // cannot fail: the byte is buffered
+			continue
 		}
-		_, _ = r.source.Discard(skip) // cannot fail: the bytes are buffered
+		mayBeMark := !r.begun && first[0] == byteOrderMark[0]
+		r.begun = true
+		if !mayBeMark {
+			return nil
+		}
+		if start, _ := r.source.Peek(len(byteOrderMark)); string(start) != byteOrderMark {
+			return nil
+		}
+		_, _ = r.source.Discard(len(byteOrderMark))
 	}
 }
 
@@ -146,7 +150,8 @@ type frameBoundary struct {
 // ends there.
 func (b *frameBoundary) find(window []byte) (length int, complete bool) {
 	if !b.started {
-		b.started, b.isObject = true, window[0] == '{'
+		b.started = true
+		b.isObject = window[0] == '{'
 	}
 	if !b.isObject {
 		if end := bytes.IndexByte(window, '\n'); end >= 0 {
@@ -155,37 +160,52 @@ func (b *frameBoundary) find(window []byte) (length int, complete bool) {
 		return len(window), false
 	}
 	for i := 0; i < len(window); i++ {
-		switch c := window[i]; {
+		c := window[i]
+		switch {
 		case b.inString && c != '\n':
 			b.inString = b.escaped || c != '"'
-			if b.escaped = !b.escaped && c == '\\'; b.inString && !b.escaped {
+			b.escaped = !b.escaped && c == '\\'
+			if b.inString && !b.escaped {
 				i += plainLength(window[i+1:])
 			}
 		case c == '\n':
-			// A first line that stops anywhere else was cut short, or is noise.
-			if b.inString || !b.indented && !strings.ContainsRune("{[,", rune(b.previous)) {
-				return i, true
+			if !b.mayBreakLine() {
+				return i, true // the line was cut short, or is noise
 			}
-			b.indented, b.newLine = true, true
-		case b.newLine && c == '{' && (b.depth == 1 || b.previous != '[' && b.previous != ','):
+			b.indented = true
+			b.newLine = true
+		case b.newLine && c == '{' && !b.expectsElement():
 			return i, true // an unclosed brace must not swallow the next message
 		case isSpace(c):
 			b.newLine = false
 		default:
-			b.previous, b.newLine = c, false
+			b.previous = c
+			b.newLine = false
 			switch c {
 			case '"':
 				b.inString = true
 			case '{', '[':
 				b.depth++
 			case '}', ']':
-				if b.depth--; b.depth == 0 {
+				b.depth--
+				if b.depth == 0 {
 					return i + 1, true
 				}
 			}
 		}
 	}
 	return len(window), false
+}
+
+// mayBreakLine reports whether indented JSON could have a line end here. Its
+// first line ends only after an opening bracket or a comma.
+func (b *frameBoundary) mayBreakLine() bool {
+	return !b.inString && (b.indented || strings.ContainsRune("{[,", rune(b.previous)))
+}
+
+// expectsElement reports whether an element of an array could begin here.
+func (b *frameBoundary) expectsElement() bool {
+	return b.depth != 1 && (b.previous == '[' || b.previous == ',')
 }
 
 // plainLength returns how many bytes of a string can be passed over unread.

@@ -1,12 +1,8 @@
 package transport
 
 import (
-	"errors"
 	"io"
 	"os"
-	"runtime"
-	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -36,7 +32,7 @@ func (c Command) Start(stdout, stderr func(io.Reader)) (*Child, error) {
 }
 
 func (c Command) start(stdout func(*outputPipe), stderr func(io.Reader)) (*Child, error) {
-	var ours, theirs [3]*os.File
+	var ours, theirs [3]*os.File // the two ends of stdin, stdout and stderr
 	defer closeAll(&theirs)
 	for i := range ours {
 		reader, writer, err := os.Pipe()
@@ -100,8 +96,7 @@ func (c *Child) Status() int {
 	return status
 }
 
-// stop closes stdin, gives the tree grace to leave, and then makes it. It
-// reports whether the process itself needed a signal.
+// stop is Stop, and reports whether the process itself needed a signal.
 func (c *Child) stop(grace time.Duration) (forced bool) {
 	_ = c.Stdin.Close()
 	if !c.goneWithin(grace) {
@@ -130,8 +125,8 @@ func (c *Child) goneWithin(limit time.Duration) bool {
 	return pollUntil(deadline, c.tree.isEmpty)
 }
 
-// pollUntil is for processes that are not ours to wait for. Where done holds
-// at once, as it does for a server that leaves nothing behind, it never sleeps.
+// pollUntil reports whether done came true before the deadline. It is for
+// processes that cannot be waited for, and does not sleep if done holds at once.
 func pollUntil(deadline time.Time, done func() bool) bool {
 	for pause := time.Millisecond; !done(); pause = min(2*pause, 20*time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -160,77 +155,4 @@ func isClosed(channel <-chan struct{}) bool {
 	default:
 		return false
 	}
-}
-
-// outputPipe is a child's stdout or stderr. A process that left the tree may
-// hold it open for ever, so its end is never waited for.
-type outputPipe struct {
-	file  *os.File
-	turns atomic.Int64 // odd while a Read is under way
-	ended bool         // a Read has failed; only for the consumer
-	done  chan struct{}
-
-	reading sync.Mutex // held across a read and its counting
-	taken   atomic.Int64
-}
-
-func (p *outputPipe) consume(read func(*outputPipe)) {
-	go func() {
-		defer close(p.done)
-		read(p)
-	}()
-}
-
-func (p *outputPipe) Read(buffer []byte) (int, error) {
-	p.turns.Add(1)
-	defer p.turns.Add(1)
-	n, err := p.readAndCount(buffer)
-	for errors.Is(err, os.ErrDeadlineExceeded) { // position wants the lock
-		runtime.Gosched()
-		n, err = p.readAndCount(buffer)
-	}
-	if p.ended = err != nil; errors.Is(err, os.ErrClosed) {
-		err = io.EOF
-	}
-	return n, err
-}
-
-func (p *outputPipe) readAndCount(buffer []byte) (int, error) {
-	p.reading.Lock()
-	defer p.reading.Unlock()
-	n, err := p.file.Read(buffer)
-	p.taken.Add(int64(n))
-	return n, err
-}
-
-// position returns how many bytes the child has written; outside Linux, at
-// least that many. It interrupts the read under way, or bytes that had left the
-// pipe and were not yet counted would be missed.
-func (p *outputPipe) position() int {
-	if p.file.SetReadDeadline(time.Now()) == nil {
-		p.reading.Lock()
-		defer p.reading.Unlock()
-		_ = p.file.SetReadDeadline(time.Time{}) // fails only once the pipe is closed
-	}
-	unread, _ := unreadBytes(p.file)
-	return int(p.taken.Load()) + unread
-}
-
-// finish lets the consumer read what the pipe still holds, however slow it is,
-// and closes the pipe.
-func (p *outputPipe) finish() {
-	for patience := termGrace; patience > 0 && !isClosed(p.done); {
-		before := p.turns.Load()
-		select {
-		case <-p.done:
-		case <-time.After(pipeGrace):
-			if p.turns.Load() != before {
-				patience -= pipeGrace // something outside the tree may write for ever
-			} else if unread, _ := unreadBytes(p.file); before%2 == 1 && unread == 0 {
-				patience = 0 // blocked all along, and not just kept from running
-			}
-		}
-	}
-	_ = p.file.Close()
-	<-p.done
 }

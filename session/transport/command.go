@@ -68,7 +68,7 @@ func findProgram(name, dir string, folders, extensions []string) (string, error)
 			candidates = append(candidates, name+extension)
 		}
 	}
-	failure := exec.ErrNotFound
+	notFound := exec.ErrNotFound
 	for _, folder := range folders {
 		for _, candidate := range candidates {
 			path := filepath.Join(folder, candidate)
@@ -81,11 +81,11 @@ func findProgram(name, dir string, folders, extensions []string) (string, error)
 			case len(extensions) > 0 || info.Mode()&0o111 != 0:
 				return filepath.Abs(path)
 			default:
-				failure = fs.ErrPermission
+				notFound = fs.ErrPermission
 			}
 		}
 	}
-	return "", failure
+	return "", notFound
 }
 
 func windowsExtensions(pathExt string) []string {
@@ -116,7 +116,8 @@ func batchCommandLine(script string, args []string) (string, error) {
 			if j > 0 {
 				line.WriteString(`""`)
 			}
-			line.WriteString(part + part[len(strings.TrimRight(part, `\`)):])
+			trailingBackslashes := part[len(strings.TrimRight(part, `\`)):]
+			line.WriteString(part + trailingBackslashes)
 		}
 		line.WriteByte('"')
 	}
@@ -131,7 +132,8 @@ func (c Command) environment() []string {
 // getenv returns the child's value of a variable, or else ours.
 func (c Command) getenv(name string) string {
 	for _, entry := range slices.Backward(c.Env) {
-		if key, value, _ := strings.Cut(entry, "="); key == name || onWindows && strings.EqualFold(key, name) {
+		key, value, _ := strings.Cut(entry, "=")
+		if key == name || onWindows && strings.EqualFold(key, name) {
 			return value
 		}
 	}

@@ -17,7 +17,10 @@ func init() { _ = flag.Set("rapid.seed", "1") } // the command line may name ano
 
 func TestFindProgramAsOnWindows(t *testing.T) {
 	root := t.TempDir()
-	for _, file := range []string{"Program Files/npx", "Program Files/npx.cmd", "Program Files/both.cmd", "Program Files/both.exe", "later/npx.exe", "later/python3.12.exe", "later/dir.exe/x"} {
+	for _, file := range []string{
+		"Program Files/npx", "Program Files/npx.cmd", "Program Files/both.cmd", "Program Files/both.exe",
+		"later/npx.exe", "later/python3.12.exe", "later/dir.exe/x",
+	} {
 		path := filepath.Join(root, file)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, nil, 0o666)); err != nil {
 			t.Fatal(err)
@@ -30,12 +33,14 @@ func TestFindProgramAsOnWindows(t *testing.T) {
 		"both.cmd":   "Program Files/both.cmd",
 		"python3.12": "later/python3.12.exe",
 	} {
-		if got, err := findProgram(name, root, folders, windowsExtensions(".EXE;;.CMD")); got != filepath.Join(root, want) {
+		got, err := findProgram(name, root, folders, windowsExtensions(".EXE;;.CMD"))
+		if got != filepath.Join(root, want) {
 			t.Errorf("%s: got %s, %v; want %s", name, got, err, want)
 		}
 	}
 	for _, name := range []string{"absent", "dir"} {
-		if got, err := findProgram(name, root, folders, windowsExtensions("")); !errors.Is(err, exec.ErrNotFound) {
+		got, err := findProgram(name, root, folders, windowsExtensions(""))
+		if !errors.Is(err, exec.ErrNotFound) {
 			t.Errorf("%s: got %s, %v", name, got, err)
 		}
 	}
@@ -45,7 +50,8 @@ const batchPrefix = `cmd.exe /e:on /v:off /d /s /c "`
 
 func TestBatchCommandLine(t *testing.T) {
 	got, err := batchCommandLine(`C:\Program Files\npx.cmd`, []string{"", `a&b`, `say "hi"`, `dir\`, `%PATH%`})
-	if want := batchPrefix + `"C:\Program Files\npx.cmd" "" "a&b" "say ""hi""" "dir\\" "%%cd:~,%PATH%%cd:~,%""`; got != want {
+	want := batchPrefix + `"C:\Program Files\npx.cmd" "" "a&b" "say ""hi""" "dir\\" "%%cd:~,%PATH%%cd:~,%""`
+	if got != want {
 		t.Errorf("got %s, %v\nwant %s", got, err, want)
 	}
 	if got, err := batchCommandLine("a.cmd", []string{"one\ntwo"}); err == nil {
@@ -77,22 +83,28 @@ func TestBatchArgumentsStayText(t *testing.T) {
 
 // splitAsTheCRuntime follows Microsoft's rules for a program's arguments.
 func splitAsTheCRuntime(line string) []string {
-	words, quoted := []string{""}, false
+	words := []string{""}
+	quoted := false
 	for line != "" {
 		word := &words[len(words)-1]
 		rest := strings.TrimLeft(line, `\`)
-		switch slashes := len(line) - len(rest); {
+		slashes := len(line) - len(rest)
+		switch {
 		case slashes > 0 && strings.HasPrefix(rest, `"`):
 			*word += strings.Repeat(`\`, slashes/2) + rest[:slashes%2]
 			line = rest[slashes%2:]
 		case quoted && strings.HasPrefix(line, `""`):
-			*word, line = *word+`"`, line[2:]
+			*word += `"`
+			line = line[2:]
 		case line[0] == '"':
-			quoted, line = !quoted, line[1:]
+			quoted = !quoted
+			line = line[1:]
 		case line[0] == ' ' && !quoted:
-			words, line = append(words, ""), line[1:]
+			words = append(words, "")
+			line = line[1:]
 		default:
-			*word, line = *word+line[:1], line[1:]
+			*word += line[:1]
+			line = line[1:]
 		}
 	}
 	return words

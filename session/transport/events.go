@@ -12,13 +12,14 @@ import (
 	"mcpcall/jsonrpc"
 )
 
-// linesInRun keeps an event of many short lines from costing many times its size.
+// linesInRun is how many data lines are joined at a time, so that an event of
+// many short lines does not take many times its size in memory.
 const linesInRun = 1024
 
 // event is a server-sent event whose data is not blank.
 type event struct {
-	kind, data string
-	unended    bool // the stream stopped where its blank line was due
+	kind, data   string
+	unterminated bool // the stream stopped where its blank line was due
 }
 
 // eventStream reads server-sent events as the HTML standard defines them.
@@ -39,37 +40,59 @@ func newEventStream(source io.Reader, limit int) *eventStream {
 }
 
 func (s *eventStream) reset(source io.Reader) {
-	s.source, s.afterCR = bufio.NewReaderSize(source, 32<<10), false
+	s.source = bufio.NewReaderSize(source, 32<<10)
+	s.afterCR = false
 }
+
+// eventData collects the data lines of one event.
+type eventData struct {
+	parts []string // runs of joined lines, then single lines
+	runs  int      // how many of the parts are runs
+	lines int
+	size  int // with a line end after each line
+}
+
+func (d *eventData) add(line string) {
+	d.parts = append(d.parts, line)
+	d.lines++
+	d.size += len(line) + len("\n")
+	if len(d.parts)-d.runs == linesInRun {
+		run := strings.Join(d.parts[d.runs:], "\n")
+		d.parts = append(d.parts[:d.runs], run)
+		d.runs++
+	}
+}
+
+func (d *eventData) text() string { return strings.Join(d.parts, "\n") }
 
 // next returns the next event. Where the standard drops an event that lacks
 // its blank line, next keeps it if the data is whole JSON.
 func (s *eventStream) next() (event, error) {
 	var (
 		kind string
-		data []string
-		size int
-		runs int // how many of data's first strings are lines already joined
+		data eventData
 		id   = s.lastID
 	)
-	finish := func(unended bool) event {
+	finish := func(unterminated bool) event {
 		s.lastID = id
-		return event{cmp.Or(kind, "message"), strings.TrimSpace(strings.Join(data, "\n")), unended}
+		return event{
+			kind:         cmp.Or(kind, "message"),
+			data:         strings.TrimSpace(data.text()),
+			unterminated: unterminated,
+		}
 	}
 	for {
-		line, err := s.line(s.limit - size + len("data: "))
+		line, err := s.line(s.limit - data.size + len("data: "))
 		name, value, _ := strings.Cut(strings.TrimPrefix(line, "\ufeff"), ":")
-		switch value = strings.TrimPrefix(value, " "); name {
+		value = strings.TrimPrefix(value, " ")
+		switch name {
 		case "event":
 			kind = value
 		case "data":
-			if size += len(value); size > s.limit {
+			if data.size+len(value) > s.limit {
 				return event{}, &jsonrpc.TooLargeError{Limit: s.limit}
 			}
-			data, size = append(data, value), size+len("\n")
-			if len(data)-runs == linesInRun {
-				data, runs = append(data[:runs], strings.Join(data[runs:], "\n")), runs+1
-			}
+			data.add(value)
 		case "id":
 			if err == nil && !strings.Contains(value, "\x00") {
 				id = value
@@ -81,7 +104,7 @@ func (s *eventStream) next() (event, error) {
 		}
 		switch {
 		case err != nil:
-			if jsonrpc.Validate(strings.Join(data, "\n")) == nil {
+			if jsonrpc.Validate(data.text()) == nil {
 				return finish(true), nil
 			}
 			return event{}, err
@@ -89,32 +112,41 @@ func (s *eventStream) next() (event, error) {
 			if complete := finish(false); complete.data != "" {
 				return complete, nil
 			}
-			kind, data, size, runs = "", nil, 0, 0
-		case name == "data" && len(data) == 1 && runs == 0 && s.source.Buffered() == 0 && strings.HasPrefix(value, "{") && jsonrpc.Validate(value) == nil:
+			kind = ""
+			data = eventData{}
+		case name == "data" && data.lines == 1 && s.source.Buffered() == 0 && isJSONObject(value):
 			return finish(false), nil // do not wait for a blank line that may never come
 		}
 	}
 }
 
+func isJSONObject(text string) bool {
+	return strings.HasPrefix(text, "{") && jsonrpc.Validate(text) == nil
+}
+
 // line returns the text up to CR, LF or CRLF, or with the error what is left.
 func (s *eventStream) line(limit int) (string, error) {
 	var line jsonrpc.Buffer
-	for size := 0; ; {
+	size := 0
+	for {
 		if _, err := s.source.Peek(1); err != nil {
 			return line.String(), err
 		}
 		window, _ := s.source.Peek(s.source.Buffered())
-		if afterCR := s.afterCR; afterCR {
-			if s.afterCR = false; window[0] == '\n' {
-				_, _ = s.source.Discard(1) // cannot fail: the byte is buffered
-				continue
-			}
+		endsCRLF := s.afterCR && window[0] == '\n'
+		s.afterCR = false
+		if endsCRLF {
+			_, _ = s.source.Discard(1) // cannot fail: the byte is buffered
+			continue
 		}
 		piece, _, ended := bytes.Cut(window, []byte("\n"))
 		if before, _, isCR := bytes.Cut(piece, []byte("\r")); isCR {
-			piece, ended, s.afterCR = before, true, true
+			piece = before
+			ended = true
+			s.afterCR = true
 		}
-		if size += len(piece); size > limit {
+		size += len(piece)
+		if size > limit {
 			return "", &jsonrpc.TooLargeError{Limit: s.limit}
 		}
 		_, _ = line.Write(piece)

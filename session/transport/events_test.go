@@ -13,7 +13,8 @@ import (
 )
 
 func readEvents(source io.Reader, limit int) (stream *eventStream, events []event, err error) {
-	for stream = newEventStream(source, limit); ; {
+	stream = newEventStream(source, limit)
+	for {
 		next, err := stream.next()
 		if err != nil {
 			return stream, events, err
@@ -22,28 +23,42 @@ func readEvents(source io.Reader, limit int) (stream *eventStream, events []even
 	}
 }
 
+// wholeAndByteByByte returns two readers of text, since how it arrives must not matter.
+func wholeAndByteByByte(text string) []io.Reader {
+	return []io.Reader{strings.NewReader(text), iotest.OneByteReader(strings.NewReader(text))}
+}
+
+func messageEvent(data string) event { return event{kind: "message", data: data} }
+
 var eventCases = []struct {
 	text   string
 	want   []event
 	lastID string
 	retry  time.Duration
 }{
-	{text: "data: a\n\ndata:b\r\rdata: c\r\n\r\n", want: []event{{"message", "a", false}, {"message", "b", false}, {"message", "c", false}}},
-	{text: "\ufeffdata: a\r\ndata\rdata:  b: c\n\n", want: []event{{"message", "a\n\n b: c", false}}},
+	{
+		text: "data: a\n\ndata:b\r\rdata: c\r\n\r\n",
+		want: []event{messageEvent("a"), messageEvent("b"), messageEvent("c")},
+	},
+	{text: "\ufeffdata: a\r\ndata\rdata:  b: c\n\n", want: []event{messageEvent("a\n\n b: c")}},
 	{text: ": data: a\n\nDATA: b\n\ndata : c\n\n"},
-	{text: "event: x\n\ndata: a\n\nevent: y\ndata: b\n\n", want: []event{{"message", "a", false}, {"y", "b", false}}},
+	{
+		text: "event: x\n\ndata: a\n\nevent: y\ndata: b\n\n",
+		want: []event{messageEvent("a"), {kind: "y", data: "b"}},
+	},
 	{text: "id: 1\ndata:\n\nid: 2\x00\n\nid: 3\ndata: {", lastID: "1"},
 	{text: "id: 1\n\nid\n\n"},
 	{text: "retry: 5\nretry: -1\nretry: 1s\nretry: 99999999999999999999\n", retry: 5 * time.Millisecond},
-	{text: "data: {}\nid: 7\n\n", want: []event{{"message", "{}", false}}, lastID: "7"},
-	{text: "data: {\ndata: }", want: []event{{"message", "{\n}", true}}},
+	{text: "data: {}\nid: 7\n\n", want: []event{messageEvent("{}")}, lastID: "7"},
+	{text: "data: {\ndata: }", want: []event{{kind: "message", data: "{\n}", unterminated: true}}},
 }
 
 func TestEventStream(t *testing.T) {
 	for _, each := range eventCases {
-		for _, source := range []io.Reader{strings.NewReader(each.text), iotest.OneByteReader(strings.NewReader(each.text))} {
+		for _, source := range wholeAndByteByByte(each.text) {
 			stream, got, err := readEvents(source, 100)
-			if !errors.Is(err, io.EOF) || !slices.Equal(got, each.want) || stream.lastID != each.lastID || stream.retry != each.retry {
+			resumesRight := stream.lastID == each.lastID && stream.retry == each.retry
+			if !errors.Is(err, io.EOF) || !slices.Equal(got, each.want) || !resumesRight {
 				t.Errorf("%q gave %+v, id %q, retry %v, %v", each.text, got, stream.lastID, stream.retry, err)
 			}
 		}
@@ -83,8 +98,9 @@ func FuzzEventRoundTrip(f *testing.F) {
 		end := []string{"\n", "\r", "\r\n"}[style%3]
 		text := strings.Repeat("id: 1"+end+"data: "+strings.ReplaceAll(data, "\n", end+"data: ")+end+end, 2)
 		want := event{kind: "message", data: data}
-		for _, source := range []io.Reader{strings.NewReader(text), iotest.OneByteReader(strings.NewReader(text))} {
-			if stream, got, _ := readEvents(source, len(text)); !slices.Equal(got, []event{want, want}) || stream.lastID != "1" {
+		for _, source := range wholeAndByteByByte(text) {
+			stream, got, _ := readEvents(source, len(text))
+			if !slices.Equal(got, []event{want, want}) || stream.lastID != "1" {
 				t.Fatalf("%q gave %+v, id %q", text, got, stream.lastID)
 			}
 		}

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,12 +16,9 @@ import (
 	"mcpcall/session/internal/topic"
 )
 
-// strayGrace is how long the real answer may take to follow one that fits no
-// request or is no JSON, before that one counts.
+// strayGrace is how long a request still waits for its real answer after a
+// stray one: a response that matches no request, or is not valid JSON.
 const strayGrace = 2 * time.Second
-
-// maxStuckStarts bounds the places in a line of noise where a message is sought.
-const maxStuckStarts = 32
 
 var errClosed = errors.New("the connection is closed")
 
@@ -29,7 +27,7 @@ var errClosed = errors.New("the connection is closed")
 type inbox struct {
 	events  Events
 	pending jsonrpc.Pending
-	// life ends, with the reason as its cause, when no more can arrive.
+	// life is cancelled by fail, with the reason, when no more messages can arrive.
 	life context.Context
 	fail context.CancelCauseFunc
 
@@ -37,7 +35,7 @@ type inbox struct {
 	highestID int64
 	abandoned []string // ids whose answers may still come, unwanted
 	notified  bool     // a notification went out after the last answer came
-	doubting  bool     // a strayGrace is running
+	inGrace   bool     // a stray response's grace period is running
 	garbled   []string // ids for which something unreadable has come
 }
 
@@ -64,8 +62,11 @@ func (in *inbox) forget(request jsonrpc.Message) {
 	}
 }
 
+// awaits reports whether the request with this id is still unanswered.
 func (in *inbox) awaits(id string) bool {
-	return slices.ContainsFunc(in.pending.Requests(), func(request jsonrpc.Message) bool { return request.ID == id })
+	return slices.ContainsFunc(in.pending.Requests(), func(request jsonrpc.Message) bool {
+		return request.ID == id
+	})
 }
 
 func (in *inbox) setNotified(notified bool) {
@@ -74,8 +75,11 @@ func (in *inbox) setNotified(notified bool) {
 	in.mu.Unlock()
 }
 
+// sendFunc is a Conn's Send method.
+type sendFunc func(context.Context, Request) error
+
 // roundTrip serves transports whose answers all come on one stream.
-func (in *inbox) roundTrip(ctx context.Context, request Request, send func(context.Context, Request) error) (jsonrpc.Message, error) {
+func (in *inbox) roundTrip(ctx context.Context, request Request, send sendFunc) (jsonrpc.Message, error) {
 	answer := in.expect(request.Message)
 	defer in.forget(request.Message)
 	if err := send(ctx, request); err != nil {
@@ -106,23 +110,20 @@ func (in *inbox) deliver(frame string, from source) error {
 	in.events.trace(false, frame)
 	messages, err := jsonrpc.Parse(frame)
 	if from.whole && errors.Is(err, jsonrpc.ErrNotMessage) {
-		return nil // no log line, but the reply, which the caller reports
+		return nil // the caller reports an HTTP body that holds no answer
+	}
+	if err == nil {
+		in.checkFormat(frame)
+	} else {
+		messages, err = in.salvage(frame, err)
 	}
 	if err != nil {
-		if messages, err = in.salvage(frame, err); err != nil {
-			return err
-		}
-	} else {
-		in.checkSpelling(frame)
+		return err
 	}
 	for _, message := range messages {
 		switch {
 		case message.IsResponse():
-			// Where the place leaves no doubt, the id need not fit.
-			placed := from.owner != "" && (!message.HasID() || from.whole && len(messages) == 1)
-			if !placed || !in.resolve(from.owner, message) {
-				in.answer(message)
-			}
+			in.deliverResponse(message, from.owner, from.whole && len(messages) == 1)
 		case in.isEcho(message):
 			in.events.fault(topic.Echo, "the server prints the requests that it reads; skipped them")
 		case in.events.Message != nil:
@@ -132,119 +133,70 @@ func (in *inbox) deliver(frame string, from source) error {
 	return nil
 }
 
-func (in *inbox) checkSpelling(frame string) {
+// deliverResponse hands a response to its request. In the HTTP response to owner,
+// one that has no id, or is the only message, is owner's answer whatever its id.
+func (in *inbox) deliverResponse(response jsonrpc.Message, owner string, isOnly bool) {
+	isForOwner := owner != "" && (!response.HasID() || isOnly)
+	resolved := isForOwner && in.resolve(owner, response)
+	if !resolved && response.HasID() {
+		resolved = in.resolve(response.ID, response)
+	}
+	if !resolved {
+		in.handleUnmatched(response)
+	}
+}
+
+// checkFormat warns of flaws in a frame that could be parsed all the same.
+func (in *inbox) checkFormat(frame string) {
 	if !utf8.ValidString(frame) {
-		in.events.fault(topic.NotUTF8, "the server sent text that is not UTF-8; set its output encoding (for Python, PYTHONUTF8=1)")
+		in.events.fault(topic.NotUTF8,
+			"the server sent text that is not UTF-8; set its output encoding (for Python, PYTHONUTF8=1)")
 	}
 	if !strings.Contains(frame, `"jsonrpc"`) {
 		in.events.fault(topic.NoJSONRPCMember, `the server's messages lack "jsonrpc":"2.0"`)
 	}
 }
 
-// salvage looks at a frame that is no message. It may be noise, noise with a
-// message stuck to its end, or an answer too broken to use.
-func (in *inbox) salvage(frame string, cause error) ([]jsonrpc.Message, error) {
-	holds := func(word string) bool { return strings.Contains(frame, word) }
-	switch {
-	case holds("j\x00s\x00o\x00n\x00r\x00p\x00c"):
-		return nil, errors.New("the server writes UTF-16, but MCP is UTF-8; set its output encoding")
-	case errors.Is(cause, jsonrpc.ErrTooDeep):
-		return nil, fmt.Errorf("the server sent %w", cause)
-	}
-	var messages []jsonrpc.Message
-	if !errors.Is(cause, jsonrpc.ErrNotMessage) {
-		frame, messages = cutStuck(frame)
-		if messages == nil && strings.HasPrefix(frame, "{") && holds("jsonrpc") && (holds("result") || holds("error")) && !holds(`'method'`) && !holds(" method: ") {
-			unreadable := fmt.Errorf("the server's answer is not valid JSON: %s", sample(frame))
-			if holds(`"jsonrpc"`) {
-				return nil, unreadable
-			}
-			in.failUnlessAnswered(printedID(frame), unreadable) // it may be a debug print of the answer
-		}
-	}
-	in.events.fault(topic.Noise, "skipped output that is not JSON-RPC (logs belong on stderr): "+sample(frame))
-	return messages, nil
-}
-
-// cutStuck parts noise from the message at its end, if there is one.
-func cutStuck(frame string) (noise string, messages []jsonrpc.Message) {
-	label := strings.LastIndex(frame, `"jsonrpc"`)
-	for start, tries := 0, 0; start < label && tries < maxStuckStarts; tries++ {
-		next := strings.Index(frame[start+1:label+1], `{"`)
-		if next < 0 {
-			break
-		}
-		start += 1 + next
-		if stuck, err := jsonrpc.Parse(frame[start:]); err == nil {
-			return frame[:start], stuck
-		}
-	}
-	return frame, nil
-}
-
-// printedID returns the id of a message as JavaScript or Python prints it, where
-// that comes before its result, or else "".
-func printedID(frame string) string {
-	head, _, _ := strings.Cut(frame, "result")
-	words := strings.FieldsFunc(head, func(r rune) bool { return strings.ContainsRune("{}:=,'\" \t\r\n", r) })
-	if i := slices.Index(words, "id"); i >= 0 && i+1 < len(words) && numericID(words[i+1]) > 0 {
-		return words[i+1]
-	}
-	return ""
-}
-
-// failUnlessAnswered gives the request with an id, or without one each that
-// waits, strayGrace to get its answer.
-func (in *inbox) failUnlessAnswered(id string, cause error) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	for _, request := range in.pending.Requests() {
-		// A subscription is never answered.
-		if id != "" && id != request.ID || request.Method == "subscriptions/listen" || slices.Contains(in.garbled, request.ID) {
-			continue
-		}
-		in.garbled = append(in.garbled, request.ID)
-		time.AfterFunc(strayGrace, func() {
-			if in.awaits(request.ID) {
-				in.fail(cause)
-			}
-		})
-	}
-}
-
+// isEcho reports whether message is a pending request of ours, printed back. A
+// ping may be the server's own, with the same id by chance.
 func (in *inbox) isEcho(message jsonrpc.Message) bool {
-	return message.IsRequest() && message.Method != "ping" &&
-		slices.ContainsFunc(in.pending.Requests(), func(request jsonrpc.Message) bool {
-			return request.ID == message.ID && request.Method == message.Method
-		})
+	if !message.IsRequest() || message.Method == "ping" {
+		return false
+	}
+	return slices.ContainsFunc(in.pending.Requests(), func(request jsonrpc.Message) bool {
+		return request.ID == message.ID && request.Method == message.Method
+	})
 }
 
-func (in *inbox) answer(response jsonrpc.Message) {
-	if response.HasID() && in.resolve(response.ID, response) {
-		return
-	}
-	key, number := jsonrpc.IDKey(response.ID), numericID(response.ID)
+// handleUnmatched decides what a response means whose id matches no pending request.
+func (in *inbox) handleUnmatched(response jsonrpc.Message) {
+	number := numericID(response.ID)
 	in.mu.Lock()
-	abandoned := slices.Contains(in.abandoned, key)
+	abandoned := slices.Contains(in.abandoned, jsonrpc.IDKey(response.ID))
 	issued := number > 0 && number <= in.highestID
 	notified := in.notified
 	in.mu.Unlock()
 
 	waiting := in.pending.Requests()
 	switch {
-	case abandoned:
+	case abandoned: // a late answer to a cancelled request is allowed
 	case issued:
-		in.events.fault(topic.RepeatedResponse, fmt.Sprintf("the server answered id %s twice; skipped the second answer", response.ID))
+		message := fmt.Sprintf("the server answered id %s twice; skipped the second answer", response.ID)
+		in.events.fault(topic.RepeatedResponse, message)
 	case len(waiting) == 0, !response.HasID() && notified && answersNotification(response):
-		in.events.fault(topic.Unsolicited, "skipped an answer to no request (notifications get none): "+sample(response.String()))
+		message := "skipped an answer to no request (notifications get none): " + sample(response.String())
+		in.events.fault(topic.Unsolicited, message)
+	case response.HasID() || notified:
+		in.startGrace(oldest(waiting), response)
 	default:
-		oldest := slices.MinFunc(waiting, func(a, b jsonrpc.Message) int { return int(numericID(a.ID) - numericID(b.ID)) })
-		if response.HasID() || notified {
-			in.doubt(oldest, response)
-		} else {
-			in.resolve(oldest.ID, response)
-		}
+		in.resolve(oldest(waiting).ID, response)
 	}
+}
+
+func oldest(requests []jsonrpc.Message) jsonrpc.Message {
+	return slices.MinFunc(requests, func(a, b jsonrpc.Message) int {
+		return cmp.Compare(numericID(a.ID), numericID(b.ID))
+	})
 }
 
 // resolve hands response to the request with the given id, if that waits.
@@ -257,31 +209,34 @@ func (in *inbox) resolve(id string, response jsonrpc.Message) bool {
 		}
 		// Both come before the answer wakes its caller, who may finish at once.
 		if response.ID != request.ID && !excused {
-			in.events.fault(topic.ChangedID, fmt.Sprintf("the server answered id %s with %s; an id must come back unchanged", request.ID, describeID(response)))
+			const format = "the server answered id %s with %s; an id must come back unchanged"
+			in.events.fault(topic.ChangedID, fmt.Sprintf(format, request.ID, describeID(response)))
 		}
 		in.setNotified(false)
 	}
 	return in.pending.Resolve(id, response)
 }
 
-// doubt gives the true answer to request time to follow a response that may
-// or may not be meant for it.
-func (in *inbox) doubt(request, response jsonrpc.Message) {
-	in.events.fault(topic.UnknownID, fmt.Sprintf("an answer came with %s while id %s was waiting", describeID(response), request.ID))
+// startGrace gives request strayGrace to get its real answer. After that, a stray
+// response with no id is taken as the answer, and one with an id fails the connection.
+func (in *inbox) startGrace(request, stray jsonrpc.Message) {
+	strayID := describeID(stray)
+	message := fmt.Sprintf("an answer came with %s while id %s was waiting", strayID, request.ID)
+	in.events.fault(topic.UnknownID, message)
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if in.doubting {
+	if in.inGrace {
 		return
 	}
-	in.doubting = true
+	in.inGrace = true
 	time.AfterFunc(strayGrace, func() {
 		in.mu.Lock()
-		in.doubting = false
+		in.inGrace = false
 		in.mu.Unlock()
-		if !response.HasID() {
-			in.resolve(request.ID, response)
+		if !stray.HasID() {
+			in.resolve(request.ID, stray)
 		} else if in.awaits(request.ID) {
-			in.fail(fmt.Errorf("the server answered with %s, but the request had id %s", describeID(response), request.ID))
+			in.fail(fmt.Errorf("the server answered with %s, but the request had id %s", strayID, request.ID))
 		}
 	})
 }

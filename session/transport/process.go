@@ -17,7 +17,7 @@ import (
 	"mcpcall/session/internal/topic"
 )
 
-var errDeaf = errors.New("the server closed its stdin")
+var errStdinClosed = errors.New("the server closed its stdin")
 
 // ExitError reports a server process that ended while it was needed.
 type ExitError struct {
@@ -44,12 +44,12 @@ type Process struct {
 	inbox  *inbox
 	stderr *stderrLog
 
-	writing sync.Mutex // keeps messages whole
-	written atomic.Int64
-	asked   atomic.Int64 // how much had been written at the end of the latest request
-	closing chan struct{}
-	once    sync.Once
-	done    chan struct{} // closed when the tree is gone and its output is read
+	writing    sync.Mutex // keeps messages whole
+	written    atomic.Int64
+	requestEnd atomic.Int64 // how much had been written at the end of the latest request
+	closing    chan struct{}
+	once       sync.Once
+	done       chan struct{} // closed when the tree is gone and its output is read
 }
 
 // Dial starts the command. It is a Dialer, and its Conn is a *Process.
@@ -60,8 +60,9 @@ func (c Command) Dial(_ context.Context, events Events) (Conn, error) {
 		closing: make(chan struct{}),
 		done:    make(chan struct{}),
 	}
+	limit := cmp.Or(c.MaxMessage, DefaultMaxMessage)
 	var err error
-	p.child, err = c.start(func(stdout *outputPipe) { p.read(stdout, cmp.Or(c.MaxMessage, DefaultMaxMessage)) }, p.stderr.read)
+	p.child, err = c.start(func(stdout *outputPipe) { p.read(stdout, limit) }, p.stderr.read)
 	if err != nil {
 		return nil, err
 	}
@@ -94,16 +95,18 @@ func (p *Process) Send(ctx context.Context, message Request) error {
 	// Only closing the pipe frees a write that the server does not read. The
 	// delay spares one that is merely finishing, so that it can be cancelled.
 	var finished atomic.Bool
-	defer context.AfterFunc(ctx, func() {
+	stop := context.AfterFunc(ctx, func() {
 		time.Sleep(pipeGrace)
 		if !finished.Load() {
 			_ = p.child.Stdin.Close()
 		}
-	})()
+	})
+	defer stop()
 	p.writing.Lock()
 	n, err := io.WriteString(p.child.Stdin, text+"\n")
-	if end := p.written.Add(int64(n)); message.IsRequest() {
-		p.asked.Store(end)
+	end := p.written.Add(int64(n))
+	if message.IsRequest() {
+		p.requestEnd.Store(end)
 	}
 	p.writing.Unlock()
 	finished.Store(true)
@@ -117,7 +120,7 @@ func (p *Process) Send(ctx context.Context, message Request) error {
 	case <-p.inbox.life.Done():
 		return context.Cause(p.inbox.life)
 	case <-time.After(exitGrace + termGrace + time.Second):
-		return errDeaf
+		return errStdinClosed
 	}
 }
 
@@ -152,7 +155,7 @@ func (p *Process) read(stdout *outputPipe, limit int) {
 		if err == nil {
 			err = p.inbox.deliver(frame, source{})
 		}
-		if err != nil && stdout.ended { // its death is the cause, and has more to tell
+		if err != nil && stdout.ended { // supervise reports the exit, which says more
 			p.inbox.events.fault(topic.Truncated, "the server's output ends in the middle of a message")
 			return
 		}
@@ -164,8 +167,8 @@ func (p *Process) read(stdout *outputPipe, limit int) {
 	}
 }
 
-// supervise waits for the first sign of the end, from either side, and then
-// sees the whole tree out.
+// supervise waits for Close, the process's exit or the end of its stdout, and
+// then stops the whole process tree.
 func (p *Process) supervise(command Command) {
 	defer close(p.done)
 	exit := &ExitError{}
@@ -191,24 +194,29 @@ func (p *Process) supervise(command Command) {
 	exit.Status, exit.Signal = p.child.status()
 	exit.Stderr = p.Stderr()
 	if forced && exit.Signal != "" && command.runsContainer() {
-		p.inbox.events.warn(topic.Container, fmt.Sprintf(
-			"%s had to be killed, so its container may still run; look with `%[1]s ps`", command.program()))
+		const format = "%s had to be killed, so its container may still run; look with `%[1]s ps`"
+		p.inbox.events.warn(topic.Container, fmt.Sprintf(format, command.program()))
 	}
 	p.inbox.fail(exit)
 }
 
 // watchStdin fails the connection once a request lies in a pipe that nobody can
-// read any more. It takes two looks, since a server that is exiting has more to tell.
+// read any more. It checks twice, since an exit in between explains more.
 func (p *Process) watchStdin() {
-	for wasLost := false; sleep(p.inbox.life, exitGrace); {
-		written := p.written.Load()
-		unread, known := p.Unread()
-		isLost := known && unread > 0 && written-int64(unread) < p.asked.Load() && hasNoReader(p.child.Stdin)
+	wasLost := false
+	for sleep(p.inbox.life, exitGrace) {
+		isLost := p.hasUnreadRequest() && hasNoReader(p.child.Stdin)
 		if isLost && wasLost {
-			p.inbox.fail(errDeaf)
+			p.inbox.fail(errStdinClosed)
 		}
 		wasLost = isLost
 	}
+}
+
+func (p *Process) hasUnreadRequest() bool {
+	written := p.written.Load()
+	unread, known := p.Unread()
+	return known && unread > 0 && written-int64(unread) < p.requestEnd.Load()
 }
 
 // escapeNonASCII respells JSON text in ASCII. It means the same, and survives
@@ -227,7 +235,8 @@ func escapeNonASCII(text string) string {
 			continue
 		}
 		for _, unit := range utf16.AppendRune(units[:0], r) {
-			escaped = append(escaped, '\\', 'u', hex[unit>>12], hex[unit>>8&15], hex[unit>>4&15], hex[unit&15])
+			escaped = append(escaped, '\\', 'u')
+			escaped = append(escaped, hex[unit>>12], hex[unit>>8&15], hex[unit>>4&15], hex[unit&15])
 		}
 	}
 	return string(escaped)

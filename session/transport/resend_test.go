@@ -13,7 +13,11 @@ import (
 
 // resetStreams speaks just enough HTTP/2 to answer each request with PROTOCOL_ERROR.
 func resetStreams(conn io.ReadWriter, requests *atomic.Int64) {
-	const preface, headers, reset, settings, protocolError = 24, 1, 3, 4, 1
+	const (
+		preface                  = 24      // its length
+		headers, reset, settings = 1, 3, 4 // frame types
+		protocolError            = 1
+	)
 	_, _ = io.CopyN(io.Discard, conn, preface)
 	_, _ = conn.Write([]byte{0, 0, 0, settings, 0, 0, 0, 0, 0})
 	for head := make([]byte, 9); requests.Load() < 2; {
@@ -47,7 +51,8 @@ func TestResetCallIsNotSentAgain(t *testing.T) {
 			}()
 		}
 	}()
-	conn, err := Endpoint{URL: "https://" + listener.Addr().String(), RoundTripper: server.Client().Transport}.Dial(t.Context(), Events{})
+	endpoint := Endpoint{URL: "https://" + listener.Addr().String(), RoundTripper: server.Client().Transport}
+	conn, err := endpoint.Dial(t.Context(), Events{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -32,12 +32,14 @@ func dialSSE(ctx context.Context, client *httpClient) (*sseConn, error) {
 		c.Close()
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
-	client.events.warn(topic.DeprecatedSSE, "the server uses the HTTP+SSE transport, which is deprecated; it should move to Streamable HTTP")
+	client.events.warn(topic.DeprecatedSSE,
+		"the server uses the HTTP+SSE transport, which is deprecated; it should move to Streamable HTTP")
 	return c, nil
 }
 
 func (c *sseConn) open() error {
-	response, err := c.client.do(c.inbox.life, httpRequest{method: http.MethodGet, header: http.Header{"Accept": {"text/event-stream"}}})
+	header := http.Header{"Accept": {"text/event-stream"}}
+	response, err := c.client.do(c.inbox.life, httpRequest{method: http.MethodGet, header: header})
 	if err != nil {
 		return err
 	}
@@ -51,18 +53,21 @@ func (c *sseConn) open() error {
 	stream := newEventStream(response.Body, c.client.MaxMessage)
 	var first event
 	for first.kind != "endpoint" {
-		if first, err = stream.next(); err != nil {
+		first, err = stream.next()
+		if err != nil {
 			return fmt.Errorf("the server's stream ended without an endpoint event: %w", err)
 		}
 	}
-	if c.postsTo, err = response.Request.URL.Parse(first.data); err != nil {
+	c.postsTo, err = response.Request.URL.Parse(first.data)
+	if err != nil {
 		return fmt.Errorf("the server's endpoint event holds no URL: %s", sample(first.data))
 	}
 	if origin.Of(c.postsTo) != origin.Of(response.Request.URL) {
 		return fmt.Errorf("%w: %s", errForeignEndpoint, origin.Of(c.postsTo))
 	}
 	go func() {
-		c.inbox.fail(cmp.Or(c.inbox.deliverEvents(stream, ""), errors.New("the server's stream ended before it answered")))
+		err := c.inbox.deliverEvents(stream, "")
+		c.inbox.fail(cmp.Or(err, errors.New("the server's stream ended before it answered")))
 	}()
 	return nil
 }

@@ -54,14 +54,9 @@ func (l *stderrLog) add(chunk []byte, last bool) (complete []string) {
 	defer l.mu.Unlock()
 	rest := append(l.partial, chunk...) //nolint:gocritic // partial is set again below
 	for len(rest) > 0 {
-		length := bytes.IndexByte(rest, '\n') + 1
-		if length == 0 || length > stderrLineBytes {
-			if length = min(len(rest), stderrLineBytes); length < stderrLineBytes && !last {
-				break
-			}
-			if length == stderrLineBytes {
-				length = breakAt(rest[:length])
-			}
+		length := lineLength(rest, last)
+		if length == 0 {
+			break
 		}
 		line := stderrLine{l.offset, strings.TrimRight(string(rest[:length]), "\r\n")}
 		complete = append(complete, line.text)
@@ -74,6 +69,20 @@ func (l *stderrLog) add(chunk []byte, last bool) (complete []string) {
 	}
 	l.partial = append(l.partial[:0], rest...)
 	return complete
+}
+
+// lineLength returns the length of text's first line, or 0 if more of it may come.
+func lineLength(text []byte, last bool) int {
+	end := bytes.IndexByte(text, '\n')
+	switch {
+	case end >= 0 && end < stderrLineBytes:
+		return end + 1
+	case len(text) >= stderrLineBytes:
+		return breakAt(text[:stderrLineBytes])
+	case last:
+		return len(text)
+	}
+	return 0
 }
 
 // breakAt returns where to break a line that is too long: between words, since
@@ -93,20 +102,26 @@ func breakAt(line []byte) int {
 func (l *stderrLog) disown(end int, words []string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.disownedEnd, l.disownedWords = end, words
+	l.disownedEnd = end
+	l.disownedWords = words
+}
+
+// precedesDisown reports whether line was written before disown was called. It needs l.mu.
+func (l *stderrLog) precedesDisown(line stderrLine) bool { return line.offset < l.disownedEnd }
+
+// startsDisowned reports whether the hidden lines may begin at line. It needs l.mu.
+func (l *stderrLog) startsDisowned(line stderrLine) bool {
+	isInLine := func(word string) bool { return strings.Contains(line.text, word) }
+	return l.precedesDisown(line) && slices.ContainsFunc(l.disownedWords, isInLine)
 }
 
 func (l *stderrLog) lines() []string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	kept := l.tail
-	provoked := slices.IndexFunc(l.head, func(line stderrLine) bool {
-		return line.offset < l.disownedEnd &&
-			slices.ContainsFunc(l.disownedWords, func(word string) bool { return strings.Contains(line.text, word) })
-	})
-	if provoked >= 0 {
-		later := slices.DeleteFunc(slices.Clone(l.tail), func(line stderrLine) bool { return line.offset < l.disownedEnd })
-		kept = slices.Concat(l.head[:provoked], later)
+	if start := slices.IndexFunc(l.head, l.startsDisowned); start >= 0 {
+		later := slices.DeleteFunc(slices.Clone(l.tail), l.precedesDisown)
+		kept = slices.Concat(l.head[:start], later)
 	}
 	var texts []string
 	for _, line := range kept {

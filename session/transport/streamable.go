@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptrace"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,14 +25,14 @@ const (
 	maxIdleResumes = 5
 	// listenLead is the head start that the GET stream gets on the next request.
 	listenLead = 50 * time.Millisecond
-	// farewellWait bounds the DELETE that ends a session.
-	farewellWait = 2 * time.Second
+	// deleteWait bounds the DELETE that ends a session.
+	deleteWait = 2 * time.Second
 	// fallbackWait bounds the search for an HTTP+SSE server.
 	fallbackWait = 5 * time.Second
 )
 
-// streamable is the Conn for Streamable HTTP. Should the server turn out to
-// speak HTTP+SSE, it hands everything on to that.
+// streamable is the Conn for Streamable HTTP. If the server turns out to speak
+// HTTP+SSE, it delegates to an sseConn.
 type streamable struct {
 	client *httpClient
 	inbox  *inbox
@@ -51,8 +52,8 @@ func (c *streamable) Kind() Kind {
 }
 
 func (c *streamable) RoundTrip(ctx context.Context, request Request) (jsonrpc.Message, error) {
-	if old := c.fallback.Load(); old != nil {
-		return old.RoundTrip(ctx, request)
+	if sse := c.fallback.Load(); sse != nil {
+		return sse.RoundTrip(ctx, request)
 	}
 	if request.Method != "initialize" {
 		return c.roundTrip(ctx, request)
@@ -65,15 +66,15 @@ func (c *streamable) RoundTrip(ctx context.Context, request Request) (jsonrpc.Me
 	if c.client.Kind != "" || !suggestsSSE(err) {
 		return response, err
 	}
-	old, sseErr := c.searchSSE(ctx)
-	_, noToken := errors.AsType[token.Failure](sseErr)
-	if reply, ok := errors.AsType[*ReplyError](sseErr); ok && reply.refusesAccess() || noToken || errors.Is(sseErr, errForeignEndpoint) {
+	sse, sseErr := c.searchSSE(ctx)
+	if isAccessProblem(sseErr) {
 		return response, sseErr
-	} else if sseErr != nil {
-		return response, err
 	}
-	c.fallback.Store(old)
-	return old.RoundTrip(ctx, request)
+	if sseErr != nil {
+		return response, err // there is no HTTP+SSE server, so the first error stands
+	}
+	c.fallback.Store(sse)
+	return sse.RoundTrip(ctx, request)
 }
 
 // searchSSE gives up after fallbackWait, not counting the time that a login takes.
@@ -92,10 +93,22 @@ func (c *streamable) searchSSE(ctx context.Context) (*sseConn, error) {
 	return dialSSE(ctx, c.client)
 }
 
+// suggestsSSE reports whether err is how an HTTP+SSE server answers a POST of initialize.
 func suggestsSSE(err error) bool {
+	if errors.Is(err, errEndpointEvent) {
+		return true
+	}
+	statuses := []int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed}
 	reply, ok := errors.AsType[*ReplyError](err)
-	return errors.Is(err, errEndpointEvent) ||
-		ok && (reply.Status == http.StatusBadRequest || reply.Status == http.StatusNotFound || reply.Status == http.StatusMethodNotAllowed)
+	return ok && slices.Contains(statuses, reply.Status)
+}
+
+// isAccessProblem reports whether err means that a server is there, but may not be used.
+func isAccessProblem(err error) bool {
+	reply, isReply := errors.AsType[*ReplyError](err)
+	refused := isReply && reply.refusesAccess()
+	_, noToken := errors.AsType[token.Failure](err)
+	return refused || noToken || errors.Is(err, errForeignEndpoint)
 }
 
 func (c *streamable) roundTrip(ctx context.Context, request Request) (jsonrpc.Message, error) {
@@ -104,8 +117,8 @@ func (c *streamable) roundTrip(ctx context.Context, request Request) (jsonrpc.Me
 	}
 	answer := c.inbox.expect(request.Message)
 	defer c.inbox.forget(request.Message)
-	stream, hangUp := context.WithCancel(ctx)
-	defer hangUp()
+	stream, closeStream := context.WithCancel(ctx)
+	defer closeStream()
 	ended := make(chan error, 1)
 	go func() { ended <- c.exchange(stream, request) }()
 	select {
@@ -143,16 +156,7 @@ func (c *streamable) exchange(ctx context.Context, request Request) error {
 	if response.StatusCode/100 != 2 {
 		reply := newReplyError(response, "")
 		reply.SessionExpired = hadSession && reply.meansExpiry(request.Message)
-		if reply.answers(request.Message) {
-			if reply.RPC == nil {
-				c.inbox.events.fault(topic.ResultStatus, fmt.Sprintf("the server sends results with HTTP status %d", reply.Status))
-			}
-			return c.inbox.deliver(reply.response.String(), source{request.ID, true})
-		}
-		if reply.RPC != nil {
-			c.inbox.events.trace(false, reply.response.String())
-		}
-		return reply
+		return c.deliverDespiteStatus(reply, request)
 	}
 	if request.Method == "initialize" {
 		c.client.setSession(response)
@@ -173,12 +177,29 @@ func (c *streamable) exchange(ctx context.Context, request Request) error {
 	if err != nil {
 		return err
 	}
-	if err := c.inbox.deliverBody(text, source{request.ID, true}); err != nil || !c.inbox.awaits(request.ID) {
+	err = c.inbox.deliverBody(text, source{owner: request.ID, whole: true})
+	if err != nil || !c.inbox.awaits(request.ID) {
 		return err
 	}
 	reply := newReplyError(response, "the reply to "+request.Method+" holds no JSON-RPC answer")
 	reply.Body = sample(text)
 	return reply
+}
+
+// deliverDespiteStatus delivers the answer that came with an error status. If
+// there is none, it returns reply.
+func (c *streamable) deliverDespiteStatus(reply *ReplyError, request Request) error {
+	if !reply.answers(request.Message) {
+		if reply.RPC != nil {
+			c.inbox.events.trace(false, reply.response.String())
+		}
+		return reply
+	}
+	if reply.RPC == nil {
+		message := fmt.Sprintf("the server sends results with HTTP status %d", reply.Status)
+		c.inbox.events.fault(topic.ResultStatus, message)
+	}
+	return c.inbox.deliver(reply.response.String(), source{owner: request.ID, whole: true})
 }
 
 // follow reads a request's stream until the answer, resuming it where it can.
@@ -187,8 +208,13 @@ func (c *streamable) follow(ctx context.Context, stream *eventStream, request Re
 	if err := c.inbox.deliverEvents(stream, request.ID); err != nil {
 		return err
 	}
-	for idle := 0; c.inbox.awaits(request.ID) && request.Resumable && stream.lastID != "" && idle < maxIdleResumes; idle++ {
-		if !sleep(ctx, cmp.Or(stream.retry, defaultRetry)) || !c.inbox.awaits(request.ID) {
+	shouldResume := func() bool {
+		return c.inbox.awaits(request.ID) && request.Resumable && stream.lastID != ""
+	}
+	idleResumes := 0
+	for idleResumes < maxIdleResumes && shouldResume() {
+		slept := sleep(ctx, cmp.Or(stream.retry, defaultRetry))
+		if !slept || !shouldResume() {
 			break
 		}
 		before := stream.lastID
@@ -196,8 +222,9 @@ func (c *streamable) follow(ctx context.Context, stream *eventStream, request Re
 			// Not wrapped: whatever the cause, the request may have run.
 			return fmt.Errorf("%w, and resuming it failed: %s", lost, err.Error())
 		}
+		idleResumes++
 		if stream.lastID != before {
-			idle = -1
+			idleResumes = 0
 		}
 	}
 	if request.Resumable && stream.lastID == "" {
@@ -221,7 +248,9 @@ func (c *streamable) readStream(ctx context.Context, stream *eventStream, owner 
 	if response.StatusCode != http.StatusOK {
 		return newReplyError(response, "")
 	}
-	if kind := sniff(response); kind != eventBody && (kind != emptyBody || !claimsEvents(response)) {
+	kind := sniff(response)
+	isEmptyStream := kind == emptyBody && claimsEvents(response)
+	if kind != eventBody && !isEmptyStream {
 		return newReplyError(response, "the server sends no event stream")
 	}
 	stream.reset(response.Body)
@@ -244,16 +273,24 @@ func (c *streamable) post(ctx context.Context, message Request) (*http.Response,
 }
 
 func newPost(message Request, events Events) httpRequest {
-	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	header := http.Header{
+		"Content-Type": {"application/json"},
+		"Accept":       {"application/json, text/event-stream"},
+	}
 	maps.Copy(header, message.Header)
 	body := message.String()
 	events.trace(true, body)
-	return httpRequest{method: http.MethodPost, header: header, body: body, repeatable: isRepeatable(message.Method)}
+	return httpRequest{
+		method:     http.MethodPost,
+		header:     header,
+		body:       body,
+		repeatable: isRepeatable(message.Method),
+	}
 }
 
 func (c *streamable) Send(ctx context.Context, message Request) error {
-	if old := c.fallback.Load(); old != nil {
-		return old.Send(ctx, message)
+	if sse := c.fallback.Load(); sse != nil {
+		return sse.Send(ctx, message)
 	}
 	response, err := c.post(ctx, message) //nolint:bodyclose // both ways below close it
 	if err != nil {
@@ -268,7 +305,8 @@ func (c *streamable) Send(ctx context.Context, message Request) error {
 		return reply
 	}
 	// Whether it matters shows with the next request.
-	c.inbox.events.fault(topic.NotAccepted, fmt.Sprintf("%s was not accepted: %v", cmp.Or(message.Method, "an answer"), reply))
+	sent := cmp.Or(message.Method, "an answer")
+	c.inbox.events.fault(topic.NotAccepted, fmt.Sprintf("%s was not accepted: %v", sent, reply))
 	return nil
 }
 
@@ -287,7 +325,7 @@ func (c *streamable) Listen() {
 		traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotFirstResponseByte: opened})
 		stream := &eventStream{limit: c.client.MaxMessage}
 		for c.readStream(traced, stream, "") == nil {
-			if !sleep(ctx, max(cmp.Or(stream.retry, time.Second), leastRetry)) {
+			if !sleep(ctx, max(cmp.Or(stream.retry, time.Second), minRetry)) {
 				return
 			}
 		}
@@ -298,16 +336,18 @@ func (c *streamable) Listen() {
 func (c *streamable) Close() {
 	c.closing.Do(func() {
 		c.inbox.fail(errClosed)
-		if old := c.fallback.Load(); old != nil {
-			old.Close()
+		if sse := c.fallback.Load(); sse != nil {
+			sse.Close()
 		}
 		if !c.client.hasSession() {
 			return
 		}
-		ctx, cancel := context.WithTimeout(context.Background(), farewellWait)
+		ctx, cancel := context.WithTimeout(context.Background(), deleteWait)
 		defer cancel()
-		// A server is free to refuse, and lets the session lapse anyway.
-		if response, err := c.client.do(ctx, httpRequest{method: http.MethodDelete, header: c.sessionHeaders()}); err == nil { //nolint:bodyclose // discard does
+		// The server may refuse this, and lets the session expire anyway.
+		request := httpRequest{method: http.MethodDelete, header: c.sessionHeaders()}
+		response, err := c.client.do(ctx, request) //nolint:bodyclose // discard closes it
+		if err == nil {
 			discard(response)
 		}
 	})

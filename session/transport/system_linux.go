@@ -55,30 +55,41 @@ func AdoptOrphans() (stop func()) {
 	inherited := detachedChildren()
 	reaping, stopReaping := context.WithCancel(context.Background())
 	go func() {
-		for dead := []int(nil); sleep(reaping, reapEvery); {
+		var dead []int
+		for sleep(reaping, reapEvery) {
 			dead = reapOrphans(dead)
 		}
 	}()
 	return func() {
 		stopReaping()
-		for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
-			signalled := map[int]bool{}
-			if pollUntil(time.Now().Add(exitGrace), func() bool {
-				orphans := slices.DeleteFunc(detachedChildren(), func(pid int) bool { return slices.Contains(inherited, pid) })
-				for _, pid := range orphans {
-					if reaped, _ := syscall.Wait4(pid, nil, syscall.WNOHANG, nil); reaped != pid && !signalled[pid] {
-						signalled[pid] = true
-						_ = syscall.Kill(-pid, signal) // its group, if it leads one
-						_ = syscall.Kill(pid, signal)
-					}
-				}
-				return len(orphans) == 0
-			}) {
-				return
-			}
+		gone := endOrphans(syscall.SIGTERM, inherited)
+		if !gone {
+			endOrphans(syscall.SIGKILL, inherited)
 		}
 	}
 }
+
+// endOrphans sends each orphan but the spared ones a signal, once. It reports
+// whether all were gone within exitGrace.
+func endOrphans(signal syscall.Signal, spared []int) (gone bool) {
+	isSpared := func(pid int) bool { return slices.Contains(spared, pid) }
+	signalled := map[int]bool{}
+	return pollUntil(time.Now().Add(exitGrace), func() bool {
+		orphans := slices.DeleteFunc(detachedChildren(), isSpared)
+		for _, pid := range orphans {
+			reaped, _ := syscall.Wait4(pid, nil, syscall.WNOHANG, nil)
+			if reaped != pid && !signalled[pid] {
+				signalled[pid] = true
+				_ = syscall.Kill(-pid, signal) // its group, if it leads one
+				_ = syscall.Kill(pid, signal)
+			}
+		}
+		return len(orphans) == 0
+	})
+}
+
+// peekExited makes waitid report a dead child without blocking or collecting it.
+const peekExited = unix.WEXITED | unix.WNOHANG | unix.WNOWAIT
 
 const reapEvery = 10 * time.Second
 
@@ -88,7 +99,8 @@ const reapEvery = 10 * time.Second
 func reapOrphans(earlier []int) (dead []int) {
 	for _, pid := range detachedChildren() {
 		var info unix.Siginfo
-		if unix.Waitid(unix.P_PID, pid, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil) != nil || info.Signo == 0 {
+		err := unix.Waitid(unix.P_PID, pid, &info, peekExited, nil)
+		if err != nil || info.Signo == 0 {
 			continue
 		}
 		if slices.Contains(earlier, pid) {
@@ -103,7 +115,8 @@ func reapOrphans(earlier []int) (dead []int) {
 // detachedChildren lists our children that are in another session than ours,
 // as everything is that descends from a server.
 func detachedChildren() []int {
-	if err := unix.Waitid(unix.P_ALL, 0, new(unix.Siginfo), unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil); errors.Is(err, unix.ECHILD) {
+	err := unix.Waitid(unix.P_ALL, 0, new(unix.Siginfo), peekExited, nil)
+	if errors.Is(err, unix.ECHILD) {
 		return nil // the usual case, known without reading /proc
 	}
 	session, _ := unix.Getsid(0)
@@ -117,7 +130,12 @@ func detachedChildren() []int {
 		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
 		// After the name, which may hold anything: state, parent, group, session.
 		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-		if len(fields) > 3 && string(fields[1]) == strconv.Itoa(os.Getpid()) && string(fields[3]) != strconv.Itoa(session) {
+		if len(fields) < 4 {
+			continue
+		}
+		isChild := string(fields[1]) == strconv.Itoa(os.Getpid())
+		isDetached := string(fields[3]) != strconv.Itoa(session)
+		if isChild && isDetached {
 			children = append(children, pid)
 		}
 	}

@@ -15,10 +15,14 @@ func TestOnlyWhatStaysDeadIsReaped(t *testing.T) {
 		if err := child.Start(); err != nil {
 			t.Fatal(err)
 		}
-		t.Cleanup(func() { _, _ = child.Process.Kill(), child.Wait() })
+		t.Cleanup(func() {
+			_ = child.Process.Kill()
+			_ = child.Wait()
+		})
 		return child.Process.Pid
 	}
-	living, orphan := start("sleep", "60"), start("true")
+	living := start("sleep", "60")
+	orphan := start("true")
 	for unix.Waitid(unix.P_PID, orphan, new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil) == unix.EINTR {
 		continue
 	}

@@ -40,7 +40,7 @@ type Conn interface {
 	Close()
 }
 
-// Dialer opens a connection. Detecting a server's era may take more than one.
+// Dialer opens a connection. Detecting the protocol version may take more than one.
 type Dialer func(ctx context.Context, events Events) (Conn, error)
 
 // Request is an outgoing message, with what only HTTP needs to know about it.
@@ -96,11 +96,11 @@ func (e Events) trace(outgoing bool, text string) {
 // sample shortens a server's text for a message. It cuts between words, since
 // half of a secret would no longer be recognised and masked.
 func sample(text string) string {
-	const most = 160
-	if len(text) <= most {
+	const maxLength = 160
+	if len(text) <= maxLength {
 		return text
 	}
-	cut := strings.LastIndexAny(text[:most], " \t\n,\"")
+	cut := strings.LastIndexAny(text[:maxLength], " \t\n,\"")
 	if cut <= 0 {
 		return fmt.Sprintf("(%d bytes)", len(text))
 	}

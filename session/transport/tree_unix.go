@@ -29,7 +29,8 @@ func startTree(path string, c Command, files []*os.File) (tree, error) {
 // wait returns how the leader ended.
 func (t tree) wait() (status syscall.WaitStatus, err error) {
 	for {
-		if _, err = syscall.Wait4(t.group, &status, 0, nil); !errors.Is(err, syscall.EINTR) {
+		_, err = syscall.Wait4(t.group, &status, 0, nil)
+		if !errors.Is(err, syscall.EINTR) {
 			return status, err
 		}
 	}

@@ -22,8 +22,10 @@ type tree struct {
 func startTree(path string, c Command, files []*os.File) (tree, error) {
 	// Suspended, so that it cannot start a process before it is in the job. In
 	// its own group, so that Ctrl-C reaches only us.
-	attributes := &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP}
-	if extension := strings.ToLower(filepath.Ext(path)); extension == ".cmd" || extension == ".bat" {
+	const flags = windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP
+	attributes := &syscall.SysProcAttr{CreationFlags: flags}
+	extension := strings.ToLower(filepath.Ext(path))
+	if extension == ".cmd" || extension == ".bat" {
 		line, err := batchCommandLine(path, c.Args)
 		if err != nil {
 			return tree{}, err
@@ -38,7 +40,8 @@ func startTree(path string, c Command, files []*os.File) (tree, error) {
 	leader, err := os.StartProcess(path, append([]string{path}, c.Args...),
 		&os.ProcAttr{Dir: c.Dir, Env: c.environment(), Files: files, Sys: attributes})
 	if err == nil {
-		if err = joinAndResume(job, leader); err != nil {
+		err = joinAndResume(job, leader)
+		if err != nil {
 			_ = leader.Kill()
 			_, _ = leader.Wait()
 		}
@@ -70,7 +73,7 @@ func joinAndResume(job windows.Handle, process *os.Process) error {
 	err := process.WithHandle(func(handle uintptr) {
 		joinErr = windows.AssignProcessToJobObject(job, windows.Handle(handle))
 	})
-	if err = errors.Join(err, joinErr); err != nil {
+	if err := errors.Join(err, joinErr); err != nil {
 		return err
 	}
 	// os.StartProcess keeps no handle to the first thread, so look it up.

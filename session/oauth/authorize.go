@@ -29,31 +29,40 @@ func (t *Transport) authorize(ctx context.Context, found provider, g *grant) err
 	if !slices.Contains(found.ChallengeMethods, "S256") {
 		return fmt.Errorf("%s does not offer PKCE with S256, without which a login is not safe", found.Issuer)
 	}
-	back, err := listen(cmp.Or(t.config.CallbackPort, g.Client.Port))
+	redirect, err := listen(cmp.Or(t.config.CallbackPort, g.Client.Port))
 	if err != nil && t.config.CallbackPort == 0 {
-		back, err = listen(0)
+		redirect, err = listen(0)
 	}
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrCallback, err)
 	}
-	defer back.listener.Close() //nolint:errcheck // nothing is lost if it fails
-	if g.Client, err = t.identify(ctx, found, g.Client, back); err != nil {
+	defer redirect.listener.Close() //nolint:errcheck // nothing is lost if it fails
+	g.Client, err = t.identify(ctx, found, g.Client, redirect)
+	if err != nil {
 		return err
 	}
 	scopes := g.Scopes
-	if len(scopes) > 0 && slices.Contains(found.Scopes, "offline_access") { // alone, it would replace the default scopes
+	// offline_access is never asked for alone, since it would replace the default scopes.
+	if len(scopes) > 0 && slices.Contains(found.Scopes, "offline_access") {
 		scopes = union(scopes, []string{"offline_access"})
 	}
-	config := oauth2.Config{ClientID: g.Client.ID, RedirectURL: back.address(), Scopes: scopes, Endpoint: oauth2.Endpoint{AuthURL: found.AuthorizationEndpoint}}
+	config := oauth2.Config{
+		ClientID:    g.Client.ID,
+		RedirectURL: redirect.address(),
+		Scopes:      scopes,
+		Endpoint:    oauth2.Endpoint{AuthURL: found.AuthorizationEndpoint},
+	}
 	verifier := oauth2.GenerateVerifier()
 	t.config.OnSecret(verifier)
-	go back.serve(t.config.OnWarning)
+	go redirect.serve(t.config.OnWarning)
 
-	release := t.config.Browse(config.AuthCodeURL(back.state, oauth2.S256ChallengeOption(verifier), oauth2.SetAuthURLParam("resource", g.Resource)), t.config.LoginWait)
+	pkce := oauth2.S256ChallengeOption(verifier)
+	resource := oauth2.SetAuthURLParam("resource", g.Resource)
+	release := t.config.Browse(config.AuthCodeURL(redirect.state, pkce, resource), t.config.LoginWait)
 	defer release()
 	var reply url.Values
 	select {
-	case reply = <-back.replies:
+	case reply = <-redirect.replies:
 	case <-time.After(t.config.LoginWait):
 		return fmt.Errorf("the login was not finished within %s", t.config.LoginWait)
 	case <-ctx.Done():
@@ -64,14 +73,18 @@ func (t *Transport) authorize(ctx context.Context, found provider, g *grant) err
 		return err
 	}
 	return t.requestToken(ctx, g, url.Values{
-		"grant_type": {"authorization_code"}, "code": {reply.Get("code")}, "code_verifier": {verifier}, "redirect_uri": {back.address()},
+		"grant_type":    {"authorization_code"},
+		"code":          {reply.Get("code")},
+		"code_verifier": {verifier},
+		"redirect_uri":  {redirect.address()},
 	})
 }
 
 // checkReply looks at the issuer first: even an error from another one must
 // not be believed, or shown.
 func checkReply(reply url.Values, found provider) error {
-	switch issuer := reply.Get("iss"); {
+	issuer := reply.Get("iss")
+	switch {
 	case reply.Has("iss") && issuer != found.Issuer:
 		return fmt.Errorf("the login came back from %q, not from %q", issuer, found.Issuer)
 	case !reply.Has("iss") && found.SendsIssuer:
@@ -97,7 +110,12 @@ func listen(port int) (*callback, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &callback{listener, listener.Addr().(*net.TCPAddr).Port, rand.Text(), make(chan url.Values, 1)}, nil
+	return &callback{
+		listener: listener,
+		port:     listener.Addr().(*net.TCPAddr).Port,
+		state:    rand.Text(),
+		replies:  make(chan url.Values, 1),
+	}, nil
 }
 
 func (c *callback) address() string { return "http://127.0.0.1:" + strconv.Itoa(c.port) + callbackPath }
@@ -110,32 +128,40 @@ func (c *callback) serve(warn func(string)) {
 		if err != nil {
 			return
 		}
-		go func() {
-			defer conn.Close() //nolint:errcheck // the page is only a courtesy
-			_ = conn.SetDeadline(time.Now().Add(requestWait))
-			request, err := http.ReadRequest(bufio.NewReader(io.LimitReader(conn, maxDocument)))
-			if err != nil {
-				return
-			}
-			switch reply := request.URL.Query(); {
-			case request.URL.Path != callbackPath:
-				writePage(conn, http.StatusNotFound, "Not found.")
-			case subtle.ConstantTimeCompare([]byte(reply.Get("state")), []byte(c.state)) != 1:
-				// Any web page can send this, so it must not end the login.
-				warn("ignored a login's return with the wrong state")
-				writePage(conn, http.StatusBadRequest, "This is not the login that mcpcall is waiting for.")
-			default:
-				writePage(conn, http.StatusOK, "You can close this page. The terminal shows how the login went.")
-				select {
-				case c.replies <- reply:
-				default:
-				}
-			}
-		}()
+		go c.handle(conn, warn)
+	}
+}
+
+func (c *callback) handle(conn net.Conn, warn func(string)) {
+	defer conn.Close() //nolint:errcheck // the page is only a courtesy
+	_ = conn.SetDeadline(time.Now().Add(requestWait))
+	request, err := http.ReadRequest(bufio.NewReader(io.LimitReader(conn, maxDocument)))
+	if err != nil {
+		return
+	}
+	reply := request.URL.Query()
+	switch {
+	case request.URL.Path != callbackPath:
+		writePage(conn, http.StatusNotFound, "Not found.")
+	case subtle.ConstantTimeCompare([]byte(reply.Get("state")), []byte(c.state)) != 1:
+		// Any web page can send this, so it must not end the login.
+		warn("ignored a login's return with the wrong state")
+		writePage(conn, http.StatusBadRequest, "This is not the login that mcpcall is waiting for.")
+	default:
+		writePage(conn, http.StatusOK, "You can close this page. The terminal shows how the login went.")
+		select {
+		case c.replies <- reply:
+		default:
+		}
 	}
 }
 
 func writePage(conn net.Conn, status int, text string) {
-	fmt.Fprintf(conn, "HTTP/1.1 %d %s\r\nContent-Type: text/plain; charset=utf-8\r\nContent-Length: %d\r\n"+
-		"Cache-Control: no-store\r\nConnection: close\r\n\r\n%s\n", status, http.StatusText(status), len(text)+1, text)
+	const format = "HTTP/1.1 %d %s\r\n" +
+		"Content-Type: text/plain; charset=utf-8\r\n" +
+		"Content-Length: %d\r\n" +
+		"Cache-Control: no-store\r\n" +
+		"Connection: close\r\n" +
+		"\r\n%s\n"
+	fmt.Fprintf(conn, format, status, http.StatusText(status), len(text)+1, text)
 }

@@ -10,6 +10,9 @@ type challenge struct {
 	reason      string // the error parameter
 }
 
+// needsScope reports whether the token is valid, but lacks a scope.
+func (c challenge) needsScope() bool { return c.reason == "insufficient_scope" }
+
 // parseChallenge picks the Bearer challenge from headers that may hold several.
 func parseChallenge(headers []string) challenge {
 	var found challenge
@@ -20,15 +23,18 @@ func parseChallenge(headers []string) challenge {
 }
 
 func (c *challenge) read(rest string) {
-	for inBearer := false; ; {
-		if rest = strings.TrimLeft(rest, " \t,="); rest == "" {
+	inBearer := false
+	for {
+		rest = strings.TrimLeft(rest, " \t,=")
+		if rest == "" {
 			return
 		}
 		var name string
 		name, rest = cutAny(rest, " \t,=")
 		name = strings.ToLower(name)
 		var isParameter bool
-		if rest, isParameter = strings.CutPrefix(strings.TrimLeft(rest, " \t"), "="); !isParameter {
+		rest, isParameter = strings.CutPrefix(strings.TrimLeft(rest, " \t"), "=")
+		if !isParameter { // the name of a scheme
 			inBearer = name == "bearer"
 			c.isBearer = c.isBearer || inBearer
 			continue

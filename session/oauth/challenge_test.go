@@ -11,7 +11,11 @@ func TestParseChallenge(t *testing.T) {
 	for headers, want := range map[string]challenge{
 		``:       {},
 		`Bearer`: {isBearer: true},
-		`bEARER ERROR = insufficient_scope,Scope="a  b"`:          {isBearer: true, reason: "insufficient_scope", scopes: []string{"a", "b"}},
+		`bEARER ERROR = insufficient_scope,Scope="a  b"`: {
+			isBearer: true,
+			reason:   "insufficient_scope",
+			scopes:   []string{"a", "b"},
+		},
 		`Bearer resource_metadata=https://a.test/x?y=1`:           {isBearer: true, metadataURL: "https://a.test/x?y=1"},
 		`Basic realm="Bearer scope=\"no\""`:                       {},
 		`Bearer error_description="a \", scope=no", scope=yes`:    {isBearer: true, scopes: []string{"yes"}},
@@ -42,7 +46,8 @@ func FuzzChallenge(f *testing.F) {
 		}
 		// Any text survives quoting, and changes nothing around it.
 		quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
-		got := parseChallenge([]string{text, "Basic realm=" + quoted + ", Bearer scope=a, resource_metadata=" + quoted + ", error=e, DPoP error=" + quoted})
+		const template = "Basic realm=TEXT, Bearer scope=a, resource_metadata=TEXT, error=e, DPoP error=TEXT"
+		got := parseChallenge([]string{text, strings.ReplaceAll(template, "TEXT", quoted)})
 		if !got.isBearer || got.metadataURL != text || got.reason != "e" || !slices.Equal(got.scopes, []string{"a"}) {
 			t.Errorf("got %+v", got)
 		}

@@ -48,7 +48,7 @@ func (t *Transport) configuredClient(found provider) client {
 }
 
 // identify chooses an identity in the specification's order of preference.
-func (t *Transport) identify(ctx context.Context, found provider, earlier client, back *callback) (client, error) {
+func (t *Transport) identify(ctx context.Context, found provider, earlier client, redirect *callback) (client, error) {
 	switch {
 	case t.config.ClientID != "":
 		configured := t.configuredClient(found)
@@ -56,27 +56,28 @@ func (t *Transport) identify(ctx context.Context, found provider, earlier client
 		return configured, nil
 	case t.config.ClientMetadataURL != "" && found.TakesMetadataURL:
 		return client{ID: t.config.ClientMetadataURL, Method: methodNone, Port: t.config.CallbackPort}, nil
-	case earlier.ID != "" && (earlier.Port == 0 || earlier.Port == back.port):
+	case earlier.ID != "" && (earlier.Port == 0 || earlier.Port == redirect.port):
 		return earlier, nil
 	case found.RegistrationEndpoint == "":
 		return client{}, ErrNoClient
 	}
-	return t.register(ctx, found, back)
+	return t.register(ctx, found, redirect)
 }
 
-func (t *Transport) register(ctx context.Context, found provider, back *callback) (client, error) {
+func (t *Transport) register(ctx context.Context, found provider, redirect *callback) (client, error) {
 	method := methodNone // a program on a user's machine can keep no secret
 	if len(found.AuthMethods) > 0 && !slices.Contains(found.AuthMethods, methodNone) {
 		method = found.secretMethod()
 	}
-	status, body, err := t.fetch(ctx, http.MethodPost, found.RegistrationEndpoint, jsonrpc.Object{
+	metadata := jsonrpc.Object{
 		{Name: "client_name", Value: `"mcpcall"`},
 		{Name: "application_type", Value: `"native"`},
-		{Name: "redirect_uris", Value: "[" + jsonrpc.Quote(back.address()) + "]"},
+		{Name: "redirect_uris", Value: "[" + jsonrpc.Quote(redirect.address()) + "]"},
 		{Name: "grant_types", Value: `["authorization_code","refresh_token"]`},
 		{Name: "response_types", Value: `["code"]`},
 		{Name: "token_endpoint_auth_method", Value: jsonrpc.Quote(method)},
-	}.String())
+	}
+	status, body, err := t.fetch(ctx, http.MethodPost, found.RegistrationEndpoint, metadata.String())
 	if err != nil {
 		return client{}, err
 	}
@@ -84,10 +85,15 @@ func (t *Transport) register(ctx context.Context, found provider, back *callback
 	if jsonrpc.Validate(string(body)) == nil {
 		reply = gjson.ParseBytes(body)
 	}
-	registered := client{ID: reply.Get("client_id").Str, Secret: reply.Get("client_secret").Str, Port: back.port}
+	registered := client{
+		ID:     reply.Get("client_id").Str,
+		Secret: reply.Get("client_secret").Str,
+		Port:   redirect.port,
+	}
 	t.config.OnSecret(registered.Secret)
 	if status/100 != 2 || registered.ID == "" {
-		return client{}, fmt.Errorf("%w: %s", ErrNoClient, describeRefusal(status, reply.Get("error").Str, reply.Get("error_description").Str))
+		reason := describeRefusal(status, reply.Get("error").Str, reply.Get("error_description").Str)
+		return client{}, fmt.Errorf("%w: %s", ErrNoClient, reason)
 	}
 	if registered.Secret != "" && method == methodNone && !slices.Contains(found.AuthMethods, methodNone) {
 		method = found.secretMethod()

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 
 	"mcpcall/session/internal/origin"
@@ -38,39 +37,52 @@ type resourceMetadata struct {
 
 // discover finds the authorization server for an address, in the order that
 // the specification gives. named is the challenge's resource_metadata, or "".
-// Of several issuers it takes the familiar one, else the first.
-func (t *Transport) discover(ctx context.Context, address *url.URL, named, familiar string) (provider, error) {
+// Of several issuers it takes knownIssuer, else the first.
+func (t *Transport) discover(ctx context.Context, address *url.URL, named, knownIssuer string) (provider, error) {
 	if _, err := t.endpoint(canonical(address)); err != nil { // it is to get the token
 		return provider{}, err
 	}
-	places := []string{wellKnown(address, "oauth-protected-resource")}
+	locations := []string{wellKnown(address, "oauth-protected-resource")}
 	if named != "" {
-		places = []string{named}
+		locations = []string{named}
 	} else if len(strings.Trim(address.Path, "/")) > 0 {
-		places = append(places, origin.Of(address)+"/.well-known/oauth-protected-resource")
+		locations = append(locations, origin.Of(address)+"/.well-known/oauth-protected-resource")
 	}
-	resource, err := firstDocument[resourceMetadata](ctx, t, places)
-	isOld := errors.Is(err, ErrNoMetadata) && named == ""
+	resource, err := firstDocument[resourceMetadata](ctx, t, locations)
+	isOwnIssuer := errors.Is(err, ErrNoMetadata) && named == ""
 	switch {
-	case isOld:
+	case isOwnIssuer:
 		// In revision 2025-03-26 a server was its own authorization server.
 		resource = resourceMetadata{Resource: canonical(address), Issuers: []string{origin.Of(address)}}
 	case err != nil:
 		return provider{}, err
 	case !covers(resource.Resource, address):
-		return provider{}, fmt.Errorf("the server's metadata is for the resource %q, not for %s", resource.Resource, canonical(address))
+		const format = "the server's metadata is for the resource %q, not for %s"
+		return provider{}, fmt.Errorf(format, resource.Resource, canonical(address))
 	case len(resource.Issuers) == 0:
 		return provider{}, errors.New("the server's metadata names no authorization server")
 	}
-	issuer := resource.Issuers[max(0, slices.IndexFunc(resource.Issuers, func(each string) bool {
-		return strings.TrimSuffix(each, "/") == strings.TrimSuffix(familiar, "/")
-	}))]
+	issuer := chooseIssuer(resource.Issuers, knownIssuer)
 	found, err := t.discoverIssuer(ctx, issuer)
-	if missing, ok := errors.AsType[*missingError](err); ok && !isOld {
+	if missing, ok := errors.AsType[*missingError](err); ok && !isOwnIssuer {
 		err = fmt.Errorf("the authorization server %s publishes no metadata (%s)", issuer, missing.tried)
 	}
-	found.resource, found.resourceScopes = resource.Resource, resource.Scopes
+	found.resource = resource.Resource
+	found.resourceScopes = resource.Scopes
 	return found, err
+}
+
+func chooseIssuer(issuers []string, known string) string {
+	for _, issuer := range issuers {
+		if equalIgnoringSlash(issuer, known) {
+			return issuer
+		}
+	}
+	return issuers[0]
+}
+
+func equalIgnoringSlash(a, b string) bool {
+	return strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/")
 }
 
 func (t *Transport) discoverIssuer(ctx context.Context, issuer string) (provider, error) {
@@ -78,16 +90,20 @@ func (t *Transport) discoverIssuer(ctx context.Context, issuer string) (provider
 	if err != nil {
 		return provider{}, err
 	}
-	places := []string{wellKnown(address, "oauth-authorization-server"), wellKnown(address, "openid-configuration")}
-	if len(strings.Trim(address.Path, "/")) > 0 {
-		places = append(places, strings.TrimSuffix(canonical(address), "/")+"/.well-known/openid-configuration")
+	locations := []string{
+		wellKnown(address, "oauth-authorization-server"),
+		wellKnown(address, "openid-configuration"),
 	}
-	found, err := firstDocument[provider](ctx, t, places)
+	if len(strings.Trim(address.Path, "/")) > 0 {
+		locations = append(locations, strings.TrimSuffix(canonical(address), "/")+"/.well-known/openid-configuration")
+	}
+	found, err := firstDocument[provider](ctx, t, locations)
 	if err != nil {
 		return provider{}, err
 	}
 	// With no path, both spellings lead to the same document, and servers mix them.
-	if found.Issuer != issuer && (len(address.Path) > 1 || strings.TrimSuffix(found.Issuer, "/") != strings.TrimSuffix(issuer, "/")) {
+	isRespelled := len(address.Path) <= 1 && equalIgnoringSlash(found.Issuer, issuer)
+	if found.Issuer != issuer && !isRespelled {
 		return provider{}, fmt.Errorf("the metadata of %s claims to be from %q", issuer, found.Issuer)
 	}
 	_, err = t.endpoint(found.TokenEndpoint)
@@ -105,21 +121,24 @@ type missingError struct{ tried string }
 func (e *missingError) Error() string { return fmt.Sprintf("%v (%s)", ErrNoMetadata, e.tried) }
 func (e *missingError) Unwrap() error { return ErrNoMetadata }
 
-// firstDocument returns the JSON object at the first of places that has one.
-func firstDocument[T resourceMetadata | provider](ctx context.Context, t *Transport, places []string) (T, error) {
+type metadata interface{ resourceMetadata | provider }
+
+// firstDocument returns the JSON object at the first of locations that has one.
+func firstDocument[T metadata](ctx context.Context, t *Transport, locations []string) (T, error) {
 	var none T
 	var tried []string
-	for _, place := range places {
-		status, body, err := t.fetch(ctx, http.MethodGet, place, "")
-		var document T
-		switch {
-		case err != nil:
+	for _, location := range locations {
+		status, body, err := t.fetch(ctx, http.MethodGet, location, "")
+		if err != nil {
 			return none, err
-		case status != http.StatusOK || !strings.HasPrefix(strings.TrimSpace(string(body)), "{"):
-			tried = append(tried, fmt.Sprintf("HTTP %d at %s", status, place))
+		}
+		if status != http.StatusOK || !strings.HasPrefix(strings.TrimSpace(string(body)), "{") {
+			tried = append(tried, fmt.Sprintf("HTTP %d at %s", status, location))
 			continue // many sites answer any path with their front page
-		case json.Unmarshal(body, &document) != nil:
-			return none, fmt.Errorf("the metadata at %s is malformed", place)
+		}
+		var document T
+		if err := json.Unmarshal(body, &document); err != nil {
+			return none, fmt.Errorf("the metadata at %s is malformed", location)
 		}
 		return document, nil
 	}

@@ -25,7 +25,11 @@ func Example() {
 		return
 	}
 
-	tokens := oauth.New(address, http.DefaultTransport, oauth.Config{ClientCredentials: true, ClientID: "ci", ClientSecret: "fake-secret"})
+	tokens := oauth.New(address, http.DefaultTransport, oauth.Config{
+		ClientCredentials: true,
+		ClientID:          "ci",
+		ClientSecret:      "fake-secret",
+	})
 	defer tokens.Wait()
 	endpoint := transport.Endpoint{URL: address.String(), RoundTripper: tokens}
 	server, err := session.Open(context.Background(), endpoint.Dial, session.Options{})
@@ -48,7 +52,8 @@ func protectedServer() *httptest.Server {
 	}
 	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		switch client, secret, _ := r.BasicAuth(); {
+		client, secret, _ := r.BasicAuth()
+		switch {
 		case r.URL.Path == "/.well-known/oauth-authorization-server":
 			fmt.Fprintf(w, `{"issuer":"http://%s","token_endpoint":"http://%[1]s/token"}`, r.Host)
 		case r.URL.Path == "/token" && secret == "fake-secret":

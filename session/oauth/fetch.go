@@ -25,11 +25,11 @@ const (
 )
 
 // fetch makes one bounded request. It carries no credential.
-func (t *Transport) fetch(ctx context.Context, method, place, jsonBody string) (status int, body []byte, err error) {
-	if _, err := t.endpoint(place); err != nil {
+func (t *Transport) fetch(ctx context.Context, method, location, jsonBody string) (status int, body []byte, err error) {
+	if _, err := t.endpoint(location); err != nil {
 		return 0, nil, err
 	}
-	request, err := http.NewRequestWithContext(ctx, method, place, strings.NewReader(jsonBody))
+	request, err := http.NewRequestWithContext(ctx, method, location, strings.NewReader(jsonBody))
 	if err != nil {
 		return 0, nil, err
 	}
@@ -46,23 +46,26 @@ func (t *Transport) fetch(ctx context.Context, method, place, jsonBody string) (
 }
 
 func (t *Transport) client() *http.Client {
-	return &http.Client{Transport: bounded{t.next}, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		switch {
-		case via[0].Method != http.MethodGet:
-			return errors.New("refused a redirect, which would hand the request's secrets on")
-		case len(via) > maxRedirects:
-			return fmt.Errorf("more than %d redirects, which is the limit", maxRedirects)
-		}
-		_, err := t.endpoint(next.URL.String())
-		return err
-	}}
+	return &http.Client{Transport: bounded{t.next}, CheckRedirect: t.checkRedirect}
 }
 
-// bounded holds each exchange to the limits, also those that package oauth2 makes.
+func (t *Transport) checkRedirect(next *http.Request, via []*http.Request) error {
+	switch {
+	case via[0].Method != http.MethodGet:
+		return errors.New("refused a redirect, which would hand the request's secrets on")
+	case len(via) > maxRedirects:
+		return fmt.Errorf("more than %d redirects, which is the limit", maxRedirects)
+	}
+	_, err := t.endpoint(next.URL.String())
+	return err
+}
+
+// bounded limits the time and size of each request, including those of package oauth2.
 type bounded struct{ next http.RoundTripper }
 
 func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
-	ctx, cancel := context.WithTimeoutCause(request.Context(), requestWait, fmt.Errorf("no whole answer within the limit of %s", requestWait))
+	timeoutErr := fmt.Errorf("no whole answer within the limit of %s", requestWait)
+	ctx, cancel := context.WithTimeoutCause(request.Context(), requestWait, timeoutErr)
 	defer cancel()
 	request = request.Clone(ctx)
 	request.Header.Set("User-Agent", "mcpcall")
@@ -87,23 +90,38 @@ func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
 // may send us to this machine, and only there may encryption be left out.
 func (t *Transport) endpoint(text string) (*url.URL, error) {
 	address, err := url.Parse(text)
-	if err != nil || address.Hostname() == "" || address.User != nil || address.Scheme != "https" && address.Scheme != "http" {
+	if err != nil || !isPlainHTTPURL(address) {
 		return nil, fmt.Errorf("refused the endpoint %q, which is no https URL", text)
 	}
-	host, own := strings.ToLower(address.Hostname()), strings.ToLower(t.server.Hostname())
+	host := strings.ToLower(address.Hostname())
+	serverHost := strings.ToLower(t.server.Hostname())
+	serverIsLocal := transport.IsLoopback(serverHost) || strings.HasSuffix(serverHost, ".localhost")
+	var problem string
 	switch {
-	case host != own && strings.ContainsFunc(host, func(r rune) bool { return r > unicode.MaxASCII }): // it may stand for any other
-		return nil, fmt.Errorf("refused the endpoint %s, whose host is not written in ASCII", canonical(address))
-	case host != own && mayBeLocal(host) && !transport.IsLoopback(own) && !strings.HasSuffix(own, ".localhost"):
-		return nil, fmt.Errorf("refused the endpoint %s, which is on this machine while the server is not", canonical(address))
+	case host != serverHost && !isASCII(host): // it could be normalised to any other host
+		problem = "whose host is not written in ASCII"
+	case host != serverHost && mayBeLocal(host) && !serverIsLocal:
+		problem = "which is on this machine while the server is not"
 	case address.Scheme != "https" && !transport.IsLoopback(host):
-		return nil, fmt.Errorf("refused the endpoint %s, which is not encrypted", canonical(address))
+		problem = "which is not encrypted"
+	default:
+		return address, nil
 	}
-	return address, nil
+	return nil, fmt.Errorf("refused the endpoint %s, %s", canonical(address), problem)
 }
 
-// mayBeLocal also knows the other spellings that a resolver or a browser takes
-// for this machine, such as 0.0.0.0, 127.1 and app.localhost.
+// isPlainHTTPURL reports whether address is http or https, with a host and no user.
+func isPlainHTTPURL(address *url.URL) bool {
+	isHTTP := address.Scheme == "https" || address.Scheme == "http"
+	return isHTTP && address.Hostname() != "" && address.User == nil
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
+}
+
+// mayBeLocal reports whether a resolver or a browser may take host for this
+// machine. That includes spellings such as 0.0.0.0, 127.1 and app.localhost.
 func mayBeLocal(host string) bool {
 	host = strings.TrimSuffix(host, ".")
 	if ip, err := netip.ParseAddr(host); err == nil {

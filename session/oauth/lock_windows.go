@@ -20,7 +20,8 @@ func tryLock(file *os.File) (locked bool, err error) {
 // replace tries for a second, since Windows refuses while another run is reading the file.
 func replace(draft, path string) (err error) {
 	for range 100 {
-		if err = os.Rename(draft, path); err == nil {
+		err = os.Rename(draft, path)
+		if err == nil {
 			break
 		}
 		time.Sleep(10 * time.Millisecond)

@@ -74,16 +74,16 @@ type Transport struct {
 	config Config
 	server *url.URL
 	next   http.RoundTripper
-	stream stream
+	stream sseStream
 
-	mu       sync.Mutex // guards the fields below, and is held while a token is fetched
-	loaded   bool
-	grants   []grant
-	storeErr error
-	sent     []string // the access tokens that the server has seen
-	logins   int
-	failed   error // of a login, which is not tried again
-	spurned  bool  // the server refused a token that was new
+	mu              sync.Mutex // guards the fields below, and is held while a token is fetched
+	loaded          bool
+	grants          []grant
+	storeErr        error
+	sent            []string // the access tokens that the server has seen
+	logins          int
+	loginErr        error // of a login, which is not tried again
+	newTokenRefused bool  // the server refused a token that was new
 }
 
 // New returns a Transport for the MCP server at server. It sends the flow's own
@@ -97,7 +97,12 @@ func New(server *url.URL, next http.RoundTripper, config Config) *Transport {
 	}
 	config.LoginWait = cmp.Or(config.LoginWait, defaultLoginWait)
 	config.OnSecret(config.ClientSecret)
-	return &Transport{config: config, server: server, next: next, loaded: config.Fresh || config.ClientCredentials}
+	return &Transport{
+		config: config,
+		server: server,
+		next:   next,
+		loaded: config.Fresh || config.ClientCredentials, // neither uses stored tokens
+	}
 }
 
 // RoundTrip implements http.RoundTripper. It repeats a request only after 401
@@ -108,8 +113,9 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return t.next.RoundTrip(request)
 	}
 	address := t.stream.owner(request)
-	var tried remedies
-	for body := request.Body; ; {
+	var tried attempts
+	body := request.Body
+	for {
 		bearer, err := t.token(request.Context(), address, &tried)
 		if err != nil {
 			if body != nil {
@@ -128,11 +134,12 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		t.stream.note(request, response)
 		canRepeat := body == nil || body == http.NoBody || request.GetBody != nil
-		if !canRepeat || response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
+		if !canRepeat || !refusesAccess(response.StatusCode) {
 			return response, nil
 		}
-		mended, err := t.mend(request, address, response, bearer, &tried)
-		if !mended && err == nil {
+		refused := rejection{request: request, response: response, address: address, token: bearer}
+		retry, err := t.reauthorize(refused, &tried)
+		if !retry && err == nil {
 			return response, nil
 		}
 		_ = response.Body.Close()
@@ -145,18 +152,31 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 }
 
-// remedies are what has been tried for one request.
-type remedies struct {
+func refusesAccess(status int) bool {
+	return status == http.StatusUnauthorized || status == http.StatusForbidden
+}
+
+// rejection is a request that the server answered with 401 or 403.
+type rejection struct {
+	request  *http.Request
+	response *http.Response
+	address  *url.URL // whose token the request takes
+	token    string   // the one that it carried, or ""
+}
+
+// attempts records the ways to a new token that have been tried for one request.
+type attempts struct {
 	refresh, login bool
 }
 
 // token returns the access token for an address, or "" if there is none.
-func (t *Transport) token(ctx context.Context, address *url.URL, tried *remedies) (string, error) {
+func (t *Transport) token(ctx context.Context, address *url.URL, tried *attempts) (string, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.loaded {
 		t.loaded = true
-		if t.grants, t.storeErr = t.config.Store.read(); t.storeErr != nil {
+		t.grants, t.storeErr = t.config.Store.read()
+		if t.storeErr != nil {
 			t.config.OnWarning(t.storeErr.Error()) // it is an error only if the server wants a token
 		}
 	}
@@ -167,7 +187,8 @@ func (t *Transport) token(ctx context.Context, address *url.URL, tried *remedies
 		}
 		held = find(t.grants, address)
 	}
-	if t.reveal(held); held.AccessToken != "" && !slices.Contains(t.sent, held.AccessToken) {
+	t.reportSecrets(held)
+	if held.AccessToken != "" && !slices.Contains(t.sent, held.AccessToken) {
 		t.sent = append(t.sent, held.AccessToken)
 	}
 	return held.AccessToken, nil
@@ -180,48 +201,60 @@ func (t *Transport) Sent() []string {
 	return slices.Clone(t.sent)
 }
 
-func (t *Transport) reveal(g grant) {
+// reportSecrets tells OnSecret of a grant's secrets, so that they are redacted.
+func (t *Transport) reportSecrets(g grant) {
 	for _, value := range []string{g.AccessToken, g.RefreshToken, g.Client.Secret} {
 		t.config.OnSecret(value)
 	}
 }
 
-// mend tries to get a token that the server will take, after it refused one.
-func (t *Transport) mend(request *http.Request, address *url.URL, refusal *http.Response, refused string, tried *remedies) (mended bool, err error) {
+// reauthorize tries to get a token that the server will accept, and reports
+// whether to send the request again.
+func (t *Transport) reauthorize(r rejection, tried *attempts) (retry bool, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	asked := parseChallenge(refusal.Header.Values("WWW-Authenticate"))
-	held := find(t.grants, address)
-	needsScope := asked.reason == "insufficient_scope"
-	// Neither a session's own stream nor its farewell is worth a browser.
-	optional := request.Method != http.MethodPost && request.Header.Get("Mcp-Session-Id") != ""
+	ctx := r.request.Context()
+	asked := parseChallenge(r.response.Header.Values("WWW-Authenticate"))
+	held := find(t.grants, r.address)
+	needsScope := asked.needsScope()
+	needsFirstToken := r.token == "" && asked.isBearer
 	switch {
-	case refusal.StatusCode == http.StatusForbidden && !needsScope && (refused != "" || !asked.isBearer):
+	case r.response.StatusCode == http.StatusForbidden && !needsScope && !needsFirstToken:
 		return false, nil
 	case t.storeErr != nil:
 		return false, t.storeErr
-	case held.AccessToken != refused && held.AccessToken != "":
+	case held.AccessToken != r.token && held.AccessToken != "":
 		return true, nil // another request has got a new one meanwhile
-	case !needsScope && t.spurned:
+	case !needsScope && t.newTokenRefused:
 		return false, nil
 	case !needsScope && tried.login:
-		t.spurned = true
-		t.config.OnWarning("the server refuses the token that " + held.Issuer + " has just issued for " + held.Resource)
+		t.newTokenRefused = true
+		const format = "the server refuses the token that %s has just issued for %s"
+		t.config.OnWarning(fmt.Sprintf(format, held.Issuer, held.Resource))
 		return false, nil
 	case !needsScope && held.RefreshToken != "" && !tried.refresh:
-		return true, t.refresh(request.Context(), held, tried)
-	case optional, t.config.Browse == nil && !t.config.ClientCredentials:
+		return true, t.refresh(ctx, held, tried)
+	}
+
+	canLogIn := t.config.Browse != nil || t.config.ClientCredentials
+	// A session's GET stream and its closing DELETE are not worth opening a browser.
+	optional := r.request.Method != http.MethodPost && r.request.Header.Get("Mcp-Session-Id") != ""
+	noNewScope := len(union(held.Scopes, asked.scopes)) == len(held.Scopes)
+	switch {
+	case optional, !canLogIn:
 		return false, nil
-	case t.failed != nil:
-		return false, t.failed
-	case t.config.ClientCredentials && !needsScope && refused != "":
-		t.logins-- // it is this grant's way to refresh, which a long run may need often
-	case t.logins >= maxLogins, needsScope && t.logins > 0 && len(union(held.Scopes, asked.scopes)) == len(held.Scopes):
+	case t.loginErr != nil:
+		return false, t.loginErr
+	case t.config.ClientCredentials && !needsScope && r.token != "":
+		t.logins-- // this is how that grant refreshes, so it does not count towards maxLogins
+	case t.logins >= maxLogins:
+		return false, nil
+	case needsScope && t.logins > 0 && noNewScope:
 		return false, nil // asking again would bring the same token
 	}
 	tried.login = true
-	t.failed = t.obtain(request.Context(), address, asked, held)
-	return t.failed == nil, t.failed
+	t.loginErr = t.obtain(ctx, r.address, asked, held)
+	return t.loginErr == nil, t.loginErr
 }
 
 // Login logs in, unless a request has already led to that. It is for servers
@@ -230,7 +263,7 @@ func (t *Transport) Login(ctx context.Context) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.logins > 0 {
-		return t.failed
+		return t.loginErr
 	}
 	return t.obtain(ctx, t.server, challenge{}, grant{})
 }
@@ -247,7 +280,7 @@ func (t *Transport) obtain(ctx context.Context, address *url.URL, asked challeng
 	t.logins++
 	earlier := held
 	if !t.config.ClientCredentials {
-		stored, err := t.config.Store.probe(ctx) // before anyone is sent to a browser in vain
+		stored, err := t.config.Store.checkWritable(ctx) // before anyone logs in for nothing
 		if err != nil {
 			return err
 		}
@@ -261,19 +294,27 @@ func (t *Transport) obtain(ctx context.Context, address *url.URL, asked challeng
 	}
 	if earlier.Issuer != found.Issuer {
 		if earlier.Client.ID != "" && earlier.Client.ID == t.config.ClientID {
-			return &Error{fmt.Errorf("the client id belongs to %s, but the server now names %s; log out first if that is right", earlier.Issuer, found.Issuer)}
+			const format = "the client id belongs to %s, but the server now names %s; log out first if that is right"
+			return &Error{fmt.Errorf(format, earlier.Issuer, found.Issuer)}
 		}
 		held = grant{}
 	}
-	next := grant{Issuer: found.Issuer, Resource: found.resource, Server: canonical(t.server), TokenEndpoint: found.TokenEndpoint}
-	if next.Scopes = union(held.Scopes, asked.scopes); len(asked.scopes) == 0 {
-		next.Scopes = union(held.Scopes, found.resourceScopes)
+	scopes := asked.scopes
+	if len(scopes) == 0 {
+		scopes = found.resourceScopes
+	}
+	next := grant{
+		Issuer:        found.Issuer,
+		Resource:      found.resource,
+		Server:        canonical(t.server),
+		TokenEndpoint: found.TokenEndpoint,
+		Scopes:        union(held.Scopes, scopes),
 	}
 	if t.config.ClientCredentials {
 		next.Client = t.configuredClient(found)
 		err = t.requestToken(ctx, &next, url.Values{"scope": {strings.Join(next.Scopes, " ")}})
 	} else {
-		if asked.reason == "insufficient_scope" {
+		if asked.needsScope() {
 			next.Client = held.Client // it has just been seen to work
 		}
 		err = t.authorize(ctx, found, &next)

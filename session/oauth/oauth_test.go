@@ -11,13 +11,15 @@ import (
 )
 
 func TestDiscoveryOrder(t *testing.T) {
-	const root, last = "https://mcp.test/.well-known/oauth-protected-resource", "https://id.test/tenant/.well-known/openid-configuration"
+	const root = "https://mcp.test/.well-known/oauth-protected-resource"
+	const last = "https://id.test/tenant/.well-known/openid-configuration"
 	w := newWeb()
 	w.pages[resourceURL] = "<html>the front page</html>"
 	w.pages[root] = resourceDocument("https://mcp.test", "https://id.test/tenant")
 	w.pages[last] = providerDocument("https://id.test/tenant")
 	wantError(t, w.call(t, serverURL, Config{Browse: w.browse}), "")
-	w.wantAsked(t, serverURL, resourceURL, root, providerURL+"/tenant", "https://id.test/.well-known/openid-configuration/tenant", last,
+	w.wantAsked(t, serverURL, resourceURL, root,
+		providerURL+"/tenant", "https://id.test/.well-known/openid-configuration/tenant", last,
 		"https://id.test/register", tokenURL, serverURL+" good")
 	if asked := w.browsed[0].Query(); asked.Get("resource") != "https://mcp.test" || asked.Has("scope") {
 		t.Errorf("asked for %v", asked)
@@ -42,7 +44,8 @@ func TestClientIsBoundToItsIssuer(t *testing.T) {
 	w.pages[tokenURL] = `{"access_token":"poor"}`
 	w.pages[resourceURL] = resourceDocument(serverURL, "https://id.test")
 	wantError(t, w.call(t, serverURL, config), "HTTP 401")
-	w.pages[tokenURL], w.challenge = `{"access_token":"good"}`, `Bearer error="insufficient_scope"`
+	w.pages[tokenURL] = `{"access_token":"good"}`
+	w.challenge = `Bearer error="insufficient_scope"`
 	w.pages[resourceURL] = resourceDocument(serverURL, "https://id.test/new")
 	wantError(t, w.call(t, serverURL, Config{Store: config.Store, Browse: w.browse}), "")
 	if grants := grantsIn(t, config.Store); len(grants) != 1 || grants[0].Client.ID != "registered" {
@@ -51,38 +54,54 @@ func TestClientIsBoundToItsIssuer(t *testing.T) {
 }
 
 func expiredGrant() grant {
-	return grant{Issuer: "https://id.test", Resource: serverURL, TokenEndpoint: tokenURL, AccessToken: "old", RefreshToken: "first", Expiry: time.Unix(1, 0)}
+	return grant{
+		Issuer:        "https://id.test",
+		Resource:      serverURL,
+		TokenEndpoint: tokenURL,
+		AccessToken:   "old",
+		RefreshToken:  "first",
+		Expiry:        time.Unix(1, 0),
+	}
 }
 
 func TestRefreshOutlivesItsRequest(t *testing.T) {
-	w, store := newWeb(), storeOf(t, expiredGrant())
+	w := newWeb()
+	store := storeOf(t, expiredGrant())
 	ctx, cancel := context.WithCancel(t.Context())
 	w.before = func(*http.Request) { cancel() }
 	_, err := send(ctx, New(mustParse(serverURL), w, Config{Store: store}), http.MethodPost, serverURL)
-	if wantError(t, err, "canceled"); grantsIn(t, store)[0].RefreshToken != "next" {
+	wantError(t, err, "canceled")
+	if grantsIn(t, store)[0].RefreshToken != "next" {
 		t.Error("the new refresh token was lost")
 	}
 }
 
 func TestStoreChangesDuringARun(t *testing.T) {
-	held, theirs := expiredGrant(), expiredGrant()
-	held.Expiry, theirs.Expiry, theirs.AccessToken = time.Time{}, time.Time{}, "revoked"
+	held := expiredGrant()
+	held.Expiry = time.Time{}
+	theirs := held
+	theirs.AccessToken = "revoked"
 	for _, test := range []struct {
 		now   []grant
 		err   string
 		asked []string
 	}{
-		{nil, "HTTP 401", []string{serverURL + " old", serverURL}},
-		{[]grant{theirs}, "", []string{serverURL + " old", serverURL + " revoked", tokenURL, serverURL + " good"}},
+		{now: nil, err: "HTTP 401", asked: []string{serverURL + " old", serverURL}},
+		{
+			now:   []grant{theirs},
+			asked: []string{serverURL + " old", serverURL + " revoked", tokenURL, serverURL + " good"},
+		},
 	} {
-		w, store := newWeb(), storeOf(t, held)
+		w := newWeb()
+		store := storeOf(t, held)
 		w.before = func(*http.Request) {
 			if len(w.asked) == 1 {
 				wantError(t, store.update(t.Context(), func([]grant) []grant { return test.now }), "")
 			}
 		}
 		wantError(t, w.call(t, serverURL, Config{Store: store}), test.err)
-		if w.wantAsked(t, test.asked...); len(grantsIn(t, store)) != len(test.now) {
+		w.wantAsked(t, test.asked...)
+		if len(grantsIn(t, store)) != len(test.now) {
 			t.Errorf("stored %+v", grantsIn(t, store))
 		}
 	}
@@ -102,7 +121,8 @@ func TestBodyThatCannotBeRepeated(t *testing.T) {
 func TestLoginGivesUp(t *testing.T) {
 	released := false
 	idle := func(string, time.Duration) func() { return func() { released = true } }
-	wantError(t, newWeb().call(t, serverURL, Config{Browse: idle, LoginWait: time.Millisecond}), "the login was not finished within 1ms")
+	config := Config{Browse: idle, LoginWait: time.Millisecond}
+	wantError(t, newWeb().call(t, serverURL, config), "the login was not finished within 1ms")
 	if !released {
 		t.Error("the wait for the server still stands still")
 	}

@@ -40,6 +40,8 @@ type grant struct {
 
 func (g grant) isExpired() bool { return !g.Expiry.IsZero() && time.Until(g.Expiry) < expiryMargin }
 
+func (g grant) isIncomplete() bool { return g.Issuer == "" || g.Resource == "" }
+
 func (g grant) isSame(other grant) bool {
 	return g.Issuer == other.Issuer && g.Resource == other.Resource
 }
@@ -63,7 +65,8 @@ func find(grants []grant, address *url.URL) grant {
 // put adds a grant. It also replaces another issuer's for the same server, which
 // has just said whose tokens it takes.
 func put(grants []grant, next grant) []grant {
-	return append(slices.DeleteFunc(grants, func(old grant) bool { return old.isSame(next) || old.Server == next.Server }), next)
+	isReplaced := func(old grant) bool { return old.isSame(next) || old.Server == next.Server }
+	return append(slices.DeleteFunc(grants, isReplaced), next)
 }
 
 // Store is the path of the file that holds tokens. Its folder is the store's
@@ -98,30 +101,52 @@ func (s Store) read() ([]grant, error) {
 	file, err := os.Open(string(s))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, &StoreError{string(s), errors.Unwrap(err)}
 	}
 	defer file.Close() //nolint:errcheck // it was only read
-	data, err := io.ReadAll(io.LimitReader(file, maxStore+1))
-	var content storeFile
-	// The decoder's own errors may quote the file, so they are not passed on.
-	damage := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &content)
-	switch {
-	case err != nil:
-	case len(data) > maxStore:
-		err = fmt.Errorf("larger than the limit of %d MiB", maxStore>>20)
-	case content.Version > storeVersion:
-		err = fmt.Errorf("it has version %d, from a newer mcpcall", content.Version)
-	case damage != nil || content.Version < 1 || slices.ContainsFunc(content.Grants, func(g grant) bool { return g.Issuer == "" || g.Resource == "" }):
-		err = errors.New("it is damaged")
-	default:
-		return content.Grants, nil
+	grants, err := readGrants(file)
+	if err != nil {
+		return nil, &StoreError{string(s), err}
 	}
-	return nil, &StoreError{string(s), err}
+	return grants, nil
 }
 
-// probe reads the store, and fails if it could not be written.
-func (s Store) probe(ctx context.Context) ([]grant, error) {
+func readGrants(file io.Reader) ([]grant, error) {
+	data, err := io.ReadAll(io.LimitReader(file, maxStore+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxStore {
+		return nil, fmt.Errorf("larger than the limit of %d MiB", maxStore>>20)
+	}
+	var content storeFile
+	err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &content)
+	switch {
+	case content.Version > storeVersion:
+		return nil, fmt.Errorf("it has version %d, from a newer mcpcall", content.Version)
+	case err != nil, content.Version < 1, slices.ContainsFunc(content.Grants, grant.isIncomplete):
+		return nil, errors.New("it is damaged") // the decoder's own error may quote a token
+	}
+	return content.Grants, nil
+}
+
+// writeGrants writes the store's content to file, and closes it.
+func writeGrants(file *os.File, grants []grant) error {
+	if grants == nil {
+		grants = []grant{} // written as [], not null
+	}
+	encoder := json.NewEncoder(file)
+	encoder.SetIndent("", "  ")
+	writeErr := encoder.Encode(storeFile{Version: storeVersion, Grants: grants})
+	syncErr := file.Sync()
+	closeErr := file.Close()
+	return cmp.Or(writeErr, syncErr, closeErr)
+}
+
+// checkWritable reads the store, and fails if it could not be written.
+func (s Store) checkWritable(ctx context.Context) ([]grant, error) {
 	if s == "" {
 		return nil, nil
 	}
@@ -154,9 +179,8 @@ func (s Store) update(ctx context.Context, change func([]grant) []grant) error {
 	if err != nil {
 		return &StoreError{string(s), err}
 	}
-	encoder := json.NewEncoder(file)
-	encoder.SetIndent("", "  ")
-	if err = cmp.Or(encoder.Encode(storeFile{storeVersion, append([]grant{}, change(grants)...)}), file.Sync(), file.Close()); err == nil {
+	err = writeGrants(file, change(grants))
+	if err == nil {
 		err = replace(draft, string(s))
 	}
 	if err != nil {
@@ -170,21 +194,26 @@ func (s Store) update(ctx context.Context, change func([]grant) []grant) error {
 // system lets go of it when its process ends, however that happens.
 func (s Store) lock(ctx context.Context) (unlock func(), err error) {
 	folder := filepath.Dir(string(s))
-	if err := cmp.Or(os.MkdirAll(folder, 0o700), os.Chmod(folder, 0o700)); err != nil {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return nil, err
+	}
+	if err := os.Chmod(folder, 0o700); err != nil {
 		return nil, err
 	}
 	file, err := os.OpenFile(string(s)+".lock", os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, lockWait, fmt.Errorf("another run has held it for %s", lockWait))
+	timeoutErr := fmt.Errorf("another run has held it for %s", lockWait)
+	ctx, cancel := context.WithTimeoutCause(ctx, lockWait, timeoutErr)
 	defer cancel()
 	for {
 		locked, err := tryLock(file)
 		if locked {
 			return func() { _ = file.Close() }, nil
 		}
-		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+		err = cmp.Or(err, context.Cause(ctx))
+		if err != nil {
 			_ = file.Close()
 			return nil, err
 		}

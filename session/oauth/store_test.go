@@ -39,23 +39,35 @@ func unchanged(grants []grant) []grant { return grants }
 func TestVersion1(t *testing.T) {
 	sample := textOf(t, "../../testdata/formats/tokens-v1.json")
 	want := []grant{{
-		Issuer: "https://id.test", Resource: serverURL, Server: serverURL, TokenEndpoint: tokenURL,
-		Client: client{"fake-client", "fake-client-secret", methodPost, 8765}, Scopes: []string{"read", "write"},
-		AccessToken: "fake-access-token", RefreshToken: "fake-refresh-token", Expiry: time.Date(2001, 2, 3, 4, 5, 6, 0, time.UTC),
+		Issuer:        "https://id.test",
+		Resource:      serverURL,
+		Server:        serverURL,
+		TokenEndpoint: tokenURL,
+		Client:        client{ID: "fake-client", Secret: "fake-client-secret", Method: methodPost, Port: 8765},
+		Scopes:        []string{"read", "write"},
+		AccessToken:   "fake-access-token",
+		RefreshToken:  "fake-refresh-token",
+		Expiry:        time.Date(2001, 2, 3, 4, 5, 6, 0, time.UTC),
 	}, {
-		Issuer: "https://id.test/tenant", Resource: "https://other.test", Server: "https://other.test/sse", TokenEndpoint: "https://id.test/tenant/token",
-		Client: client{ID: "https://app.test/client.json", Method: methodNone}, AccessToken: "fake-lasting-token",
+		Issuer:        "https://id.test/tenant",
+		Resource:      "https://other.test",
+		Server:        "https://other.test/sse",
+		TokenEndpoint: "https://id.test/tenant/token",
+		Client:        client{ID: "https://app.test/client.json", Method: methodNone},
+		AccessToken:   "fake-lasting-token",
 	}}
 	for _, text := range []string{sample, "\ufeff" + strings.ReplaceAll(sample, "\n", "\r\n")} {
 		store := storeWith(t, text)
 		if got := grantsIn(t, store); !reflect.DeepEqual(got, want) {
 			t.Errorf("read %+v", got)
 		}
-		if wantError(t, store.update(t.Context(), unchanged), ""); textOf(t, store) != sample {
+		wantError(t, store.update(t.Context(), unchanged), "")
+		if textOf(t, store) != sample {
 			t.Errorf("wrote %s", textOf(t, store))
 		}
 		w := newWeb()
-		if wantError(t, w.call(t, serverURL, Config{Store: store}), ""); !reflect.DeepEqual(grantsIn(t, store)[1], want[1]) {
+		wantError(t, w.call(t, serverURL, Config{Store: store}), "")
+		if !reflect.DeepEqual(grantsIn(t, store)[1], want[1]) {
 			t.Error("a refresh changed another grant")
 		}
 		w.wantAsked(t, tokenURL, serverURL+" good")
@@ -65,12 +77,15 @@ func TestVersion1(t *testing.T) {
 func TestBadStoreIsLeftAlone(t *testing.T) {
 	for text, want := range map[string]string{
 		``: "damaged", `{}`: "damaged", `null`: "damaged", `[]`: "damaged", `{"version":1} x`: "damaged",
-		`{"version":1,"grants":[null]}`: "damaged", `{"version":1,"grants":[{"issuer":"a","resource":"b","expiry":"soon"}]}`: "damaged",
+		`{"version":1,"grants":[null]}`:                                          "damaged",
+		`{"version":1,"grants":[{"issuer":"a","resource":"b","expiry":"soon"}]}`: "damaged",
+
 		`{"grants":7,"version":2}`:                      "newer",
 		`{"version":1}` + strings.Repeat(" ", maxStore): "limit of 16 MiB",
 	} {
 		store := storeWith(t, text)
-		if wantError(t, store.update(t.Context(), unchanged), want); textOf(t, store) != text {
+		wantError(t, store.update(t.Context(), unchanged), want)
+		if textOf(t, store) != text {
 			t.Errorf("%.40q was overwritten", text)
 		}
 	}
@@ -98,9 +113,15 @@ func TestDraftOfAKilledRun(t *testing.T) {
 // Servers on one host may all name it as their resource, and have different issuers.
 func TestGrantsAreKeyedByIssuerAndResource(t *testing.T) {
 	var grants []grant
-	for _, each := range [][3]string{{"a", "", "/a"}, {"b", "", "/b"}, {"c", "/a", "/a/c"}, {"old", "/d", "/d"}, {"d", "/d", "/d"}} {
-		grants = put(grants, grant{Issuer: each[0], Resource: "https://mcp.test" + each[1], Server: "https://mcp.test" + each[2]})
+	logIn := func(issuer, resource, server string) {
+		const host = "https://mcp.test"
+		grants = put(grants, grant{Issuer: issuer, Resource: host + resource, Server: host + server})
 	}
+	logIn("a", "", "/a")
+	logIn("b", "", "/b")
+	logIn("c", "/a", "/a/c")
+	logIn("old", "/d", "/d")
+	logIn("d", "/d", "/d")
 	for path, issuer := range map[string]string{"/a": "a", "/b": "b", "/a/c": "c", "/a/else": "c", "/d": "d"} {
 		if got := find(grants, mustParse("https://mcp.test"+path)).Issuer; got != issuer {
 			t.Errorf("%s gets the token of %s", path, got)

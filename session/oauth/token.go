@@ -17,8 +17,8 @@ import (
 	"golang.org/x/oauth2/clientcredentials"
 )
 
-// refusedError is a token endpoint's no. Unlike oauth2's own error it never
-// quotes the body, which may repeat what was sent.
+// refusedError is an error response of the token endpoint. Unlike oauth2's own
+// error it never quotes the body, which may repeat the secrets that were sent.
 type refusedError struct {
 	status            int
 	code, description string
@@ -26,6 +26,11 @@ type refusedError struct {
 
 func (e *refusedError) Error() string {
 	return "the token endpoint answered " + describeRefusal(e.status, e.code, e.description)
+}
+
+// isPermanent reports whether trying again later would not help.
+func (e *refusedError) isPermanent() bool {
+	return e.status < http.StatusInternalServerError && e.status != http.StatusTooManyRequests
 }
 
 func describeRefusal(status int, code, description string) string {
@@ -42,14 +47,21 @@ func (t *Transport) requestToken(ctx context.Context, g *grant, form url.Values)
 	maps.DeleteFunc(form, func(_ string, values []string) bool { return values[0] == "" })
 	// This config takes any grant type, and unlike oauth2.Config it can add the
 	// resource to a refresh.
-	config := clientcredentials.Config{ClientID: g.Client.ID, TokenURL: g.TokenEndpoint, EndpointParams: form, AuthStyle: oauth2.AuthStyleInParams}
+	config := clientcredentials.Config{
+		ClientID:       g.Client.ID,
+		TokenURL:       g.TokenEndpoint,
+		EndpointParams: form,
+		AuthStyle:      oauth2.AuthStyleInParams,
+	}
 	if g.Client.ID == t.config.ClientID && t.config.ClientSecret != "" {
 		g.Client.Secret = t.config.ClientSecret // it may have been rotated
 	}
 	switch g.Client.Method {
 	case methodBasic:
-		config.ClientSecret, config.AuthStyle = g.Client.Secret, oauth2.AuthStyleInHeader
-		t.config.OnSecret(base64.StdEncoding.EncodeToString([]byte(url.QueryEscape(g.Client.ID) + ":" + url.QueryEscape(g.Client.Secret))))
+		config.ClientSecret = g.Client.Secret
+		config.AuthStyle = oauth2.AuthStyleInHeader
+		credentials := url.QueryEscape(g.Client.ID) + ":" + url.QueryEscape(g.Client.Secret)
+		t.config.OnSecret(base64.StdEncoding.EncodeToString([]byte(credentials)))
 	case methodPost:
 		config.ClientSecret = g.Client.Secret
 	case methodJWT:
@@ -63,12 +75,19 @@ func (t *Transport) requestToken(ctx context.Context, g *grant, form url.Values)
 	}
 	token, err := config.Token(context.WithValue(ctx, oauth2.HTTPClient, t.client()))
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		return &refusedError{refusal.Response.StatusCode, refusal.ErrorCode, refusal.ErrorDescription}
-	} else if err != nil {
+		return &refusedError{
+			status:      refusal.Response.StatusCode,
+			code:        refusal.ErrorCode,
+			description: refusal.ErrorDescription,
+		}
+	}
+	if err != nil {
 		return err
 	}
-	g.AccessToken, g.RefreshToken, g.Expiry = token.AccessToken, token.RefreshToken, token.Expiry.UTC().Truncate(time.Second)
-	t.reveal(*g)
+	g.AccessToken = token.AccessToken
+	g.RefreshToken = token.RefreshToken
+	g.Expiry = token.Expiry.UTC().Truncate(time.Second)
+	t.reportSecrets(*g)
 	if token.Type() != "Bearer" {
 		return fmt.Errorf("the token is of type %q, and only Bearer is supported", token.Type())
 	}
@@ -80,44 +99,51 @@ func (t *Transport) requestToken(ctx context.Context, g *grant, form url.Values)
 
 // refresh renews a stale grant, under the store's lock: a refresh token may
 // work only once, so of two runs one must use what the other got. It needs t.mu.
-func (t *Transport) refresh(ctx context.Context, stale grant, tried *remedies) error {
-	var failure error
+func (t *Transport) refresh(ctx context.Context, stale grant, tried *attempts) error {
+	var renewErr error
 	renewed := stale
 	renew := func() {
 		tried.refresh = true // taking what another run got does not count
-		t.reveal(renewed)
-		failure = t.requestToken(context.WithoutCancel(ctx), &renewed, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {renewed.RefreshToken}})
+		t.reportSecrets(renewed)
+		form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {renewed.RefreshToken}}
+		renewErr = t.requestToken(context.WithoutCancel(ctx), &renewed, form)
 	}
-	if t.config.ClientCredentials || t.config.Store == "" {
-		renew()
-	} else if err := t.config.Store.update(ctx, func(stored []grant) []grant {
+	renewStored := func(stored []grant) []grant {
 		i := slices.IndexFunc(stored, stale.isSame)
 		if i < 0 {
 			renewed = grant{} // logged out meanwhile
 			return stored
 		}
-		if renewed = stored[i]; renewed.RefreshToken != "" && (renewed.AccessToken == stale.AccessToken || renewed.isExpired()) {
+		renewed = stored[i]
+		stillStale := renewed.AccessToken == stale.AccessToken || renewed.isExpired()
+		if stillStale && renewed.RefreshToken != "" {
 			renew()
 		}
-		if failure == nil {
+		if renewErr == nil {
 			stored[i] = renewed
 		}
 		return stored
-	}); err != nil {
+	}
+	if t.config.ClientCredentials || t.config.Store == "" {
+		renew()
+	} else if err := t.config.Store.update(ctx, renewStored); err != nil {
 		return err
 	}
+
 	t.grants = slices.DeleteFunc(t.grants, stale.isSame)
-	refusal, refused := errors.AsType[*refusedError](failure)
+	refusal, refused := errors.AsType[*refusedError](renewErr)
 	switch {
-	case failure == nil:
+	case renewErr == nil:
 		t.grants = append(t.grants, renewed)
-	case refused && refusal.status < http.StatusInternalServerError && refusal.status != http.StatusTooManyRequests:
+	case refused && refusal.isPermanent():
 		t.config.OnWarning("the stored login could not be renewed: " + refusal.Error())
-		stale.AccessToken, stale.RefreshToken = "", "" // what it knows of issuer and scopes still holds
+		// The next login still needs the grant's issuer and scopes.
+		stale.AccessToken = ""
+		stale.RefreshToken = ""
 		t.grants = append(t.grants, stale)
 	default:
 		t.grants = append(t.grants, stale)
-		return &Error{fmt.Errorf("%w: %w", ErrRenewal, failure)}
+		return &Error{fmt.Errorf("%w: %w", ErrRenewal, renewErr)}
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -51,9 +52,11 @@ func providerDocument(issuer string) string {
 
 func (w *web) RoundTrip(request *http.Request) (*http.Response, error) {
 	token, isBearer := strings.CutPrefix(request.Header.Get("Authorization"), "Bearer ")
-	if w.asked = append(w.asked, request.URL.String()); isBearer {
-		w.asked[len(w.asked)-1] += " " + token
+	asked := request.URL.String()
+	if isBearer {
+		asked += " " + token
 	}
+	w.asked = append(w.asked, asked)
 	w.before(request)
 	page, found := w.pages[request.URL.String()]
 	if page == "stall" {
@@ -64,7 +67,8 @@ func (w *web) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	reply := httptest.NewRecorder()
 	reply.Header().Set("Content-Type", "application/json")
-	switch location, redirects := strings.CutPrefix(page, "-> "); {
+	location, redirects := strings.CutPrefix(page, "-> ")
+	switch {
 	case redirects:
 		reply.Header().Set("Location", location)
 		reply.WriteHeader(http.StatusTemporaryRedirect)
@@ -83,7 +87,9 @@ func (w *web) RoundTrip(request *http.Request) (*http.Response, error) {
 func (w *web) browse(address string, _ time.Duration) func() {
 	page := mustParse(address)
 	w.browsed = append(w.browsed, page)
-	if response, err := http.Get(page.Query().Get("redirect_uri") + "?code=code&state=" + page.Query().Get("state")); err == nil {
+	query := page.Query()
+	response, err := http.Get(query.Get("redirect_uri") + "?code=code&state=" + query.Get("state"))
+	if err == nil {
 		_ = response.Body.Close()
 	}
 	return func() {}
@@ -122,15 +128,19 @@ func (w *web) call(t *testing.T, server string, config Config) error {
 
 func wantError(t *testing.T, err error, text string) {
 	t.Helper()
-	if text == "" && err != nil || text != "" && (err == nil || !strings.Contains(err.Error(), text)) {
+	matches := err == nil
+	if text != "" {
+		matches = err != nil && strings.Contains(err.Error(), text)
+	}
+	if !matches {
 		t.Errorf("got the error %v, want %q", err, text)
 	}
 }
 
 func (w *web) wantAsked(t *testing.T, want ...string) {
 	t.Helper()
-	if got, want := strings.Join(w.asked, "\n"), strings.Join(want, "\n"); got != want {
-		t.Errorf("asked for\n%s\nwant\n%s", got, want)
+	if !slices.Equal(w.asked, want) {
+		t.Errorf("asked for\n%s\nwant\n%s", strings.Join(w.asked, "\n"), strings.Join(want, "\n"))
 	}
 	w.asked = nil
 }

@@ -18,8 +18,8 @@ func resultFrame(id, result string) string {
 	return `{"jsonrpc":"2.0","id":` + id + `,"result":` + result + `}`
 }
 
-func errorFrame(id, code string) string {
-	return `{"jsonrpc":"2.0","id":` + id + `,"error":{"code":` + code + `,"message":"no"}}`
+func nullIDError(code string) string {
+	return `{"jsonrpc":"2.0","id":null,"error":{"code":` + code + `,"message":"no"}}`
 }
 
 // matching is one case of a request with the id 2, which waits for its answer.
@@ -179,7 +179,7 @@ func TestNullID(t *testing.T) {
 	runMatchings(t, []matching{
 		{
 			name:   "an error is the answer",
-			frames: frames{0: errorFrame("null", "-32700")},
+			frames: frames{0: nullIDError("-32700")},
 			want:   "error -32700: no",
 		},
 		{
@@ -198,7 +198,7 @@ func TestNullID(t *testing.T) {
 		{
 			name:       "after a notification, method not found is skipped",
 			before:     sendNotification,
-			frames:     frames{0: errorFrame("null", "-32601"), 5 * time.Second: resultFrame("2", "7")},
+			frames:     frames{0: nullIDError("-32601"), 5 * time.Second: resultFrame("2", "7")},
 			want:       "7",
 			wantTime:   5 * time.Second,
 			wantTopics: []string{"unasked"},
@@ -214,7 +214,7 @@ func TestNullID(t *testing.T) {
 		{
 			name:       "after a notification, another error counts after two seconds",
 			before:     sendNotification,
-			frames:     frames{0: errorFrame("null", "-32600")},
+			frames:     frames{0: nullIDError("-32600")},
 			want:       "error -32600: no",
 			wantTime:   2 * time.Second,
 			wantTopics: []string{"stray"},
@@ -223,7 +223,7 @@ func TestNullID(t *testing.T) {
 			name:   "unless the real answer follows in time",
 			before: sendNotification,
 			frames: frames{
-				0:                       errorFrame("null", "-32600"),
+				0:                       nullIDError("-32600"),
 				1999 * time.Millisecond: resultFrame("2", "7"),
 			},
 			want:       "7",

@@ -3,8 +3,10 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 
+	"mcpcall/cmd/internal/clients"
 	"mcpcall/cmd/internal/textfile"
 )
 
@@ -28,8 +30,9 @@ type Setting struct {
 	Line        int
 }
 
-// Names returns what may be shown or stored of settings.
-func Names(settings []Setting) (names []string) {
+// Names returns the names of settings. Unlike the values, they may be shown or stored.
+func Names(settings []Setting) []string {
+	var names []string
 	for _, setting := range settings {
 		names = append(names, setting.Name)
 	}
@@ -48,7 +51,7 @@ type Note struct {
 type Entry struct {
 	Name   string
 	File   string
-	Client string // "" where neither the file's name nor its content tells
+	Client string // the name to show; "" if the file belongs to no known client
 	Line   int
 	User   bool // File is one of the user's, not a project's
 
@@ -74,9 +77,9 @@ type Entry struct {
 	SwitchIgnored bool // the client does not know the field that switches it off
 	Notes         []Note
 	Err           error // a *textfile.Error, if this entry alone is unusable
-	Unsupported   bool  // Err is a limit of mcpcall's, and no fault of the entry's
+	Unsupported   bool  // Err is about a limit of mcpcall's, and the entry may be valid
 
-	client     client
+	format     *clients.Format // nil unless it was read from a file
 	inputs     map[string]input
 	unset      []string // variables that the child must not inherit
 	forwarded  []string // variables that it inherits even in a clean environment
@@ -87,9 +90,17 @@ type Entry struct {
 
 // input is an item of VS Code's "inputs".
 type input struct {
-	fallback              string
-	hasFallback, isHidden bool
+	fallback    string
+	hasFallback bool
+	isPassword  bool
 }
+
+// noFormat is the format of an entry that is in no file.
+var noFormat clients.Format
+
+// Format returns how the entry's client reads and starts it. It is never nil, and
+// must not be changed.
+func (e *Entry) Format() *clients.Format { return cmp.Or(e.format, &noFormat) }
 
 // Place returns where the entry stands, in the words that errors use.
 func (e Entry) Place() string { return fmt.Sprintf("%s, line %d", e.File, e.Line) }

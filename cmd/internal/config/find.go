@@ -1,20 +1,21 @@
 package config
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+
+	"mcpcall/cmd/internal/clients"
 )
 
 // ProjectPaths returns the config files in the current folder, relative to it.
 func ProjectPaths() []string {
 	var paths []string
-	for _, c := range clients() {
-		for _, path := range c.project {
-			if path = filepath.FromSlash(path); isPresent(path) {
+	for _, format := range clients.Formats() {
+		for _, slashed := range format.ProjectPaths {
+			if path := filepath.FromSlash(slashed); isPresent(path) {
 				paths = append(paths, path)
 			}
 		}
@@ -29,10 +30,12 @@ func UserPaths() []string {
 	for _, path := range ProjectPaths() {
 		known = append(known, absolute(path))
 	}
-	for _, c := range clients() {
-		for _, path := range c.userPaths() {
+	system := thisSystem()
+	for _, format := range clients.Formats() {
+		for _, path := range userPathsOf(&format, system) {
 			if isPresent(path) && !slices.Contains(known, path) {
-				known, paths = append(known, path), append(paths, path)
+				known = append(known, path)
+				paths = append(paths, path)
 			}
 		}
 	}
@@ -52,20 +55,32 @@ func absolute(path string) string {
 	return path
 }
 
-func (c client) userPaths() []string {
+func thisSystem() clients.System {
+	// Where a folder is not known, no file is looked for in it.
+	home, _ := os.UserHomeDir()
+	appData, _ := os.UserConfigDir()
+	return clients.System{
+		Home:      home,
+		AppData:   appData,
+		IsWindows: runtime.GOOS == "windows",
+		Getenv:    os.Getenv,
+	}
+}
+
+// userPathsOf returns the absolute paths at which a user may have files of a format.
+func userPathsOf(format *clients.Format, system clients.System) []string {
 	var paths []string
-	for _, pattern := range c.user {
-		name, rest, _ := strings.Cut(pattern, "/")
-		base := baseFolder(name)
+	for _, pattern := range format.UserPaths {
+		base := pattern.Base(system)
 		if base == "" {
 			continue
 		}
-		before, after, varies := strings.Cut(rest, "*")
-		if !varies {
-			paths = append(paths, absolute(filepath.Join(base, rest)))
+		before, after, hasWildcard := strings.Cut(pattern.Path, "*")
+		if !hasWildcard {
+			paths = append(paths, absolute(filepath.Join(base, pattern.Path)))
 			continue
 		}
-		// Not filepath.Glob, to which a bracket in the home folder's name is a pattern.
+		// filepath.Glob would take a bracket in the home folder's name for a pattern.
 		parent, prefix := filepath.Split(before)
 		folders, _ := os.ReadDir(filepath.Join(base, parent)) // most people have none
 		for _, folder := range folders {
@@ -77,56 +92,41 @@ func (c client) userPaths() []string {
 	return paths
 }
 
-// baseFolder returns what the first part of a user pattern stands for, or "".
-func baseFolder(name string) string {
-	home, _ := os.UserHomeDir()
-	inHome := func(folder string) string {
-		if home == "" {
-			return ""
-		}
-		return filepath.Join(home, folder)
-	}
-	switch {
-	case name == "~":
-		return home
-	case name == "CODEX_HOME":
-		return cmp.Or(os.Getenv(name), inHome(".codex"))
-	case name == "APP", name == "CONFIG" && runtime.GOOS == "windows":
-		folder, _ := os.UserConfigDir()
-		return folder
-	case name == "CONFIG", name == "DOTCONFIG":
-		return cmp.Or(os.Getenv("XDG_CONFIG_HOME"), inHome(".config"))
-	}
-	return os.Getenv(name)
-}
-
 // origin is what a file's path says about it.
 type origin struct {
-	client client
-	root   string
+	format *clients.Format
+	root   string // of the workspace
 	user   bool
 }
 
 // identify goes by the path alone. A user's file serves whichever workspace is
-// open, for which the current folder stands.
+// open, so its root is the current folder.
 func identify(path string) origin {
-	whole, table := absolute(path), clients()
-	endsIn := func(ending string) bool { return strings.HasSuffix(filepath.ToSlash(whole), "/"+ending) }
-	for _, c := range table {
-		if slices.Contains(c.userPaths(), whole) {
-			return origin{client: c, root: absolute("."), user: true}
+	whole := absolute(path)
+	formats := clients.Formats()
+	system := thisSystem()
+	for i := range formats {
+		format := &formats[i]
+		if slices.Contains(userPathsOf(format, system), whole) {
+			return origin{format: format, root: absolute("."), user: true}
 		}
 	}
-	for _, c := range table {
-		if slices.ContainsFunc(c.endings, endsIn) {
-			return origin{client: c, root: absolute(".")}
+	endsIn := func(suffix string) bool { return strings.HasSuffix(filepath.ToSlash(whole), "/"+suffix) }
+	for i := range formats {
+		format := &formats[i]
+		if slices.ContainsFunc(format.PathSuffixes, endsIn) {
+			return origin{format: format, root: absolute(".")}
 		}
-		if i := slices.IndexFunc(c.project, endsIn); i >= 0 {
-			return origin{client: c, root: filepath.Clean(whole[:len(whole)-len(c.project[i])])}
+		for _, projectPath := range format.ProjectPaths {
+			if endsIn(projectPath) {
+				root := whole[:len(whole)-len(projectPath)]
+				return origin{format: format, root: filepath.Clean(root)}
+			}
 		}
 	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // a pipe has no folder to speak of
-		return origin{client: anyClient(), root: absolute(".")}
+	generic := clients.Generic()
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return origin{format: &generic, root: absolute(".")} // a pipe is in no workspace
 	}
-	return origin{client: anyClient(), root: filepath.Dir(whole)}
+	return origin{format: &generic, root: filepath.Dir(whole)}
 }

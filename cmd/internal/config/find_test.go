@@ -6,19 +6,22 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"mcpcall/cmd/internal/clients"
 )
 
 func TestFindsEveryClientsFiles(t *testing.T) {
 	_, home := inProject(t)
 	t.Setenv("OPENCODE_CONFIG", filepath.Join(home, "elsewhere.json"))
 	var project, user, owners []string
-	for _, c := range clients() {
-		for _, path := range c.project {
+	for _, format := range clients.Formats() {
+		for _, path := range format.ProjectPaths {
 			project = append(project, filepath.FromSlash(path))
 		}
-		for _, pattern := range c.user {
-			base, rest, _ := strings.Cut(pattern, "/")
-			user, owners = append(user, filepath.Join(baseFolder(base), strings.Replace(rest, "*", "x1", 1))), append(owners, c.name)
+		for _, pattern := range format.UserPaths {
+			path := strings.Replace(pattern.Path, "*", "x1", 1)
+			user = append(user, filepath.Join(pattern.Base(thisSystem()), path))
+			owners = append(owners, format.ClientName)
 		}
 	}
 	if found := append(ProjectPaths(), UserPaths()...); len(found) > 0 {
@@ -30,8 +33,9 @@ func TestFindsEveryClientsFiles(t *testing.T) {
 	same(t, strings.Join(ProjectPaths(), "\n"), strings.Join(project, "\n"))
 	same(t, strings.Join(UserPaths(), "\n"), strings.Join(user, "\n"))
 	for i, path := range user {
-		if from := identify(path); !from.user || from.client.name != owners[i] || !strings.HasPrefix(path, home) {
-			t.Errorf("%s is taken for %q's, user %v", path, from.client.name, from.user)
+		from := identify(path)
+		if !from.user || from.format.ClientName != owners[i] || !strings.HasPrefix(path, home) {
+			t.Errorf("%s is taken for %q's, user %v", path, from.format.ClientName, from.user)
 		}
 	}
 
@@ -70,7 +74,7 @@ func TestMerge(t *testing.T) {
 	} {
 		merged := Merge([]Entry{readEntry(t, ".mcp.json", c.first), readEntry(t, c.path, c.second)})
 		if c.fault != "" {
-			wantFault(t, merged[0].Err, c.fault)
+			wantFileError(t, merged[0].Err, c.fault)
 		} else if same(t, summaries(merged), c.want); merged[0].Err != nil {
 			t.Error(merged[0].Err)
 		}

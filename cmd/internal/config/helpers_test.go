@@ -53,7 +53,7 @@ func read(t testing.TB, path, content string) File {
 // readEntry reads a file that holds one server, s, under its client's key.
 func readEntry(t testing.TB, path, fields string) Entry {
 	t.Helper()
-	content := fmt.Sprintf(`{%q: {"s": {%s}}}`, identify(path).client.key, fields)
+	content := fmt.Sprintf(`{%q: {"s": {%s}}}`, identify(path).format.ServersKey, fields)
 	if strings.HasSuffix(path, ".toml") {
 		content = "[mcp_servers.s]\n" + fields
 	}
@@ -98,7 +98,7 @@ func notesText(file File) string {
 	return strings.Join(lines, "\n")
 }
 
-func wantFault(t *testing.T, err error, want string) {
+func wantFileError(t *testing.T, err error, want string) {
 	t.Helper()
 	fault, ok := errors.AsType[*textfile.Error](err)
 	if !ok || !strings.Contains(fault.Error()+"; "+fault.Fix, want) {

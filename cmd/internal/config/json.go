@@ -9,87 +9,105 @@ import (
 	"mcpcall/cmd/internal/textfile"
 )
 
-// deepestLevel is as far down as any client keeps something that matters.
-const deepestLevel = 7
+// jsonExtensions holds the first lines at which a file departs from strict JSON.
+// A line is 0 if it never does so in that way.
+type jsonExtensions struct{ commentLine, trailingCommaLine int }
 
-// liberties are the first lines at which a file departs from strict JSON.
-type liberties struct{ comment, trailingComma int }
-
-func parseJSON(path, source string) (node, liberties, error) {
-	strict, taken, err := blankLiberties(path, source)
+func parseJSON(path, source string) (node, jsonExtensions, error) {
+	strict, extensions, err := toStrictJSON(path, source)
 	if err != nil {
-		return node{}, taken, err
+		return node{}, extensions, err
 	}
-	trimmed := strings.TrimSpace(strict)
-	if trimmed == "" {
-		return node{kind: object}, taken, nil
+	if strings.TrimSpace(strict) == "" {
+		return node{kind: object}, extensions, nil
 	}
-	if failure := textfile.CheckJSON(path, strict); failure != nil {
-		if strings.HasPrefix(trimmed, `"`) {
-			failure.Line, _ = textfile.Position(strict, strings.IndexByte(strict, '"'))
-			failure.Column, failure.Cause = 0, "not valid JSON: the outer braces are missing"
-			failure.Fix = "put { before the first line and } after the last"
-		} else if first := gjson.Parse(trimmed); strings.Contains(failure.Cause, "after the end") && startsSecondObject(first) {
-			failure.Cause, failure.Fix = "not valid JSON: a second object follows the first", "move its servers into the first one"
-		}
-		return node{}, taken, failure
+	if fileErr := textfile.CheckJSON(path, strict); fileErr != nil {
+		explainJSONError(strict, fileErr)
+		return node{}, extensions, fileErr
 	}
-	room := maxValues
-	top := jsonNode(gjson.Parse(strict), indexLines(strict), 0, &room)
-	if room < 0 {
-		return node{}, taken, pastLimit(path, 0, maxValues, "values")
+	builder := jsonBuilder{lines: indexLines(strict)}
+	top := builder.node(gjson.Parse(strict), 0)
+	if builder.values > maxValues {
+		return node{}, extensions, limitError(path, 0, maxValues, "values")
 	}
-	return top, taken, nil
+	return top, extensions, nil
 }
 
-// startsSecondObject reports whether another object follows the one that
-// first.Raw starts with.
-func startsSecondObject(first gjson.Result) bool {
-	one := gjson.Get("["+first.Raw, "0").Raw
-	return strings.HasPrefix(strings.TrimLeft(strings.TrimPrefix(first.Raw, one), ", \t\n"), "{")
+// explainJSONError rewords the errors that come from pasting a snippet into a file.
+func explainJSONError(source string, fileErr *textfile.Error) {
+	trimmed := strings.TrimSpace(source)
+	switch {
+	case strings.HasPrefix(trimmed, `"`):
+		fileErr.Line, _ = textfile.Position(source, strings.IndexByte(source, '"'))
+		fileErr.Column = 0
+		fileErr.Cause = "not valid JSON: the outer braces are missing"
+		fileErr.Fix = "put { before the first line and } after the last"
+	case strings.Contains(fileErr.Cause, "after the end") && hasSecondObject(trimmed):
+		fileErr.Cause = "not valid JSON: a second object follows the first"
+		fileErr.Fix = "move its servers into the first one"
+	}
 }
 
-// blankLiberties turns comments and trailing commas into spaces, so that the
+// hasSecondObject reports whether an object follows the value that source starts with.
+func hasSecondObject(source string) bool {
+	raw := gjson.Parse(source).Raw // for an object, this runs to the end of source
+	first := gjson.Get("["+raw, "0").Raw
+	rest := strings.TrimLeft(strings.TrimPrefix(raw, first), ", \t\n")
+	return strings.HasPrefix(rest, "{")
+}
+
+// toStrictJSON turns comments and trailing commas into spaces, so that the
 // lines and columns of what is left are those of the file.
-func blankLiberties(path, source string) (string, liberties, error) {
-	var taken liberties
-	mark := func(line *int, offset int) {
+func toStrictJSON(path, source string) (string, jsonExtensions, error) {
+	var extensions jsonExtensions
+	keepFirst := func(line *int, offset int) {
 		if *line == 0 {
 			*line, _ = textfile.Position(source, offset)
 		}
 	}
 	out := make([]byte, 0, len(source))
-	comma, commaInSource := -1, 0 // the comma that follows the last value, if any
-	var previous byte
+	var previous byte // the first byte of the last token
+	// Where the comma after the last value is. commaInOut is -1 if there is none.
+	commaInOut, commaInSource := -1, 0
 	for i := 0; i < len(source); {
 		c, rest := source[i], source[i:]
 		switch {
 		case c == ' ' || c == '\t' || c == '\n':
-			out, i = append(out, c), i+1
+			out = append(out, c)
+			i++
 			continue
 		case strings.HasPrefix(rest, "//"), strings.HasPrefix(rest, "/*"):
 			length := commentLength(rest)
 			if length < 0 {
-				line, column := textfile.Position(source, i)
-				return "", taken, &textfile.Error{File: path, Line: line, Column: column, Cause: "a comment is never closed", Fix: "end it with */"}
+				return "", extensions, unclosedCommentError(path, source, i)
 			}
-			mark(&taken.comment, i)
-			out, i = appendBlanks(out, rest[:length]), i+length
+			keepFirst(&extensions.commentLine, i)
+			out = appendBlanks(out, rest[:length])
+			i += length
 			continue
-		case comma >= 0 && (c == '}' || c == ']'):
-			mark(&taken.trailingComma, commaInSource)
-			out[comma] = ' '
+		case commaInOut >= 0 && (c == '}' || c == ']'):
+			keepFirst(&extensions.trailingCommaLine, commaInSource)
+			out[commaInOut] = ' '
 		}
-		if comma = -1; c == ',' && !strings.ContainsRune("{[,:", rune(previous)) {
-			comma, commaInSource = len(out), i
+		commaInOut = -1
+		if c == ',' && !strings.ContainsRune("{[,:", rune(previous)) {
+			commaInOut, commaInSource = len(out), i
 		}
 		length := 1
 		if c == '"' {
 			length = stringLength(rest)
 		}
-		out, i, previous = append(out, rest[:length]...), i+length, c
+		out = append(out, rest[:length]...)
+		i += length
+		previous = c
 	}
-	return string(out), taken, nil
+	return string(out), extensions, nil
+}
+
+func unclosedCommentError(path, source string, offset int) error {
+	fileErr := &textfile.Error{File: path, Cause: "a comment is never closed", Fix: "end it with */"}
+	fileErr.Line, fileErr.Column = textfile.Position(source, offset)
+	return fileErr
 }
 
 // commentLength measures the comment that source starts with; -1 if it has no end.
@@ -130,9 +148,14 @@ func appendBlanks(out []byte, comment string) []byte {
 	return out
 }
 
-// jsonNode counts room down for each value, and stops below zero.
-func jsonNode(value gjson.Result, lines lineIndex, level int, room *int) node {
-	n := node{line: lines.lineAt(value.Index)}
+// jsonBuilder builds nodes from valid JSON. It stops once it is past maxValues.
+type jsonBuilder struct {
+	lines  lineIndex
+	values int // seen so far
+}
+
+func (b *jsonBuilder) node(value gjson.Result, depth int) node {
+	n := node{line: b.lines.lineAt(value.Index)}
 	switch value.Type {
 	case gjson.Null:
 		n.kind = null
@@ -143,16 +166,19 @@ func jsonNode(value gjson.Result, lines lineIndex, level int, room *int) node {
 	case gjson.True, gjson.False:
 		n.kind, n.text = boolean, value.Raw
 	default:
-		if n.kind = list; value.IsObject() {
+		n.kind = list
+		if value.IsObject() {
 			n.kind = object
 		}
 		value.ForEach(func(key, item gjson.Result) bool {
-			if *room--; level == deepestLevel || *room < 0 {
+			b.values++
+			if depth == maxJSONDepth || b.values > maxValues {
 				return false
 			}
-			child := jsonNode(item, lines, level+1, room)
+			child := b.node(item, depth+1)
 			if n.kind == object {
-				child.name, child.line = key.Str, lines.lineAt(key.Index)
+				child.name = key.Str
+				child.line = b.lines.lineAt(key.Index)
 			}
 			n.children = append(n.children, child)
 			return true

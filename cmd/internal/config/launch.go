@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcpcall/cmd/internal/clients"
 	"mcpcall/cmd/internal/secret"
 	"mcpcall/cmd/internal/textfile"
 )
@@ -16,7 +17,7 @@ import (
 type Launch struct {
 	Command   []string
 	Env       []string // NAME=VALUE, on top of what is inherited
-	Inherited []string // NAME=VALUE that the client hands down, even in a clean environment
+	Inherited []string // NAME=VALUE that the client passes on, even in a clean environment
 	Unset     []string // the names that are not inherited
 	Dir       string
 
@@ -53,62 +54,93 @@ func (e Entry) Launch(inputs map[string]string) (Launch, error) {
 
 // expander fills in one entry's variables, and keeps the first failure.
 type expander struct {
-	entry        *Entry
-	answers      map[string]string
-	fromEnvFile  []string // NAME=VALUE
-	readsNothing bool     // no {file:path} either
-	secrets      []string
-	err          error
+	entry       *Entry
+	answers     map[string]string
+	fromEnvFile []string // NAME=VALUE
+	skipsFiles  bool     // {file:path} is left empty
+	secrets     []string
+	err         error
 }
 
 func (x *expander) local() Launch {
+	launch := Launch{Unset: x.entry.unset}
+	launch.Dir = x.workingDir()
+	launch.Inherited = x.inherited()
+	launch.Env = x.env()
+	launch.Command = x.command() // after env, which reads the envFile
+	return launch
+}
+
+func (x *expander) workingDir() string {
 	e := x.entry
-	launch := Launch{Unset: e.unset, Dir: within(e.Root, x.value(e.Dir, e.Line, inPath))}
-	if info, err := os.Stat(launch.Dir); e.Dir != "" && (err != nil || !info.IsDir()) {
-		x.fail(e.Line, "its cwd, "+launch.Dir+", is no folder", "a relative cwd starts from "+e.Root)
+	dir := within(e.Root, x.value(e.Dir, e.Line, inPath))
+	if e.Dir == "" {
+		return dir
 	}
-	if e.client.has(setsProjectDir) {
-		launch.Inherited = append(launch.Inherited, projectDirVariable+"="+e.Root)
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		x.fail(e.Line, "its cwd, "+dir+", is no folder", "a relative cwd starts from "+e.Root)
 	}
-	for _, name := range e.forwarded {
+	return dir
+}
+
+func (x *expander) inherited() []string {
+	var assignments []string
+	if name := x.entry.Format().ProjectDirVariable; name != "" {
+		assignments = append(assignments, name+"="+x.entry.Root)
+	}
+	for _, name := range x.entry.forwarded {
 		if value, isSet := os.LookupEnv(name); isSet {
-			launch.Inherited = append(launch.Inherited, name+"="+value)
+			assignments = append(assignments, name+"="+value)
 		}
 	}
+	return assignments
+}
+
+// env returns the variables of the envFile, and then the entry's own.
+func (x *expander) env() []string {
+	e := x.entry
 	if path := x.value(e.EnvFile, e.Line, inPath); path != "" {
 		var err error
-		if x.fromEnvFile, err = textfile.ReadEnv(within(e.Root, path)); err != nil {
-			x.failOn(e.Line, "its envFile", err)
+		x.fromEnvFile, err = textfile.ReadEnv(within(e.Root, path))
+		if err != nil {
+			x.failWithFileError(e.Line, "its envFile", err)
 		}
 	}
-	launch.Env = slices.DeleteFunc(slices.Clone(x.fromEnvFile), func(assignment string) bool {
+	assignments := slices.DeleteFunc(slices.Clone(x.fromEnvFile), func(assignment string) bool {
 		name, _, _ := strings.Cut(assignment, "=")
 		return slices.Contains(e.unset, name)
 	})
 	for _, setting := range e.Env {
 		value := x.value(setting.Value, setting.Line, inValue)
-		if inherited := os.Getenv("PATH"); setting.Name == "PATH" && e.client.has(appendsPath) && inherited != "" {
-			value = inherited + string(os.PathListSeparator) + value
+		if setting.Name == "PATH" && e.Format().AppendsPath && os.Getenv("PATH") != "" {
+			value = os.Getenv("PATH") + string(os.PathListSeparator) + value
 		}
-		launch.Env = append(launch.Env, setting.Name+"="+value)
+		assignments = append(assignments, setting.Name+"="+value)
 	}
+	return assignments
+}
+
+func (x *expander) command() []string {
+	e := x.entry
+	var words []string
 	for i, word := range e.Command {
 		line := e.Line
 		if i < len(e.CommandLines) {
 			line = e.CommandLines[i]
 		}
-		launch.Command = append(launch.Command, x.value(word, line, e.placeOfWord(i)))
+		words = append(words, x.value(word, line, e.placeOfWord(i)))
 	}
-	if len(launch.Command) == 0 || launch.Command[0] == "" {
+	if len(words) == 0 || words[0] == "" {
 		x.fail(e.Line, "its command is empty once expanded", "set the variable that names the program")
 	}
-	return launch
+	return words
 }
 
 func (x *expander) remote() Launch {
 	launch := Launch{URL: strings.TrimSpace(x.value(x.entry.URL, x.entry.URLLine, inValue))}
 	for _, header := range x.entry.Headers {
-		if header.Value = x.value(header.Value, header.Line, inValue); header.Value != "" {
+		header.Value = x.value(header.Value, header.Line, inValue)
+		if header.Value != "" {
 			launch.Headers = append(launch.Headers, header)
 		}
 	}
@@ -121,11 +153,11 @@ func (x *expander) fail(line int, cause, fix string) {
 	}
 }
 
-// failOn reports another file's fault as this entry's.
-func (x *expander) failOn(line int, what string, err error) {
+// failWithFileError reports an error in another file as this entry's.
+func (x *expander) failWithFileError(line int, what string, err error) {
 	fix := ""
-	if fault, ok := errors.AsType[*textfile.Error](err); ok {
-		fix = fault.Fix
+	if fileErr, ok := errors.AsType[*textfile.Error](err); ok {
+		fix = fileErr.Fix
 	}
 	x.fail(line, what+": "+err.Error(), fix)
 }
@@ -145,7 +177,7 @@ func (x *expander) value(written string, line int, where place) string {
 		} else if !isSet {
 			x.failUnset(found, line)
 		}
-		if secret.IsName(found.name) || secret.IsToken(value) || found.isFile || found.form == inputForm && x.entry.inputs[found.name].isHidden {
+		if x.isSecret(found, value) {
 			x.secrets = append(x.secrets, secret.WithoutScheme(value))
 		}
 		x.secrets = append(x.secrets, secret.InURL(value)...)
@@ -156,34 +188,44 @@ func (x *expander) value(written string, line int, where place) string {
 	return out.String() + written[copied:]
 }
 
+func (x *expander) isSecret(found reference, value string) bool {
+	isPassword := found.syntax == clients.InputSyntax && x.entry.inputs[found.name].isPassword
+	return isPassword || found.isFile || secret.IsName(found.name) || secret.IsToken(value)
+}
+
+// expands reports whether mcpcall fills in a variable, rather than pass it on as it is.
 func (x *expander) expands(found reference, where place) bool {
-	isChilds := func(assignment string) bool { return strings.HasPrefix(assignment, found.name+"=") }
-	switch {
-	case found.form&(everywhere|x.entry.client.expands) == 0, found.form == tildeForm && where == inValue:
+	if !found.syntax.In(alwaysExpanded|x.entry.Format().Expands) || found.isLiteralTilde(where) {
 		return false
-	case found.form == plainForm && where == inArgument && !found.hasFallback && slices.ContainsFunc(x.fromEnvFile, isChilds):
+	}
+	childCanExpand := found.syntax == clients.PlainSyntax && where == inArgument && !found.hasFallback
+	if childCanExpand && x.isInEnvFile(found.name) {
 		return false
 	}
 	return !x.entry.leavesToChild(found, where)
 }
 
-const projectDirVariable = "CLAUDE_PROJECT_DIR"
+func (x *expander) isInEnvFile(name string) bool {
+	return slices.ContainsFunc(x.fromEnvFile, func(assignment string) bool {
+		return strings.HasPrefix(assignment, name+"=")
+	})
+}
 
 func (x *expander) lookUp(found reference, line int) (value string, isSet bool) {
 	switch {
 	case found.isFile:
 		return x.readFile(found.name, line), true
-	case found.form == foreignForm:
+	case found.syntax == clients.EditorOnlySyntax:
 		return "", false
-	case found.form == inputForm:
+	case found.syntax == clients.InputSyntax:
 		if answer, given := x.answers[found.name]; given {
 			return answer, true
 		}
 		declared := x.entry.inputs[found.name]
 		return declared.fallback, declared.hasFallback
-	case found.form == editorForm || found.form == tildeForm:
+	case found.syntax == clients.EditorSyntax || found.syntax == clients.TildeSyntax:
 		return x.editorValue(found.name)
-	case found.name == projectDirVariable && x.entry.client.has(setsProjectDir):
+	case found.name == x.entry.Format().ProjectDirVariable: // a name is never empty
 		return x.entry.Root, true
 	}
 	return os.LookupEnv(found.name)
@@ -204,30 +246,36 @@ func (x *expander) editorValue(name string) (string, bool) {
 
 // readFile returns what {file:path} stands for. The path starts from the config's folder.
 func (x *expander) readFile(path string, line int) string {
-	const largestValue = 1 << 20
-	if x.readsNothing {
+	const maxValueBytes = 1 << 20
+	if x.skipsFiles {
 		return ""
 	}
 	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
 		home, _ := x.editorValue("userHome")
 		path = filepath.Join(cmp.Or(home, "~"), rest)
 	}
-	content, err := textfile.Read(within(filepath.Dir(x.entry.File), path), largestValue)
+	content, err := textfile.Read(within(filepath.Dir(x.entry.File), path), maxValueBytes)
 	if err != nil {
-		x.failOn(line, "a file that it names", err)
+		x.failWithFileError(line, "a file that it names", err)
 	}
 	return strings.TrimSpace(content)
 }
 
 func (x *expander) failUnset(found reference, line int) {
-	switch found.form {
-	case inputForm:
-		x.fail(line, "it needs the input "+found.name, "give it with --var "+found.name+"=VALUE")
-	case foreignForm:
-		x.fail(line, "only an editor can fill in ${"+found.name+"}", "write the value out, or use an environment variable")
-	case editorForm, tildeForm:
-		x.fail(line, "the home folder is not known", "set HOME")
+	var cause, fix string
+	switch found.syntax {
+	case clients.InputSyntax:
+		cause = "it needs the input " + found.name
+		fix = "give it with --var " + found.name + "=VALUE"
+	case clients.EditorOnlySyntax:
+		cause = "only an editor can fill in ${" + found.name + "}"
+		fix = "write the value out, or use an environment variable"
+	case clients.EditorSyntax, clients.TildeSyntax:
+		cause = "the home folder is not known"
+		fix = "set HOME"
 	default:
-		x.fail(line, "the variable "+found.name+" is not set", "set "+found.name+" in the environment that mcpcall runs in")
+		cause = "the variable " + found.name + " is not set"
+		fix = "set " + found.name + " in the environment that mcpcall runs in"
 	}
+	x.fail(line, cause, fix)
 }

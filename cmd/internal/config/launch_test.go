@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"mcpcall/cmd/internal/clients"
 )
 
 func launch(t *testing.T, path, fields string) Launch {
@@ -60,7 +62,7 @@ func TestLaunchFailures(t *testing.T) {
 		`"command": "x", "args": ["${file:missing}"]`:           "a file that it names: missing",
 	} {
 		_, err := readEntry(t, "mcp.json", fields).Launch(nil)
-		wantFault(t, err, want)
+		wantFileError(t, err, want)
 	}
 }
 
@@ -134,8 +136,8 @@ func FuzzExpand(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, written string) {
 		const answer = "${input:outer}$A{env:A}"
-		entry := Entry{client: client{name: "all", expands: ^forms(0)}}
-		x := expander{entry: &entry, answers: map[string]string{"outer": answer}, readsNothing: true}
+		entry := Entry{format: &clients.Format{ClientName: "all", Expands: ^clients.Syntax(0)}}
+		x := expander{entry: &entry, answers: map[string]string{"outer": answer}, skipsFiles: true}
 		expanded := x.value(written, 1, inValue)
 		if !strings.ContainsAny(written, "${%") && (expanded != written || x.err != nil) {
 			t.Errorf("plain text became %q, %v", expanded, x.err)

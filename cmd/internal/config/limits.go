@@ -7,27 +7,25 @@ import (
 )
 
 const (
-	// largestFile is generous because Claude Code keeps its history in its user file.
-	largestFile = 64 << 20
-	// largestTOML is less, since its parser holds all of an expression at once.
-	largestTOML = 2 << 20
-	maxTOMLKeys = 1000 // on the way to one value
+	// maxFileBytes is generous because Claude Code keeps its history in its user file.
+	maxFileBytes = 64 << 20
+	// maxTOMLBytes is less, since the parser holds all of an expression at once.
+	maxTOMLBytes = 2 << 20
+	maxTOMLDepth = 1000 // keys on the way to one value
+	// maxJSONDepth is as far down as any client keeps something that matters.
+	maxJSONDepth = 7
 
-	maxValues      = 1_000_000 // in a file, down to deepestLevel
+	maxValues      = 1_000_000 // in a file, down to maxJSONDepth
 	maxServers     = 10_000
 	maxEntryValues = 10_000
 	maxNotes       = 100 // on one entry
 )
 
-func pastLimit(path string, line, limit int, what string) error {
-	return &textfile.Error{File: path, Line: line, Cause: fmt.Sprintf("past the limit of %d %s", limit, what), Fix: "check that this is the right file, or split it"}
-}
-
-// size counts the values within n.
-func (n node) size() int {
-	count := len(n.children)
-	for _, child := range n.children {
-		count += child.size()
+func limitError(path string, line, limit int, what string) error {
+	return &textfile.Error{
+		File:  path,
+		Line:  line,
+		Cause: fmt.Sprintf("past the limit of %d %s", limit, what),
+		Fix:   "check that this is the right file, or split it",
 	}
-	return count
 }

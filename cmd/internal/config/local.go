@@ -8,23 +8,27 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode"
-
-	"mcpcall/cmd/internal/wordlist"
 )
 
+const fixMoveToArgs = `keep the program in "command", and move the rest to "args"`
+
+// readLocal reads an entry that starts a program.
 func (e *Entry) readLocal(server, command node) {
-	args, env := server.get("args"), e.field(server, "env", "environment")
+	args := server.get("args")
+	env := e.field(server, "env", "environment")
 	if command.kind == object { // Zed's older form
 		if command.get("env").isSet() {
 			env = command.get("env")
 		}
-		command, args = command.get("path"), command.get("args")
+		args = command.get("args")
+		command = command.get("path")
 	}
 	e.Env, e.unset = e.settings(env)
 	for _, name := range e.field(server, "env_vars").children {
 		e.forwarded = append(e.forwarded, cmp.Or(name.text, name.get("name").text))
 	}
-	dir, envFile := e.textField(server, "cwd"), e.textField(server, "envFile")
+	dir := e.textField(server, "cwd")
+	envFile := e.textField(server, "envFile")
 	if dir.isSet() {
 		e.Dir = e.scalar(dir, "cwd")
 	}
@@ -35,8 +39,10 @@ func (e *Entry) readLocal(server, command node) {
 
 	for i, word := range e.Command {
 		e.noteVariables(word, e.CommandLines[i], e.placeOfWord(i))
-		if e.client.has(startsAnywhere) && (strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../")) {
-			e.note(e.CommandLines[i], e.Client+" starts servers in no fixed folder, so a relative path may not be found", "write the whole path")
+		isRelative := strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../")
+		if isRelative && e.Format().StartsInAnyFolder {
+			message := e.Client + " starts servers in no fixed folder, so a relative path may not be found"
+			e.note(e.CommandLines[i], message, "write the whole path")
 		}
 	}
 	for _, setting := range e.Env {
@@ -48,12 +54,13 @@ func (e *Entry) readLocal(server, command node) {
 
 func (e *Entry) readCommand(command, args node) {
 	add := func(word string, line int) {
-		e.Command, e.CommandLines = append(e.Command, word), append(e.CommandLines, line)
+		e.Command = append(e.Command, word)
+		e.CommandLines = append(e.CommandLines, line)
 	}
 	switch command.kind {
 	case list:
-		if e.Client != "" && e.Client != "OpenCode" {
-			e.note(command.line, e.Client+" refuses a list as the command", `keep the program in "command", and move the rest to "args"`)
+		if e.Format().HasClient() && !e.Format().TakesCommandList {
+			e.note(command.line, e.Client+" refuses a list as the command", fixMoveToArgs)
 		}
 		for _, word := range command.children {
 			add(e.scalar(word, "a word of command"), word.line)
@@ -64,10 +71,12 @@ func (e *Entry) readCommand(command, args node) {
 		}
 	}
 	if len(e.Command) == 0 || e.Command[0] == "" {
-		e.fail(max(command.line, e.Line), "its command names no program", `write the program's name or path in double quotes`)
+		const fix = "write the program's name or path in double quotes"
+		e.fail(max(command.line, e.Line), "its command names no program", fix)
 	}
 	if args.isSet() && args.kind != list {
-		e.fail(args.line, fmt.Sprintf("args is %s, where a list belongs", args.kind), `write each argument apart, as in ["-y", "package"]`)
+		cause := fmt.Sprintf("args is %s, where a list belongs", args.kind)
+		e.fail(args.line, cause, `write each argument apart, as in ["-y", "package"]`)
 		return
 	}
 	for _, word := range args.children {
@@ -81,24 +90,28 @@ func (e *Entry) readCommand(command, args node) {
 func (e *Entry) commandWords(command node, hasArgs bool) []string {
 	whole := e.scalar(command, "command")
 	words, balanced := splitWords(whole)
+	startsUnquoted := len(words) > 0 && strings.HasPrefix(whole, words[0])
+	startsWithPath := startsUnquoted && strings.ContainsAny(words[0], `/\`)
 	switch {
 	case len(words) == 1 && words[0] == whole, e.isProgram(whole):
 		return []string{whole}
-	case hasArgs && len(words) > 0 && strings.HasPrefix(whole, words[0]) && strings.ContainsAny(words[0], `/\`):
+	case hasArgs && startsWithPath:
 		return []string{whole}
 	case !balanced:
-		e.fail(command.line, "the quotes in its command do not pair up", `keep the program in "command", and move the rest to "args"`)
-	case !e.client.has(splitsCommand):
-		e.note(command.line, e.Client+" takes the whole command, with its spaces and quotes, for a program's name", `keep the program in "command", and move the rest to "args"`)
+		e.fail(command.line, "the quotes in its command do not pair up", fixMoveToArgs)
+	case !e.Format().SplitsCommand:
+		message := e.Client + " takes the whole command, with its spaces and quotes, for a program's name"
+		e.note(command.line, message, fixMoveToArgs)
 	}
 	return words
 }
 
 func (e *Entry) isProgram(command string) bool {
-	x := expander{entry: e, readsNothing: true}
+	x := expander{entry: e, skipsFiles: true}
 	path := x.value(command, e.Line, inPath)
 	if filepath.Base(path) != path {
-		path = within(within(e.Root, x.value(e.Dir, e.Line, inPath)), path)
+		dir := within(e.Root, x.value(e.Dir, e.Line, inPath))
+		path = within(dir, path)
 		if info, err := os.Stat(path); err == nil {
 			return !info.IsDir()
 		}
@@ -126,14 +139,21 @@ func splitWords(line string) (words []string, balanced bool) {
 		case r == quote && quote != 0:
 			quote = 0
 		case quote == 0 && (r == '"' || r == '\''):
-			quote, inWord = r, true
+			quote = r
+			inWord = true
 		case quote == 0 && !inVariable && unicode.IsSpace(r):
 			if inWord {
-				words, inWord = append(words, word.String()), false
+				words = append(words, word.String())
 				word.Reset()
+				inWord = false
 			}
 		default:
-			inWord, inVariable = true, r == '{' && previous == '$' || inVariable && r != '}'
+			inWord = true
+			if previous == '$' && r == '{' {
+				inVariable = true
+			} else if r == '}' {
+				inVariable = false
+			}
 			word.WriteRune(r)
 		}
 		previous = r
@@ -144,18 +164,20 @@ func splitWords(line string) (words []string, balanced bool) {
 	return words, quote == 0
 }
 
-// placeOfWord tells the words of a command that another program will expand.
+// placeOfWord returns the place of a command's word, which decides who expands it.
 func (e *Entry) placeOfWord(i int) place {
 	if i == 0 {
 		return inPath
 	}
 	program := strings.TrimSuffix(strings.ToLower(filepath.Base(e.Command[0])), ".exe")
-	before := e.Command[i-1]
-	switch {
-	case wordlist.Has("sh bash zsh dash", program) && strings.HasPrefix(before, "-") && strings.HasSuffix(before, "c"):
+	switch program {
+	case "ssh", "wsl":
 		return inScript
-	case program == "ssh" || program == "wsl":
-		return inScript
+	case "sh", "bash", "zsh", "dash":
+		before := e.Command[i-1]
+		if strings.HasPrefix(before, "-") && strings.HasSuffix(before, "c") { // -c, -lc
+			return inScript
+		}
 	}
 	return inArgument
 }

@@ -1,15 +1,16 @@
 package config
 
 import (
-	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
+
+	"mcpcall/cmd/internal/clients"
 )
 
 // Merge returns one entry for each name, sorted by name. Of equal definitions
-// it keeps the first. Where they differ, its
-// Err names both places.
+// it keeps the first. Where they differ, its Err names both places.
 func Merge(entries []Entry) []Entry {
 	sorted := slices.Clone(entries)
 	slices.SortStableFunc(sorted, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
@@ -57,35 +58,43 @@ func Same(a, b Entry) bool {
 	return sameTransport && sameFolder && slices.Equal(a.definition(), b.definition())
 }
 
+// definition returns the parts of the entry that Same compares, in one spelling.
 func (e Entry) definition() []string {
 	var settings []string
 	for _, setting := range e.Env {
-		settings = append(settings, "env "+setting.Name+"="+respell(setting.Value))
+		settings = append(settings, "env "+setting.Name+"="+normalizeVariables(setting.Value))
 	}
 	for _, header := range e.Headers {
-		settings = append(settings, "header "+strings.ToLower(header.Name)+"="+respell(header.Value))
+		name := strings.ToLower(header.Name)
+		settings = append(settings, "header "+name+"="+normalizeVariables(header.Value))
 	}
 	for _, name := range e.unset {
 		settings = append(settings, "unset "+name)
 	}
 	slices.Sort(settings)
-	dir := respell(e.Dir)
+	dir := normalizeVariables(e.Dir)
 	if dir == "." || dir == "${workspaceFolder}" {
 		dir = ""
 	}
-	parts := []string{respell(e.URL), dir, respell(e.EnvFile), fmt.Sprint(len(e.Command))}
+	parts := []string{
+		normalizeVariables(e.URL),
+		dir,
+		normalizeVariables(e.EnvFile),
+		strconv.Itoa(len(e.Command)),
+	}
 	for _, word := range e.Command {
-		parts = append(parts, respell(word))
+		parts = append(parts, normalizeVariables(word))
 	}
 	return append(parts, settings...)
 }
 
-// respell writes each environment variable as ${NAME}.
-func respell(value string) string {
+// normalizeVariables writes each environment variable as ${NAME}.
+func normalizeVariables(value string) string {
+	const otherSpellings = clients.EnvSyntax | clients.BraceSyntax | clients.BareSyntax
 	var out strings.Builder
 	copied := 0
 	for found := range references(value) {
-		if found.isFile || found.hasFallback || found.form&(envForm|braceForm|bareForm) == 0 {
+		if found.isFile || found.hasFallback || !found.syntax.In(otherSpellings) {
 			continue
 		}
 		out.WriteString(value[copied:found.start] + "${" + found.name + "}")
@@ -101,7 +110,7 @@ func (e Entry) needsRoot() bool {
 		words = append(words, setting.Value)
 	}
 	return slices.ContainsFunc(words, func(word string) bool {
-		if strings.Contains(word, "${workspace") || strings.Contains(word, projectDirVariable) {
+		if strings.Contains(word, "${workspace") || clients.MentionsProjectDir(word) {
 			return true
 		}
 		path := within(e.Root, word)

@@ -48,6 +48,22 @@ func (n node) isSet() bool { return n.kind != absent && n.kind != null }
 
 func (n node) isScalar() bool { return n.kind == text || n.kind == number || n.kind == boolean }
 
+// canHoldMembers reports whether n is an object, or says that there is nothing: it is
+// absent, null or an empty list.
+func (n node) canHoldMembers() bool {
+	isEmptyList := n.kind == list && len(n.children) == 0
+	return n.kind == object || !n.isSet() || isEmptyList
+}
+
+// size counts the values within n.
+func (n node) size() int {
+	count := len(n.children)
+	for _, child := range n.children {
+		count += child.size()
+	}
+	return count
+}
+
 // lineIndex holds the offset of each newline, so that finding a line does not
 // count from the top.
 type lineIndex []int

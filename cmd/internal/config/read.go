@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcpcall/cmd/internal/clients"
 	"mcpcall/cmd/internal/textfile"
 )
 
@@ -25,11 +26,7 @@ func Read(path string) (File, error) {
 	if err == nil {
 		err = r.collect(top)
 	}
-	// A fault among an editor's other settings is none of our business.
-	if lower := strings.ToLower(source); err != nil && r.client.has(sharedFile) && !strings.Contains(lower, "mcp") && !strings.Contains(lower, "servers") {
-		err = nil
-	}
-	if err != nil {
+	if err != nil && !r.isOnlyOtherSettings(source) {
 		return File{Path: path}, err
 	}
 	slices.SortStableFunc(r.Notes, byLine)
@@ -38,6 +35,7 @@ func Read(path string) (File, error) {
 
 func byLine(a, b Note) int { return a.Line - b.Line }
 
+// fileReader fills in one File.
 type fileReader struct {
 	File
 	origin
@@ -45,7 +43,17 @@ type fileReader struct {
 }
 
 func (r *fileReader) note(line int, message, fix string) {
-	r.Notes = append(r.Notes, Note{line, message, fix})
+	r.Notes = append(r.Notes, Note{Line: line, Message: message, Fix: fix})
+}
+
+// isOnlyOtherSettings reports whether source is a settings file with no sign of a
+// server. An error in such a file is not mcpcall's to report.
+func (r *fileReader) isOnlyOtherSettings(source string) bool {
+	if !r.format.IsSettingsFile {
+		return false
+	}
+	lower := strings.ToLower(source)
+	return !strings.Contains(lower, "mcp") && !strings.Contains(lower, "servers")
 }
 
 func (r *fileReader) load() (string, error) {
@@ -54,84 +62,132 @@ func (r *fileReader) load() (string, error) {
 		return "", textfile.SystemError(r.Path, err)
 	}
 	defer file.Close() //nolint:errcheck // it was only read
-	start := make([]byte, 3)
-	length, _ := io.ReadFull(file, start) // a failure comes again below
+	start := make([]byte, len(byteOrderMark))
+	length, _ := io.ReadFull(file, start) // the next read fails again, and reports it
 	start = start[:length]
-	source, err := textfile.ReadFrom(r.Path, io.MultiReader(bytes.NewReader(start), file), largestFile)
-	isUTF16 := bytes.IndexByte(start, 0) >= 0 || length > 0 && start[0] >= 0xfe
-	if isUTF16 && r.client.name != "" {
-		r.note(1, "the file is UTF-16, and "+r.client.name+" expects UTF-8", "save it as UTF-8")
-	} else if string(start) == "\ufeff" && r.client.has(refusesMark) {
-		r.note(1, r.client.name+" refuses a file that starts with a byte order mark", "save it as UTF-8 without BOM")
-	}
+	r.noteEncoding(start)
+	whole := io.MultiReader(bytes.NewReader(start), file)
+	source, err := textfile.ReadFrom(r.Path, whole, maxFileBytes)
 	return textfile.UnixLines(source), err
 }
 
+const byteOrderMark = "\ufeff"
+
+// noteEncoding notes an encoding that the client refuses, given the file's first bytes.
+func (r *fileReader) noteEncoding(start []byte) {
+	client := r.format.ClientName
+	hasUTF16Mark := len(start) > 0 && start[0] >= 0xfe
+	isUTF16 := hasUTF16Mark || bytes.IndexByte(start, 0) >= 0
+	switch {
+	case isUTF16 && r.format.HasClient():
+		r.note(1, "the file is UTF-16, and "+client+" expects UTF-8", "save it as UTF-8")
+	case string(start) == byteOrderMark && r.format.RefusesByteOrderMark:
+		message := client + " refuses a file that starts with a byte order mark"
+		r.note(1, message, "save it as UTF-8 without BOM")
+	}
+}
+
 func (r *fileReader) parse(source string) (node, error) {
-	extension := strings.ToLower(filepath.Ext(r.Path))
-	if extension == ".toml" || !strings.HasPrefix(extension, ".json") && strings.Contains("\n"+source, "\n[mcp_servers") {
+	if isTOML(r.Path, source) {
 		return parseTOML(r.Path, source)
 	}
-	top, taken, err := parseJSON(r.Path, source)
-	if taken.comment > 0 && r.client.has(refusesComments) {
-		r.note(taken.comment, r.client.name+" refuses a file with comments", "remove them")
+	top, extensions, err := parseJSON(r.Path, source)
+	client := r.format.ClientName
+	if extensions.commentLine > 0 && r.format.RefusesComments {
+		r.note(extensions.commentLine, client+" refuses a file with comments", "remove them")
 	}
-	if taken.trailingComma > 0 && r.client.has(refusesTrailingCommas) {
-		r.note(taken.trailingComma, r.client.name+" refuses a comma after the last item", "remove that comma")
+	if extensions.trailingCommaLine > 0 && r.format.RefusesTrailingCommas {
+		message := client + " refuses a comma after the last item"
+		r.note(extensions.trailingCommaLine, message, "remove that comma")
 	}
 	return top, err
+}
+
+// isTOML goes by the file's extension, and by its content where that says nothing.
+func isTOML(path, source string) bool {
+	extension := strings.ToLower(filepath.Ext(path))
+	if strings.HasPrefix(extension, ".json") {
+		return false
+	}
+	return extension == ".toml" || strings.Contains("\n"+source, "\n[mcp_servers")
 }
 
 // collect finds the servers wherever any client would, and notes those that
 // the file's own would miss.
 func (r *fileReader) collect(top node) error {
 	if top.kind != object || isServer(top) {
-		return &textfile.Error{File: r.Path, Line: top.line, Cause: "expected an object that holds servers by name", Fix: r.shapeFix()}
+		return r.shapeError(top.line, "expected an object that holds servers by name")
 	}
 	r.readInputs(top)
-	lastList := map[string]int{}
-	for _, member := range unfoldSettings(top.children) {
-		owner, isList := r.ownerOfKey(member.name)
-		isOwn := member.name == r.client.key
+	lineOfList := map[string]int{}
+	for _, member := range flattenMCPServers(top.children) {
+		owner := r.ownerOfKey(member.name)
 		switch {
-		case isList && (isOwn || holdsServers(member) || r.client.name == "" && owner.key != "mcp"):
-			if member.kind != object && member.kind != null && (member.kind != list || len(member.children) > 0) {
-				return &textfile.Error{File: r.Path, Line: member.line, Cause: fmt.Sprintf("%s is %s, where servers by name belong", member.name, member.kind), Fix: r.shapeFix()}
+		case owner != nil && r.isServerList(member, owner):
+			if !member.canHoldMembers() {
+				cause := fmt.Sprintf("%s is %s, where servers by name belong", member.name, member.kind)
+				return r.shapeError(member.line, cause)
 			}
-			if earlier := lastList[member.name]; earlier > 0 {
-				r.note(earlier, fmt.Sprintf("%q comes again on line %d, and clients read only the last", member.name, member.line), "join the two")
-			} else if r.client.name != "" && !isOwn || member.name != owner.key {
-				r.note(member.line, fmt.Sprintf("%s for servers under %q, not %q", r.clientLooks(), r.client.key, member.name), "rename it")
-			}
-			lastList[member.name] = member.line
+			r.noteListKey(member, owner, lineOfList[member.name])
+			lineOfList[member.name] = member.line
 			r.addEntries(member.members(), owner)
-		case isServer(member) && !r.client.has(sharedFile) && filepath.Base(r.Path) != claudeUserFile:
-			r.note(member.line, fmt.Sprintf("server %s stands outside %q, where %s", member.name, r.client.key, r.clientLooks()), "move it inside")
-			r.addEntries([]node{member}, r.client)
+		case isServer(member) && r.format.HoldsOnlyServers(filepath.Base(r.Path)):
+			message := fmt.Sprintf("server %s stands outside %q, where %s looks",
+				member.name, r.format.ServersKey, r.clientName())
+			r.note(member.line, message, "move it inside")
+			r.addEntries([]node{member}, r.format)
 		}
 	}
 	r.applyProjectSection(top)
 	if len(r.Entries) > maxServers {
-		return pastLimit(r.Path, r.Entries[maxServers].Line, maxServers, "servers")
+		return limitError(r.Path, r.Entries[maxServers].Line, maxServers, "servers")
 	}
-	r.applyEnablement()
+	r.applySwitchFile()
 	return nil
 }
 
-func (r *fileReader) clientLooks() string { return cmp.Or(r.client.name, "a client") + " looks" }
-
-func (r *fileReader) shapeFix() string {
-	if r.client.key == "mcp_servers" {
-		return `write [mcp_servers.NAME], and below it command = "..."`
+// isServerList reports whether member, which has owner's key, is meant to list servers.
+func (r *fileReader) isServerList(member node, owner *clients.Format) bool {
+	if member.name == r.format.ServersKey || holdsServers(member) {
+		return true
 	}
-	return fmt.Sprintf(`write {%q: {"NAME": {"command": "..."}}}`, r.client.key)
+	return !r.format.HasClient() && !owner.KeyIsAmbiguous
 }
 
-// unfoldSettings gives "mcp": {"servers": ...} its other spelling, "mcp.servers".
-func unfoldSettings(members []node) []node {
+// noteListKey notes a list of servers that its client would not read. earlierLine is
+// that of the last list with the same key, or 0.
+func (r *fileReader) noteListKey(servers node, owner *clients.Format, earlierLine int) {
+	isAnotherClients := r.format.HasClient() && servers.name != r.format.ServersKey
+	isMisspelled := servers.name != owner.ServersKey
+	switch {
+	case earlierLine > 0:
+		message := fmt.Sprintf("%q comes again on line %d, and clients read only the last",
+			servers.name, servers.line)
+		r.note(earlierLine, message, "join the two")
+	case isAnotherClients || isMisspelled:
+		message := fmt.Sprintf("%s looks for servers under %q, not %q",
+			r.clientName(), r.format.ServersKey, servers.name)
+		r.note(servers.line, message, "rename it")
+	}
+}
+
+func (r *fileReader) clientName() string { return cmp.Or(r.format.ClientName, "a client") }
+
+// shapeError returns an error whose fix shows what the file should look like.
+func (r *fileReader) shapeError(line int, cause string) error {
+	fix := fmt.Sprintf(`write {%q: {"NAME": {"command": "..."}}}`, r.format.ServersKey)
+	if r.format.IsTOML {
+		fix = fmt.Sprintf(`write [%s.NAME], and below it command = "..."`, r.format.ServersKey)
+	}
+	return &textfile.Error{File: r.Path, Line: line, Cause: cause, Fix: fix}
+}
+
+// flattenMCPServers gives "mcp": {"servers": ...} its other spelling, "mcp.servers".
+func flattenMCPServers(members []node) []node {
 	members = slices.Clone(members)
 	for i, member := range members {
-		if servers := member.get("servers"); member.name == "mcp" && servers.isSet() && !isServer(servers) {
+		servers := member.get("servers")
+		if member.name == "mcp" && servers.isSet() && !isServer(servers) {
 			servers.name = "mcp.servers"
 			members[i] = servers
 		}
@@ -139,18 +195,28 @@ func unfoldSettings(members []node) []node {
 	return members
 }
 
-// ownerOfKey returns the client whose list of servers has that name, however
-// it is spelled.
-func (r *fileReader) ownerOfKey(name string) (client, bool) {
-	if !strings.HasSuffix(fold(name), "servers") && !strings.HasPrefix(fold(name), "mcp") {
-		return client{}, false
+// ownerOfKey returns the format whose list of servers has that name, however it is
+// spelled. It returns nil if there is none.
+func (r *fileReader) ownerOfKey(name string) *clients.Format {
+	if name == r.format.ServersKey {
+		return r.format
 	}
-	table := append([]client{r.client, anyClient()}, clients()...)
-	i := slices.IndexFunc(table, func(c client) bool { return c.key == name })
-	if i < 0 {
-		i = slices.IndexFunc(table, func(c client) bool { return fold(c.key) == fold(name) || fold(c.key) == fold(name)+"s" })
+	folded := fold(name)
+	if !strings.HasSuffix(folded, "servers") && !strings.HasPrefix(folded, "mcp") {
+		return nil
 	}
-	return table[max(i, 0)], i >= 0
+	formats := append([]clients.Format{*r.format, clients.Generic()}, clients.Formats()...)
+	for i := range formats {
+		if formats[i].ServersKey == name {
+			return &formats[i]
+		}
+	}
+	for i := range formats {
+		if key := fold(formats[i].ServersKey); key == folded || key == folded+"s" {
+			return &formats[i]
+		}
+	}
+	return nil
 }
 
 // fold removes the differences between snake_case, kebab-case and camelCase.
@@ -165,49 +231,66 @@ func fold(name string) string {
 
 func isServer(n node) bool {
 	command := n.get("command")
-	return command.kind == text || command.kind == list || command.get("path").kind == text ||
-		n.get("url").kind == text || n.get("serverUrl").kind == text || n.get("httpUrl").kind == text
+	if command.kind == text || command.kind == list || command.get("path").kind == text {
+		return true
+	}
+	return n.get("url").kind == text || n.get("serverUrl").kind == text || n.get("httpUrl").kind == text
 }
 
 func holdsServers(n node) bool { return slices.ContainsFunc(n.children, isServer) }
 
-func (r *fileReader) addEntries(servers []node, owner client) {
-	c := r.client
-	if c.name == "" && owner.name != "" {
+// addEntries reads servers that stand under owner's key.
+func (r *fileReader) addEntries(servers []node, owner *clients.Format) {
+	format := r.format
+	if !format.HasClient() && owner.HasClient() {
 		// A key suggests the client's syntax, but is too little to warn in its name.
-		c.expands |= owner.expands
-		c.quirks |= owner.quirks & (httpFallsBack | appendsPath)
+		format = format.WithSyntaxOf(owner)
 	}
 	for _, server := range servers {
 		if len(r.Entries) > maxServers {
 			return // collect refuses the file
 		}
-		if server.kind != object && isRemark(server.name) {
+		if server.kind != object && isCommentKey(server.name) {
 			continue
 		}
-		entry := Entry{Name: server.name, File: r.Path, Client: c.name, Line: server.line, User: r.user, Root: r.root, client: c, inputs: r.inputs}
+		entry := Entry{
+			Name:   server.name,
+			File:   r.Path,
+			Client: format.ClientName,
+			Line:   server.line,
+			User:   r.user,
+			Root:   r.root,
+			format: format,
+			inputs: r.inputs,
+		}
 		entry.read(server)
 		r.Entries = append(r.Entries, entry)
 	}
 }
 
-// isRemark knows the names under which people hide comments in strict JSON.
-func isRemark(name string) bool {
+// isCommentKey reports whether people use name to put a comment in strict JSON.
+func isCommentKey(name string) bool {
 	return strings.IndexAny(name, "/_#$") == 0 || name == "comment"
 }
 
 func (r *fileReader) readInputs(top node) {
 	r.inputs = map[string]input{}
-	for _, item := range slices.Concat(top.get("inputs").children, top.get("mcp.inputs").children, top.get("mcp").get("inputs").children) {
-		fallback := item.get("default")
-		r.inputs[item.get("id").text] = input{fallback.text, fallback.isScalar(), item.get("password").text == "true"}
+	lists := []node{top.get("inputs"), top.get("mcp.inputs"), top.get("mcp").get("inputs")}
+	for _, inputs := range lists {
+		for _, item := range inputs.children {
+			fallback := item.get("default")
+			r.inputs[item.get("id").text] = input{
+				fallback:    fallback.text,
+				hasFallback: fallback.isScalar(),
+				isPassword:  item.get("password").text == "true",
+			}
+		}
 	}
 }
 
-const claudeUserFile = ".claude.json"
-
-// applyProjectSection reads what Claude Code's user file says of the current
-// folder: servers that replace those at the top, and off switches.
+// applyProjectSection reads what a file says of the current folder under "projects":
+// servers that replace those at the top, and off switches. Claude Code's user file
+// has such a section.
 func (r *fileReader) applyProjectSection(top node) {
 	projects := top.get("projects").members()
 	if len(projects) == 0 {
@@ -220,38 +303,40 @@ func (r *fileReader) applyProjectSection(top node) {
 			continue
 		}
 		servers := project.get("mcpServers")
-		r.Entries = slices.DeleteFunc(r.Entries, func(e Entry) bool { return servers.get(e.Name).isSet() })
-		r.addEntries(servers.members(), r.client)
-		for _, name := range project.get("disabledMcpServers").children {
-			r.switchOff(func(e Entry) bool { return e.Name == name.text })
+		isReplaced := func(e Entry) bool { return servers.get(e.Name).isSet() }
+		r.Entries = slices.DeleteFunc(r.Entries, isReplaced)
+		r.addEntries(servers.members(), r.format)
+		for _, disabled := range project.get("disabledMcpServers").children {
+			r.switchOff(func(name string) bool { return name == disabled.text })
 		}
 	}
 }
 
-// applyEnablement reads the off switches that Gemini CLI keeps beside its settings.
-func (r *fileReader) applyEnablement() {
-	if r.client.name != "Gemini CLI" {
+// applySwitchFile reads the off switches that a client keeps beside its config.
+func (r *fileReader) applySwitchFile() {
+	if r.format.SwitchFile == "" {
 		return
 	}
-	path := filepath.Join(filepath.Dir(r.Path), "mcp-server-enablement.json")
+	path := filepath.Join(filepath.Dir(r.Path), r.format.SwitchFile)
 	if !isPresent(path) {
 		return
 	}
 	var switches node
-	source, err := textfile.Read(path, largestFile)
+	source, err := textfile.Read(path, maxFileBytes)
 	if err == nil {
 		switches, _, err = parseJSON(path, textfile.UnixLines(source))
 	}
 	if err != nil {
 		r.note(1, "its off switches cannot be read: "+err.Error(), "mend that file, or delete it")
 	}
-	r.switchOff(func(e Entry) bool {
-		return switches.get(e.Name).get("enabled").text == "false" || switches.get(strings.ToLower(e.Name)).get("enabled").text == "false"
-	})
+	isOff := func(name string) bool { return switches.get(name).get("enabled").text == "false" }
+	r.switchOff(func(name string) bool { return isOff(name) || isOff(strings.ToLower(name)) })
 }
 
-func (r *fileReader) switchOff(isOff func(Entry) bool) {
+func (r *fileReader) switchOff(isOff func(name string) bool) {
 	for i := range r.Entries {
-		r.Entries[i].Disabled = r.Entries[i].Disabled || isOff(r.Entries[i])
+		if isOff(r.Entries[i].Name) {
+			r.Entries[i].Disabled = true
+		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"mcpcall/cmd/internal/clients"
 	"mcpcall/jsonrpc"
 )
 
@@ -134,7 +135,7 @@ func TestUnreadableFiles(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			write(t, c.path, c.content)
 			_, err := Read(c.path)
-			wantFault(t, err, c.want)
+			wantFileError(t, err, c.want)
 		})
 	}
 }
@@ -165,7 +166,7 @@ func TestOneBadEntryLeavesTheOthers(t *testing.T) {
 		`"npx"`: "it is text, where an object belongs",
 	} {
 		file := read(t, "mcp.json", "{\"mcpServers\": {\n\"bad\": "+entry+`, "good": {"command": "y"}}}`)
-		wantFault(t, file.Entries[0].Err, "mcp.json, line 2: server bad: "+want)
+		wantFileError(t, file.Entries[0].Err, "mcp.json, line 2: server bad: "+want)
 		if good := file.Entries[1]; good.Err != nil || summary(good) != "good stdio y" {
 			t.Errorf("beside %s: %s, %v", entry, summary(good), good.Err)
 		}
@@ -249,7 +250,8 @@ func FuzzRead(f *testing.F) {
 	f.Add(`{"mcpServers": {"a": {"command": "x ${A}", "args": [1,], "env": {"B": null}}, /**/ "b": {"url": "u"}}}`, false)
 	f.Add("[mcp_servers.a]\ncommand = 'x'\nenv = {A = [1, [2]]}\n[[b.c]]\n[[b.c]]\nd = 1", true)
 	f.Fuzz(func(t *testing.T, content string, isTOML bool) {
-		r := fileReader{File: File{Path: "a.json"}, origin: origin{client: clients()[0], root: "nowhere"}}
+		from := origin{format: &clients.Formats()[0], root: "nowhere"}
+		r := fileReader{File: File{Path: "a.json"}, origin: from}
 		if isTOML {
 			r.Path = "a.toml"
 		}

@@ -6,159 +6,156 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/pelletier/go-toml/v2/unstable"
-
 	"mcpcall/cmd/internal/textfile"
+	"mcpcall/cmd/internal/tomlwalk"
 )
 
-// tomlReader builds nodes from go-toml's parser, which unlike its decoder
-// gives lines, and numbers as they were typed.
-type tomlReader struct {
-	path   string
-	lines  lineIndex
-	parser unstable.Parser
-}
+// tomlBuilder builds nodes from a TOML file, and refuses keys that are defined twice.
+type tomlBuilder struct{ path string }
 
-// tomlTable is an object under construction.
-type tomlTable struct {
+// tomlNode is a node under construction.
+type tomlNode struct {
 	node
-	defined bool // by a header or a value, not merely on the way to another key
-	repeats bool // a list of [[tables]]
-	keys    int  // on the way to it
-	order   []*tomlTable
-	byName  map[string]*tomlTable
+	isDefined    bool // by a header or a value, not merely on the way to another key
+	isArrayTable bool // a list of [[tables]]
+	depth        int  // the number of keys on the way to it
+	order        []*tomlNode
+	byName       map[string]*tomlNode
 }
 
 func parseTOML(path, source string) (node, error) {
-	if len(source) > largestTOML {
-		return node{}, pastLimit(path, 0, largestTOML>>20, "MiB for TOML")
+	if len(source) > maxTOMLBytes {
+		return node{}, limitError(path, 0, maxTOMLBytes>>20, "MiB for TOML")
 	}
-	r := tomlReader{path: path, lines: indexLines(source)}
-	r.parser.Reset([]byte(source))
-	root := &tomlTable{node: node{kind: object, line: 1}}
-	for current := root; r.parser.NextExpression(); {
-		var err error
-		if expression := r.parser.Expression(); expression.Kind == unstable.KeyValue {
-			err = r.assign(current, expression)
-		} else {
-			current, err = r.define(root, expression)
-		}
-		if err != nil {
-			return node{}, err
-		}
+	root := &tomlNode{node: node{kind: object, line: 1}}
+	err := tomlwalk.Walk(source, root, tomlBuilder{path: path})
+	if syntaxErr, ok := errors.AsType[*tomlwalk.SyntaxError](err); ok {
+		return node{}, explainTOMLError(path, source, syntaxErr)
 	}
-	if err := r.parser.Error(); err != nil {
-		return node{}, r.syntaxError(source, err)
+	if err != nil {
+		return node{}, err
 	}
 	return root.finish(), nil
 }
 
-func (r *tomlReader) syntaxError(source string, err error) error {
-	failure := &textfile.Error{File: r.path, Cause: "not valid TOML: " + err.Error()}
-	syntax, ok := errors.AsType[*unstable.ParserError](err)
-	if !ok {
-		return failure
-	}
+// explainTOMLError names the usual causes of a syntax error in a hand-edited file.
+func explainTOMLError(path, source string, err *tomlwalk.SyntaxError) error {
 	offset := len(source)
-	if len(syntax.Highlight) > 0 {
-		offset = cap(r.parser.Data()) - cap(syntax.Highlight)
+	if err.Offset >= 0 {
+		offset = min(err.Offset, len(source))
 	}
-	failure.Line, failure.Column = textfile.Position(source, offset)
-	rest := source[min(max(offset, 0), len(source)):]
+	fileErr := &textfile.Error{File: path, Cause: err.Error()}
+	fileErr.Line, fileErr.Column = textfile.Position(source, offset)
+
+	rest := source[offset:]
 	// The parser names only the first byte of a character that is not ASCII.
-	switch found, _ := utf8.DecodeRuneInString(rest); {
+	found, _ := utf8.DecodeRuneInString(rest)
+	mentions := func(word string) bool { return strings.Contains(err.Message, word) }
+	switch {
 	case isInvisible(found):
-		failure.Cause, failure.Fix = fmt.Sprintf("not valid TOML: an invisible character (%U)", found), "replace it with a plain space"
+		fileErr.Cause = fmt.Sprintf("not valid TOML: an invisible character (%U)", found)
+		fileErr.Fix = "replace it with a plain space"
 	case strings.ContainsRune("“”„‘’", found):
-		failure.Cause, failure.Fix = "not valid TOML: curly quotes", `retype them as plain quotes (")`
-	case strings.Contains(syntax.Message, "escape"), strings.Contains(syntax.Message, "hex"), strings.Contains(syntax.Message, "unicode"):
-		failure.Cause, failure.Fix = "not valid TOML: a single backslash in a string", `double each backslash, or use single quotes, as in 'C:\Users'`
+		fileErr.Cause = "not valid TOML: curly quotes"
+		fileErr.Fix = `retype them as plain quotes (")`
+	case mentions("escape"), mentions("hex"), mentions("unicode"):
+		fileErr.Cause = "not valid TOML: a single backslash in a string"
+		fileErr.Fix = `double each backslash, or use single quotes, as in 'C:\Users'`
 	case strings.HasPrefix(rest, "<<<<<<<"):
-		failure.Cause, failure.Fix = "not valid TOML: merge conflict markers", "resolve the conflict"
+		fileErr.Cause = "not valid TOML: merge conflict markers"
+		fileErr.Fix = "resolve the conflict"
 	case strings.HasPrefix(rest, "{"), strings.HasPrefix(rest, ":"):
-		failure.Fix = `this file takes TOML, not JSON: [mcp_servers.NAME], and below it command = "..."`
+		fileErr.Fix = `this file takes TOML, not JSON: [mcp_servers.NAME], and below it command = "..."`
 	}
-	return failure
+	return fileErr
 }
 
-// define returns the table at an expression's dotted key.
-func (r *tomlReader) define(table *tomlTable, expression *unstable.Node) (*tomlTable, error) {
-	var line int
-	for keys := expression.Key(); keys.Next(); {
-		name := string(keys.Node().Data)
-		line = r.lines.lineAt(int(keys.Node().Raw.Offset))
-		if table.kind != object {
-			return nil, r.repeated(table.name, line)
-		}
-		if table.keys == maxTOMLKeys {
-			return nil, pastLimit(r.path, line, maxTOMLKeys, "levels")
-		}
-		child := table.byName[name]
-		if child == nil {
-			child = &tomlTable{node: node{kind: object, name: name, line: line}, keys: table.keys + 1}
-			if table.byName == nil {
-				table.byName = map[string]*tomlTable{}
-			}
-			table.byName[name], table.order = child, append(table.order, child)
-		}
-		if table = child; table.repeats && !keys.IsLast() {
-			table = table.order[len(table.order)-1]
-		}
-	}
-	if expression.Kind == unstable.ArrayTable && (table.repeats || !table.defined && len(table.order) == 0) {
-		item := &tomlTable{node: node{kind: object, line: line}, keys: table.keys}
-		table.kind, table.repeats, table.defined, table.order = list, true, true, append(table.order, item)
-		return item, nil
-	}
-	if table.defined || expression.Kind != unstable.Table && len(table.order) > 0 {
-		return nil, r.repeated(table.name, line)
-	}
-	table.defined = true
-	return table, nil
-}
-
-func (r *tomlReader) repeated(name string, line int) error {
-	return &textfile.Error{File: r.path, Line: line, Cause: "not valid TOML: " + name + " is defined twice", Fix: "keep one, or rename the other"}
-}
-
-func (r *tomlReader) assign(parent *tomlTable, expression *unstable.Node) error {
-	table, err := r.define(parent, expression)
+// Key defines the node at a dotted key.
+func (b tomlBuilder) Key(table *tomlNode, key tomlwalk.Key) (*tomlNode, error) {
+	n, err := b.descend(table, key)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return r.fill(table, expression.Value())
+	isNew := !n.isDefined && len(n.order) == 0
+	switch {
+	case key.Kind == tomlwalk.ArrayTableHeader && (isNew || n.isArrayTable):
+		n.kind = list
+		n.isArrayTable = true
+		n.isDefined = true
+		return b.Item(n, key.Line), nil
+	case isNew, key.Kind == tomlwalk.TableHeader && !n.isDefined: // [a] may follow [a.b]
+		n.isDefined = true
+		return n, nil
+	}
+	return nil, b.definedTwice(n.name, key.Line)
 }
 
-func (r *tomlReader) fill(table *tomlTable, value *unstable.Node) error {
+// descend follows a dotted key from n, and adds the tables that are missing.
+func (b tomlBuilder) descend(n *tomlNode, key tomlwalk.Key) (*tomlNode, error) {
+	for _, name := range key.Names {
+		if n.isArrayTable {
+			n = n.order[len(n.order)-1]
+		}
+		if n.kind != object {
+			return nil, b.definedTwice(n.name, key.Line)
+		}
+		if n.depth == maxTOMLDepth {
+			return nil, limitError(b.path, key.Line, maxTOMLDepth, "levels")
+		}
+		n = n.member(name, key.Line)
+	}
+	return n, nil
+}
+
+func (b tomlBuilder) definedTwice(name string, line int) error {
+	return &textfile.Error{
+		File:  b.path,
+		Line:  line,
+		Cause: "not valid TOML: " + name + " is defined twice",
+		Fix:   "keep one, or rename the other",
+	}
+}
+
+// Array makes n a list.
+func (tomlBuilder) Array(n *tomlNode) { n.kind = list }
+
+// Item adds a node to a list.
+func (tomlBuilder) Item(array *tomlNode, line int) *tomlNode {
+	item := &tomlNode{node: node{kind: object, line: line}, depth: array.depth}
+	array.order = append(array.order, item)
+	return item
+}
+
+// Scalar gives n its value.
+func (tomlBuilder) Scalar(n *tomlNode, value tomlwalk.Scalar) {
+	n.text = value.Text
 	switch value.Kind {
-	case unstable.InlineTable:
-		for members := value.Children(); members.Next(); {
-			if err := r.assign(table, members.Node()); err != nil {
-				return err
-			}
-		}
-	case unstable.Array:
-		table.kind = list
-		for items := value.Children(); items.Next(); {
-			item := &tomlTable{node: node{kind: object, line: max(table.line, r.lines.lineAt(int(items.Node().Raw.Offset)))}, keys: table.keys}
-			table.order = append(table.order, item)
-			if err := r.fill(item, items.Node()); err != nil {
-				return err
-			}
-		}
-	case unstable.String:
-		table.kind, table.text = text, string(value.Data)
-	case unstable.Bool:
-		table.kind, table.text = boolean, string(value.Data)
+	case tomlwalk.String:
+		n.kind = text
+	case tomlwalk.Bool:
+		n.kind = boolean
 	default:
-		table.kind, table.text = number, string(value.Data)
+		n.kind = number
 	}
-	return nil
 }
 
-func (t *tomlTable) finish() node {
-	for _, child := range t.order {
-		t.children = append(t.children, child.finish())
+// member returns the member of that name, which it adds if there is none.
+func (n *tomlNode) member(name string, line int) *tomlNode {
+	if child := n.byName[name]; child != nil {
+		return child
 	}
-	return t.node
+	if n.byName == nil {
+		n.byName = map[string]*tomlNode{}
+	}
+	child := &tomlNode{node: node{kind: object, name: name, line: line}, depth: n.depth + 1}
+	n.byName[name] = child
+	n.order = append(n.order, child)
+	return child
+}
+
+func (n *tomlNode) finish() node {
+	for _, child := range n.order {
+		n.children = append(n.children, child.finish())
+	}
+	return n.node
 }

@@ -8,26 +8,17 @@ import (
 	"slices"
 	"strings"
 
+	"mcpcall/cmd/internal/clients"
 	"mcpcall/cmd/internal/wordlist"
 )
 
-// forms is a set of ways to write a variable.
-type forms uint16
-
 const (
-	plainForm   forms = 1 << iota // ${X}, ${X:-default}
-	envForm                       // ${env:X}
-	editorForm                    // ${workspaceFolder} and its like
-	inputForm                     // ${input:id}
-	fileForm                      // ${file:path}
-	tildeForm                     // ~ at the start of a path
-	bareForm                      // $X, and %X% on Windows
-	braceForm                     // {env:X}, {file:path}
-	foreignForm                   // ${config:x}, ${command:x}: only an editor knows
-
-	// everywhere are the forms that mcpcall expands in any client's file. The
-	// others are common in ordinary text, and ${file:path} reads a file.
-	everywhere = plainForm | envForm | editorForm | inputForm | tildeForm | foreignForm
+	// alwaysExpanded is what mcpcall expands in any client's file. The other syntaxes
+	// are common in ordinary text, and ${file:path} reads a file.
+	alwaysExpanded = clients.PlainSyntax | clients.EnvSyntax | clients.EditorSyntax |
+		clients.InputSyntax | clients.TildeSyntax | clients.EditorOnlySyntax
+	// shellExpanded is what a shell expands.
+	shellExpanded = clients.PlainSyntax | clients.BareSyntax | clients.TildeSyntax
 )
 
 // place is where in an entry a text stands.
@@ -43,24 +34,27 @@ const (
 // reference is one variable in a text.
 type reference struct {
 	start, end  int
-	form        forms
+	syntax      clients.Syntax
 	name        string
 	isFile      bool // name is a path
 	fallback    string
 	hasFallback bool
 }
 
+// fallbackStart returns the offset of the default in ${NAME:-default}.
+func (r reference) fallbackStart() int { return r.end - len("}") - len(r.fallback) }
+
 // These keep a text full of unclosed braces from taking quadratic time.
 const (
-	longestReference = 4096
-	deepestDefault   = 10
+	maxReferenceBytes = 4096
+	maxNestedDefaults = 10
 )
 
-// references yields the variables in value, of every form.
+// references yields the variables in value, in every syntax.
 func references(value string) iter.Seq[reference] {
 	return func(yield func(reference) bool) {
 		if value == "~" || strings.HasPrefix(value, "~/") || strings.HasPrefix(value, `~\`) {
-			if !yield(reference{end: 1, form: tildeForm, name: "userHome"}) {
+			if !yield(reference{end: 1, syntax: clients.TildeSyntax, name: "userHome"}) {
 				return
 			}
 		}
@@ -70,15 +64,16 @@ func references(value string) iter.Seq[reference] {
 				return
 			}
 			at += next
-			found, ok := parseReference(value[at:min(len(value), at+longestReference)])
+			found, ok := parseReference(value[at:min(len(value), at+maxReferenceBytes)])
 			if !ok {
 				at++
 				continue
 			}
 			found.start, found.end = at, at+found.end
-			if at = found.end; !yield(found) {
+			if !yield(found) {
 				return
 			}
+			at = found.end
 		}
 	}
 }
@@ -93,23 +88,32 @@ func parseReference(source string) (reference, bool) {
 		}
 		found := classify(source[2:end])
 		found.end = end + 1
-		return found, found.form != 0
+		return found, found.syntax != 0
 	case source[0] == '$':
 		name := source[1 : 1+wordlist.VariableLength(source[1:])]
-		return reference{end: 1 + len(name), form: bareForm, name: name}, name != ""
+		return reference{end: 1 + len(name), syntax: clients.BareSyntax, name: name}, name != ""
 	case source[0] == '%':
 		name := source[1 : 1+wordlist.VariableLength(source[1:])]
 		isClosed := strings.HasPrefix(source[1+len(name):], "%")
-		return reference{end: 2 + len(name), form: bareForm, name: name}, runtime.GOOS == "windows" && len(name) > 2 && isClosed // %AB%CD is a URL's escapes
+		isURLEscape := len(name) <= 2 // as in %AB%CD
+		found := reference{end: 2 + len(name), syntax: clients.BareSyntax, name: name}
+		return found, runtime.GOOS == "windows" && isClosed && !isURLEscape
 	case strings.HasPrefix(source, "{env:"), strings.HasPrefix(source, "{file:"):
 		inside, _, closed := strings.Cut(source[1:], "}")
 		prefix, name, _ := strings.Cut(inside, ":")
-		return reference{end: len(inside) + 2, form: braceForm, name: name, isFile: prefix == "file"}, closed && name != ""
+		found := reference{
+			end:    len(inside) + len("{}"),
+			syntax: clients.BraceSyntax,
+			name:   name,
+			isFile: prefix == "file",
+		}
+		return found, closed && name != ""
 	}
 	return reference{}, false
 }
 
-// closingBrace allows for a default that is itself a variable.
+// closingBrace returns the index of the brace that closes the ${ at the start of
+// source, or -1. A default may itself be a variable.
 func closingBrace(source string) int {
 	if strings.IndexByte(source, '}') < 0 { // far quicker than the loop
 		return -1
@@ -117,11 +121,13 @@ func closingBrace(source string) int {
 	depth := 0
 	for i := 1; i < len(source); i++ {
 		if source[i] == '{' && source[i-1] == '$' {
-			if depth++; depth > deepestDefault {
+			depth++
+			if depth > maxNestedDefaults {
 				return -1
 			}
 		} else if source[i] == '}' {
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}
@@ -129,103 +135,133 @@ func closingBrace(source string) int {
 	return -1
 }
 
-// classify reads what stands between ${ and }. Its form is 0 for what is no
+// classify reads what stands between ${ and }. The syntax is 0 for what is no
 // client's variable, such as a shell's ${name%.txt}.
 func classify(inside string) reference {
 	var found reference
 	inside, found.fallback, found.hasFallback = strings.Cut(inside, ":-")
 	prefix, name, _ := strings.Cut(inside, ":")
-	switch found.name = name; {
-	case wordlist.Has("workspaceFolder workspaceRoot workspaceFolderBasename userHome pathSeparator cwd /", inside):
-		found.form, found.name = editorForm, inside
+	found.name = name
+	switch {
+	case slices.Contains(editorVariables, inside):
+		found.syntax = clients.EditorSyntax
+		found.name = inside
 	case wordlist.IsVariable(inside):
-		found.form, found.name = plainForm, inside
+		found.syntax = clients.PlainSyntax
+		found.name = inside
 	case name == "":
 	case prefix == "env":
-		found.form = envForm
+		found.syntax = clients.EnvSyntax
 	case prefix == "input":
-		found.form = inputForm
+		found.syntax = clients.InputSyntax
 	case prefix == "file":
-		found.form, found.isFile = fileForm, true
+		found.syntax = clients.FileSyntax
+		found.isFile = true
 	case prefix == "config" || prefix == "command" || prefix == "workspaceFolder":
-		found.form, found.name = foreignForm, inside
+		found.syntax = clients.EditorOnlySyntax
+		found.name = inside
 	}
 	return found
+}
+
+// editorVariables are the names in clients.EditorSyntax.
+var editorVariables = []string{
+	"workspaceFolder", "workspaceRoot", "workspaceFolderBasename",
+	"userHome", "pathSeparator", "cwd", "/",
 }
 
 // HasVariable reports whether value holds a ${...} or {env:...} variable, or
 // is a $NAME, so that it is no literal secret.
 func HasVariable(value string) bool {
 	for found := range references(value) {
-		if found.form != tildeForm && (found.form != bareForm || found.standsAlone(value)) {
+		if found.syntax != clients.TildeSyntax && !found.isAccidental(value) {
 			return true
 		}
 	}
 	return false
 }
 
-// standsAlone tells "$TOKEN" and "Bearer $TOKEN" from a password with a dollar sign.
-func (r reference) standsAlone(value string) bool {
-	return r.name == strings.ToUpper(r.name) && (r.start == 0 || value[r.start-1] == ' ') && (r.end == len(value) || value[r.end] == '/')
+// isAccidental tells a password with a dollar sign from "$TOKEN" and "Bearer $TOKEN".
+func (r reference) isAccidental(value string) bool {
+	if r.syntax != clients.BareSyntax {
+		return false
+	}
+	startsWord := r.start == 0 || value[r.start-1] == ' '
+	endsWord := r.end == len(value) || value[r.end] == '/'
+	return !startsWord || !endsWord || r.name != strings.ToUpper(r.name)
+}
+
+// isLiteralTilde reports whether r is a ~ at the start of something that is no path.
+func (r reference) isLiteralTilde(where place) bool {
+	return r.syntax == clients.TildeSyntax && where == inValue
 }
 
 // leavesToChild reports whether a variable in an argument is the child's to
 // expand: mcp-remote does that with its own environment, and a shell with any.
 func (e *Entry) leavesToChild(found reference, where place) bool {
-	if where == inScript && found.form&e.client.expands == 0 && found.form&(plainForm|bareForm|tildeForm) != 0 {
-		return true
-	}
-	if where == inScript && e.Client == "" && found.form&(plainForm|tildeForm) != 0 {
-		return true
-	}
-	if where != inArgument && where != inScript || found.form&(plainForm|bareForm) == 0 || found.hasFallback {
+	if where != inArgument && where != inScript || !found.syntax.In(shellExpanded) {
 		return false
 	}
-	// A variable that is only handed through is the same for the client as for the child.
+	clientExpands := found.syntax.In(e.Format().Expands)
+	if where == inScript {
+		// With no known client, ${X} and ~ in a script are more likely the shell's.
+		isLikelyShells := !e.Format().HasClient() && found.syntax != clients.BareSyntax
+		if !clientExpands || isLikelyShells {
+			return true
+		}
+	}
+	if found.syntax == clients.TildeSyntax || found.hasFallback {
+		return false
+	}
 	return slices.ContainsFunc(e.Env, func(s Setting) bool {
-		return s.Name == found.name && (s.Value != "${"+s.Name+"}" || found.form&e.client.expands == 0)
+		if s.Name != found.name {
+			return false
+		}
+		// A variable that is only passed on is the same for the client as for the child.
+		isPassedOn := clientExpands && s.Value == "${"+s.Name+"}"
+		return !isPassedOn
 	})
 }
 
 // noteVariables notes the variables in value that the client would pass on as they are.
 func (e *Entry) noteVariables(value string, line int, where place) {
 	for found := range references(value) {
-		isMeant := found.form != bareForm || found.standsAlone(value)
-		if found.form == tildeForm {
-			isMeant = where != inValue
-		}
-		if !isMeant || found.form&(e.client.expands|foreignForm) != 0 || e.leavesToChild(found, where) {
-			continue
-		}
-		if found.form == plainForm && where == inArgument && e.EnvFile != "" { // the child may find it there
+		isVariable := !found.isAccidental(value) && !found.isLiteralTilde(where)
+		if !isVariable || e.mayBeExpanded(found, where) {
 			continue
 		}
 		written := value[found.start:found.end]
-		if found.hasFallback {
-			written = written[:len(written)-len(found.fallback)-1] + "…}"
+		if found.hasFallback { // which may be a secret
+			written = value[found.start:found.fallbackStart()] + "…}"
 		}
 		who := e.Client + " leaves"
-		if found.form&everywhere == 0 {
+		if !found.syntax.In(alwaysExpanded) {
 			who = cmp.Or(e.Client, "clients") + " and mcpcall leave"
 		}
-		e.note(line, fmt.Sprintf("%s %s unexpanded", who, written), e.client.spell(found))
+		message := fmt.Sprintf("%s %s unexpanded", who, written)
+		e.note(line, message, fixForUnexpanded(found, e.Format()))
 	}
 }
 
-// spell says how to write a variable for this client.
-func (c client) spell(found reference) string {
-	switch {
-	case found.form&(editorForm|tildeForm) != 0:
-		return "write the path out"
-	case found.isFile || found.form == inputForm && c.expands == 0:
-	case found.form == inputForm:
-		return "use an environment variable"
-	case c.expands&plainForm != 0:
-		return "write ${" + found.name + "}"
-	case c.expands&envForm != 0:
-		return "write ${env:" + found.name + "}"
-	case c.expands&braceForm != 0:
-		return "write {env:" + found.name + "}"
+// mayBeExpanded reports whether the client or the child may expand a variable.
+func (e *Entry) mayBeExpanded(found reference, where place) bool {
+	if found.syntax.In(e.Format().Expands|clients.EditorOnlySyntax) || e.leavesToChild(found, where) {
+		return true
 	}
-	return "write the value out, or start the server through a script that sets it"
+	// The child may find it in the envFile.
+	return found.syntax == clients.PlainSyntax && where == inArgument && e.EnvFile != ""
+}
+
+// fixForUnexpanded says what to write in place of a variable that a client leaves as it is.
+func fixForUnexpanded(found reference, format *clients.Format) string {
+	spelling := format.Reference(found.name)
+	switch {
+	case found.syntax.In(clients.EditorSyntax | clients.TildeSyntax):
+		return "write the path out"
+	case found.isFile || spelling == "":
+		return "write the value out, or start the server through a script that sets it"
+	case found.syntax == clients.InputSyntax:
+		return "use an environment variable"
+	}
+	return "write " + spelling
 }

@@ -1,0 +1,141 @@
+// Package clients holds all that is known about each MCP client. It reads no
+// file and no environment variable.
+//
+// Other packages ask a client's fields what it does, and never compare its name.
+// To add a client, give it a value in table.go and list that in all.
+package clients
+
+import (
+	"slices"
+	"strings"
+)
+
+// Client is a program that connects an agent to MCP servers.
+type Client struct {
+	Name    string   // as messages and reports show it
+	Formats []Format // the kinds of config file that it reads
+}
+
+// Format is one kind of config file: where it is, how it is written, and what its
+// client does with it. Only known behaviour is set, so that a guess never causes
+// a warning.
+type Format struct {
+	// ClientName is filled in by Formats. It is "" in the Generic format.
+	ClientName string
+
+	// Where the files are. Paths are written with forward slashes.
+
+	ProjectPaths []string // from a project's root
+	UserPaths    []UserPath
+	PathSuffixes []string // these identify copies and other installations
+	// SwitchFile is the name of a file beside the config that switches servers off.
+	SwitchFile string
+
+	// What a file holds.
+
+	IsTOML     bool
+	ServersKey string // a dot goes one level down
+	// KeyIsAmbiguous is set if other programs keep other things under ServersKey.
+	KeyIsAmbiguous bool
+	// IsSettingsFile is set if the files are mainly for other settings.
+	IsSettingsFile bool
+	// StateFile is the name of a file that holds the client's own state beside servers.
+	StateFile string
+
+	RefusesComments       bool
+	RefusesTrailingCommas bool
+	RefusesByteOrderMark  bool
+
+	// What an entry holds.
+
+	Fields []string // those that the client reads, beside commonFields
+	Types  []string // the values of "type" that it takes; empty if it takes any
+	// Expands is the ways of writing a variable that it understands.
+	Expands Syntax
+	// VariableFields are the fields that take the name of an environment variable.
+	VariableFields []string
+	RefusesNumbers bool // in args and env
+
+	// How the client reaches a URL.
+
+	RefusesURL     bool
+	URLWithoutType URLWithoutType
+	FallsBackToSSE bool // even where the type says HTTP
+
+	// How it starts a command.
+
+	TakesCommandList bool // "command": ["npx", "package"]
+	SplitsCommand    bool // "command": "npx package"
+	AppendsPath      bool // an entry's PATH goes after the inherited one
+	// StartsInAnyFolder is set if a server cannot rely on its working directory.
+	StartsInAnyFolder bool
+	// ProjectDirVariable is a variable that the client sets to the project's root.
+	ProjectDirVariable string
+}
+
+// URLWithoutType is what a client makes of an entry that has a URL and no "type".
+type URLWithoutType int
+
+// The values of Format.URLWithoutType.
+const (
+	TriesBoth URLWithoutType = iota // Streamable HTTP, and then HTTP+SSE
+	AssumesHTTP
+	AssumesSSE
+	RequiresType
+)
+
+// commonFields are the fields of an entry that every client reads.
+var commonFields = []string{"command", "args", "type", "url"}
+
+// Formats returns every client's formats, and then the Generic one. A project's
+// files are read in this order.
+func Formats() []Format {
+	formats := make([]Format, 0, 2*len(all))
+	for _, client := range all {
+		for _, format := range client.Formats {
+			format.ClientName = client.Name
+			formats = append(formats, format)
+		}
+	}
+	return append(formats, Generic())
+}
+
+// HasClient reports whether the format is a known client's.
+func (f *Format) HasClient() bool { return f.ClientName != "" }
+
+// ReadsField reports whether the client reads that field of an entry.
+func (f *Format) ReadsField(name string) bool {
+	return slices.Contains(commonFields, name) || slices.Contains(f.Fields, name)
+}
+
+// TakesType reports whether the client takes that value of "type".
+func (f *Format) TakesType(name string) bool {
+	return len(f.Types) == 0 || slices.Contains(f.Types, name)
+}
+
+// HoldsOnlyServers reports whether a file of that name is for servers alone.
+func (f *Format) HoldsOnlyServers(fileName string) bool {
+	return !f.IsSettingsFile && fileName != f.StateFile
+}
+
+// WithSyntaxOf returns f, extended to read entries as other's client does. It takes
+// none of other's restrictions: it is for a file that only looks like that client's.
+func (f Format) WithSyntaxOf(other *Format) *Format {
+	f.Expands |= other.Expands
+	f.FallsBackToSSE = f.FallsBackToSSE || other.FallsBackToSSE
+	f.AppendsPath = f.AppendsPath || other.AppendsPath
+	return &f
+}
+
+// MentionsProjectDir reports whether text holds any client's ProjectDirVariable.
+func MentionsProjectDir(text string) bool {
+	for _, client := range all {
+		for i := range client.Formats {
+			variable := client.Formats[i].ProjectDirVariable
+			if variable != "" && strings.Contains(text, variable) {
+				return true
+			}
+		}
+	}
+	return false
+}

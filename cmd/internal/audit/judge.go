@@ -149,7 +149,7 @@ func (j *judge) judgeServer(s *Server, rules []Rule) {
 		if run.Project == nil {
 			continue
 		}
-		for _, fault := range run.Project.Faults {
+		for _, fault := range run.Project.FileErrors {
 			if !slices.ContainsFunc(j.Unread, func(other *textfile.Error) bool { return other.File == fault.File }) {
 				j.Unread = append(j.Unread, fault)
 			}

@@ -74,7 +74,7 @@ func (v *verdict) checkUVLock(line int, run Run) {
 		v.remark("uv run obeys " + project.Lock)
 	case project.Unknown != "":
 		v.skip(project.Unknown)
-	case project.Floats:
+	case project.HasUnpinned:
 		finding := Finding{Line: line, Message: "uv run installs what " + project.Files[len(project.Files)-1] + " allows, with no lock"}
 		switch last := project.Files[len(project.Files)-1]; {
 		case run.Source.Upgrades:
@@ -149,7 +149,7 @@ func unboundedSDK(run Run, d manifest.Dependency) Finding {
 		demand = d.Name + " " + demand
 	}
 	finding := Finding{File: d.File, Line: d.Line, Message: demand + " has no upper bound", Replacement: d.Range.Capped}
-	if lock := run.Project.IdleLock; lock != "" {
+	if lock := run.Project.UnusedLock; lock != "" {
 		finding.Message += ", and " + cmp.Or(run.Launcher, "its launcher") + " does not obey " + lock + " here"
 	}
 	if finding.Fix = "write " + d.Range.Capped + " in place of " + d.Text; d.Range.Capped == "" {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mcpcall/cmd/internal/launcher"
@@ -13,13 +14,13 @@ import (
 	"mcpcall/cmd/internal/versions"
 )
 
-// Dependency is one line's demand for a package.
+// Dependency is one line's requirement of a package.
 type Dependency struct {
 	File  string
 	Line  int
 	Name  string
 	Text  string         // as the manifest writes it, for quoting
-	Range versions.Range // its Capped stands in for all of Text
+	Range versions.Range // its Capped is a replacement for all of Text
 	// Always is false where an extra or a marker may leave it out, so that its
 	// bound does not hold for the others of its name.
 	Always bool
@@ -32,15 +33,15 @@ type Dependency struct {
 type Project struct {
 	Files []string // the manifests that were read
 	SDKs  []Dependency
-	// Floats is set if some dependency, SDK or not, is no exact version.
-	Floats bool
-	Script string // set if the manifest is this script's own header
+	// HasUnpinned is set if some dependency, SDK or not, is no exact version.
+	HasUnpinned bool
+	Script      string // set if the manifest is this script's own header
 	// Lock is the lock file that the launcher obeys. Where there is none,
-	// IdleLock may be one that it does not.
-	Lock, IdleLock string
+	// UnusedLock may be one that it does not.
+	Lock, UnusedLock string
 	// Unknown says why there is no answer, or no whole one.
-	Unknown string
-	Faults  []*textfile.Error // of manifests that exist and cannot be read
+	Unknown    string
+	FileErrors []*textfile.Error // of manifests that exist and cannot be read
 }
 
 // contents is what one manifest holds.
@@ -59,24 +60,31 @@ type Finder struct {
 
 // Find returns the project of source, whose paths must be absolute.
 func (f *Finder) Find(source launcher.Source) Project {
-	key := strings.Join(append([]string{string(source.Language), source.Script, source.Folder, source.Module, source.Lock,
-		mark(source.Installs) + mark(source.NoProject) + mark(source.Upgrades)}, source.Requirements...), "\x00")
+	key := cacheKey(source)
+	if project, known := f.projects[key]; known {
+		return project
+	}
+	s := search{Finder: f, source: source}
+	s.run()
 	if f.projects == nil {
 		f.projects = map[string]Project{}
 	}
-	if _, known := f.projects[key]; !known {
-		s := search{Finder: f, source: source}
-		s.run()
-		f.projects[key] = s.finish()
-	}
+	f.projects[key] = s.finish()
 	return f.projects[key]
 }
 
-func mark(isSet bool) string {
-	if isSet {
-		return "+"
+func cacheKey(source launcher.Source) string {
+	parts := []string{
+		string(source.Language),
+		source.Script,
+		source.Folder,
+		source.Module,
+		source.Lock,
+		strconv.FormatBool(source.Installs),
+		strconv.FormatBool(source.NoProject),
+		strconv.FormatBool(source.Upgrades),
 	}
-	return "-"
+	return strings.Join(append(parts, source.Requirements...), "\x00")
 }
 
 // exists reports whether there is a file or a folder at path.
@@ -96,15 +104,21 @@ func (f *Finder) exists(path string) bool {
 // belongs to no one project.
 func (f *Finder) upward(folder string) []string {
 	folders := []string{folder}
-	for parent := filepath.Dir(folder); parent != folder && parent != f.Home && folder != f.Home && !f.exists(filepath.Join(folder, ".git")); parent = filepath.Dir(folder) {
-		folders, folder = append(folders, parent), parent
+	for {
+		parent := filepath.Dir(folder)
+		reachesHome := folder == f.Home || parent == f.Home
+		if parent == folder || reachesHome || f.exists(filepath.Join(folder, ".git")) {
+			return folders
+		}
+		folders = append(folders, parent)
+		folder = parent
 	}
-	return folders
 }
 
 // IsAbove reports whether folder, or one above it, holds the path name.
 func (f *Finder) IsAbove(folder, name string) bool {
-	top, _, _ := strings.Cut(name, string(filepath.Separator)) // many names share it, so it is remembered
+	// Many names share their first folder, and whether that exists is remembered.
+	top, _, _ := strings.Cut(name, string(filepath.Separator))
 	return slices.ContainsFunc(f.upward(folder), func(candidate string) bool {
 		return f.exists(filepath.Join(candidate, top)) && f.exists(filepath.Join(candidate, name))
 	})

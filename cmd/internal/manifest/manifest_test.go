@@ -37,12 +37,12 @@ func find(t *testing.T, command string, written files) string {
 		reach := map[versions.Reach]string{versions.Unreadable: "unreadable", versions.Open: "open", versions.Bounded: "bounded", versions.Exact: "bounded"}[d.Range.Reach]
 		parts = append(parts, strings.TrimSpace(fmt.Sprintf("%s:%d %s %s", d.File, d.Line, reach, d.Range.Capped)))
 	}
-	for label, text := range map[string]string{"obeys ": project.Lock, "idle ": project.IdleLock} {
+	for label, text := range map[string]string{"obeys ": project.Lock, "idle ": project.UnusedLock} {
 		if text != "" {
 			parts = append(parts, label+text)
 		}
 	}
-	for _, fault := range project.Faults {
+	for _, fault := range project.FileErrors {
 		parts = append(parts, fmt.Sprintf("fault %s:%d", fault.File, fault.Line))
 	}
 	if project.Unknown != "" {

@@ -11,18 +11,21 @@ import (
 )
 
 func readPackageJSON(file, text string) (contents, error) {
-	if fault := textfile.CheckJSON(file, text); fault != nil {
-		return contents{}, fault
+	if fileErr := textfile.CheckJSON(file, text); fileErr != nil {
+		return contents{}, fileErr
 	}
 	root := gjson.Parse(text)
 	if !root.IsObject() {
-		return contents{}, &textfile.Error{File: file, Line: 1, Cause: "not a JSON object, as a package.json must be"}
+		const cause = "not a JSON object, as a package.json must be"
+		return contents{}, &textfile.Error{File: file, Line: 1, Cause: cause}
 	}
 	var found contents
-	for _, list := range []string{"dependencies", "optionalDependencies", "devDependencies", "peerDependencies"} {
+	lists := []string{"dependencies", "optionalDependencies", "devDependencies", "peerDependencies"}
+	for _, list := range lists {
 		gjson.Get(text, list).ForEach(func(name, value gjson.Result) bool {
 			d := npmDependency(name.Str, value)
-			d.File, d.Always = file, list != "peerDependencies"
+			d.File = file
+			d.Always = list != "peerDependencies"
 			if isSDK(launcher.JavaScript, d.Name) { // counting lines for all would take quadratic time
 				d.Line, _ = textfile.Position(text, value.Index)
 			}
@@ -40,20 +43,30 @@ func npmDependency(name string, value gjson.Result) Dependency {
 		d.Name, version = launcher.SplitNPM(aliased)
 		prefix = "npm:" + d.Name + "@"
 	}
-	switch scheme, _, _ := strings.Cut(version, ":"); {
-	case value.Type != gjson.String || scheme == "catalog":
-	case scheme == "workspace" || scheme == "file" || scheme == "link" || strings.HasPrefix(version, "."):
+	scheme, _, _ := strings.Cut(version, ":")
+	isLocal := scheme == "workspace" || scheme == "file" || scheme == "link" || strings.HasPrefix(version, ".")
+	switch {
+	case value.Type != gjson.String || scheme == "catalog": // its range is unreadable
+	case isLocal:
 		d.Range.Reach = versions.Bounded
 	case strings.ContainsAny(version, "/:"):
-		_, reference, _ := strings.Cut(version, "#")
-		d.Text, d.Range.Reach = name+" from a URL", versions.Open // which may hold a credential
-		if judged := versions.NPM(strings.TrimPrefix(reference, "semver:")); versions.IsCommit(reference) || judged.Reach > versions.Open || strings.HasSuffix(version, ".tgz") {
-			d.Range.Reach = versions.Bounded
-		}
+		d.Text = name + " from a URL" // the URL may hold a credential
+		d.Range.Reach = reachOfURL(version)
 	default:
-		if d.Range = versions.NPM(version); d.Range.Capped != "" {
+		d.Range = versions.NPM(version)
+		if d.Range.Capped != "" {
 			d.Range.Capped = `"` + prefix + d.Range.Capped + `"`
 		}
 	}
 	return d
+}
+
+// reachOfURL says whether a tarball's or a repository's URL holds its version in place.
+func reachOfURL(url string) versions.Reach {
+	_, reference, _ := strings.Cut(url, "#")
+	hasBoundedRange := versions.NPM(strings.TrimPrefix(reference, "semver:")).Reach > versions.Open
+	if hasBoundedRange || versions.IsCommit(reference) || strings.HasSuffix(url, ".tgz") {
+		return versions.Bounded
+	}
+	return versions.Open
 }

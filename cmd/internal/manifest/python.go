@@ -10,17 +10,21 @@ import (
 	"mcpcall/cmd/internal/versions"
 )
 
-// add enters a PEP 508 requirement. One that cannot be read counts only if it
-// may be an SDK's.
-func (c *contents) add(d Dependency) {
-	required, valid := versions.ParseRequirement(d.Text)
-	if valid {
-		if d.Name, d.Range, d.Always = required.Name, required.Range(), d.Always && required.Marker == ""; required.URL != "" {
-			d.Text = required.Head + " from a URL" // which may hold a credential
+// addRequirement adds a dependency whose Text is a PEP 508 requirement. Of one that
+// cannot be read it keeps the name, since that may be an SDK's.
+func (c *contents) addRequirement(d Dependency) {
+	if required, valid := versions.ParseRequirement(d.Text); valid {
+		d.Name = required.Name
+		d.Range = required.Range()
+		d.Always = d.Always && required.Marker == ""
+		if required.URL != "" {
+			d.Text = required.Head + " from a URL" // the URL may hold a credential
 		}
 	} else {
-		name := strings.TrimLeft(d.Text, `"'`)
-		d.Name, d.Text = versions.PythonName(name[:strings.IndexAny(name+" ", " \t[<>=!~,;:\"'")]), ""
+		text := strings.TrimLeft(d.Text, `"'`)
+		nameEnd := strings.IndexAny(text+" ", " \t[<>=!~,;:\"'")
+		d.Name = versions.PythonName(text[:nameEnd])
+		d.Text = ""
 	}
 	c.dependencies = append(c.dependencies, d)
 }
@@ -34,7 +38,8 @@ func readPyproject(file, text string) (contents, error) {
 		case each.isAt("project.dependencies"):
 			d.Always = true
 		case each.isAt("tool.uv.constraint-dependencies"):
-			d.Always, d.isConstraint = true, true
+			d.Always = true
+			d.isConstraint = true
 		case each.isAt("project.optional-dependencies.*"):
 		case each.isAt("project.dynamic") && each.text == "dependencies":
 			found.unknown = file + " has dynamic dependencies, which only its build can list"
@@ -42,10 +47,13 @@ func readPyproject(file, text string) (contents, error) {
 		default:
 			continue
 		}
-		found.add(d)
+		found.addRequirement(d)
 	}
-	for _, d := range declarations(leaves, "tool.poetry.dependencies", "tool.poetry.group.*.dependencies") {
-		found.dependencies, found.unknown = append(found.dependencies, d.dependency(file, versions.PythonName(d.name), versions.Python)), ""
+	poetryTables := []string{"tool.poetry.dependencies", "tool.poetry.group.*.dependencies"}
+	for _, d := range declarations(leaves, poetryTables...) {
+		dependency := d.dependency(file, versions.PythonName(d.name), versions.Python)
+		found.dependencies = append(found.dependencies, dependency)
+		found.unknown = "" // Poetry's tables are what "dynamic" stood for
 	}
 	return found, err
 }
@@ -54,20 +62,20 @@ func readPyproject(file, text string) (contents, error) {
 // it has in the script.
 func scriptHeader(script string) (header string, found bool) {
 	var out strings.Builder
-	end, isOpen := 0, false
+	isOpen := false
 	for line := range strings.Lines(script) {
 		line = strings.TrimRight(line, " \t\n")
 		content, isComment := strings.CutPrefix(line, "#")
 		switch {
 		case !isOpen:
-			isOpen, content = line == "# /// script", ""
+			isOpen = line == "# /// script"
+			content = ""
 		case line == "# ///":
-			return out.String()[:end], true
+			return out.String(), true
 		case !isComment && line != "":
 			return "", false
 		}
 		out.WriteString(content + "\n")
-		end = out.Len()
 	}
 	return "", false
 }
@@ -76,8 +84,15 @@ func readScriptHeader(file, header string) (contents, error) {
 	leaves, err := flatten(file, header)
 	var found contents
 	for _, each := range leaves {
-		if isConstraint := each.isAt("tool.uv.constraint-dependencies"); isConstraint || each.isAt("dependencies") {
-			found.add(Dependency{File: file, Line: each.line, Text: each.text, Always: true, isConstraint: isConstraint})
+		isConstraint := each.isAt("tool.uv.constraint-dependencies")
+		if isConstraint || each.isAt("dependencies") {
+			found.addRequirement(Dependency{
+				File:         file,
+				Line:         each.line,
+				Text:         each.text,
+				Always:       true,
+				isConstraint: isConstraint,
+			})
 		}
 	}
 	return found, err
@@ -85,11 +100,11 @@ func readScriptHeader(file, header string) (contents, error) {
 
 // readRequirements reads a requirements file, and those that it includes.
 func (s *search) readRequirements(path string, isConstraint bool) {
-	const mostFiles = 100
+	const maxFiles = 100
 	switch {
 	case slices.Contains(s.project.Files, s.shown(path)):
 		return
-	case len(s.project.Files) >= mostFiles:
+	case len(s.project.Files) >= maxFiles:
 		s.project.Unknown = "its requirements include too many files"
 		return
 	case !s.exists(path):
@@ -99,21 +114,28 @@ func (s *search) readRequirements(path string, isConstraint bool) {
 	s.read(path, func(file, text string) (contents, error) {
 		var found contents
 		for number, line := range logicalLines(text) {
-			option, included := includedBy(line)
+			included, holdsConstraints := includedBy(line)
 			switch {
 			case strings.Contains(included, "://"):
 				found.unknown = file + " includes a URL, which mcpcall does not fetch"
-			case included != "" && filepath.IsAbs(included):
-				s.readRequirements(included, isConstraint || option == 'c')
 			case included != "":
-				s.readRequirements(filepath.Join(filepath.Dir(path), included), isConstraint || option == 'c')
+				if !filepath.IsAbs(included) {
+					included = filepath.Join(filepath.Dir(path), included)
+				}
+				s.readRequirements(included, isConstraint || holdsConstraints)
 			case strings.Contains(line, "#egg="):
 				_, name, _ := strings.Cut(line, "#egg=")
 				name, _, _ = strings.Cut(name, "&")
-				found.add(Dependency{File: file, Line: number, Text: name + " @ " + line})
+				found.addRequirement(Dependency{File: file, Line: number, Text: name + " @ " + line})
 			case line[0] != '-':
 				line, _, _ = strings.Cut(line, " --") // --hash
-				found.add(Dependency{File: file, Line: number, Text: strings.TrimSpace(line), Always: true, isConstraint: isConstraint})
+				found.addRequirement(Dependency{
+					File:         file,
+					Line:         number,
+					Text:         strings.TrimSpace(line),
+					Always:       true,
+					isConstraint: isConstraint,
+				})
 			}
 		}
 		return found, nil
@@ -121,13 +143,13 @@ func (s *search) readRequirements(path string, isConstraint bool) {
 }
 
 // includedBy returns the file that a line's -r or -c names.
-func includedBy(line string) (option byte, file string) {
+func includedBy(line string) (file string, holdsConstraints bool) {
 	for _, flag := range []string{"--requirement", "--constraint", "-r", "-c"} {
 		if rest, has := strings.CutPrefix(line, flag); has {
-			return strings.TrimLeft(flag, "-")[0], strings.Trim(rest, "= \t\"'")
+			return strings.Trim(rest, "= \t\"'"), flag == "--constraint" || flag == "-c"
 		}
 	}
-	return 0, ""
+	return "", false
 }
 
 // logicalLines yields the lines that hold something, less their comments, with
@@ -140,10 +162,12 @@ func logicalLines(text string) iter.Seq2[int, string] {
 			number++
 			line, _, _ = strings.Cut(" "+strings.ReplaceAll(line, "\t", " "), " #")
 			line, continues := strings.CutSuffix(strings.TrimRightFunc(line, unicode.IsSpace), `\`)
-			if joined.WriteString(line); continues {
+			joined.WriteString(line)
+			if continues {
 				continue
 			}
-			if whole := strings.TrimSpace(joined.String()); whole != "" && !yield(first, whole) {
+			whole := strings.TrimSpace(joined.String())
+			if whole != "" && !yield(first, whole) {
 				return
 			}
 			joined.Reset()

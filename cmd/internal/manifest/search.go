@@ -11,7 +11,7 @@ import (
 	"mcpcall/cmd/internal/versions"
 )
 
-const largestManifest = 16 << 20
+const maxManifestBytes = 16 << 20
 
 // search is the work on one Project.
 type search struct {
@@ -25,24 +25,44 @@ func (s *search) run() {
 	for _, file := range s.source.Requirements {
 		s.readRequirements(file, false)
 	}
-	script, start := s.source.Script, s.source.Folder
-	if start == "" {
-		if start = filepath.Dir(script); s.exists(filepath.Join(script, "package.json")) {
-			start = script // as in "node ."
+	if s.source.Language == launcher.Python && s.source.Script != "" {
+		if needsProject := s.readScript(s.source.Script); !needsProject {
+			return
 		}
 	}
-	if s.source.Language == launcher.Python && script != "" && !s.readScript(script) {
+	if !s.source.NoProject {
+		s.readProject(s.startFolder())
+	}
+}
+
+func (s *search) startFolder() string {
+	switch {
+	case s.source.Folder != "":
+		return s.source.Folder
+	case s.exists(filepath.Join(s.source.Script, "package.json")): // as in "node ."
+		return s.source.Script
+	}
+	return filepath.Dir(s.source.Script)
+}
+
+// readProject reads the nearest manifests in or above start.
+func (s *search) readProject(start string) {
+	if s.source.Folder != "" && !s.exists(start) {
+		s.project.Unknown = "the folder " + s.shown(start) + " does not exist here"
 		return
 	}
-	switch {
-	case s.source.NoProject:
-	case s.source.Folder != "" && !s.exists(start):
-		s.project.Unknown = "the folder " + s.shown(start) + " does not exist here"
-	case s.source.Module != "" && !s.hasModule(start):
+	if s.source.Module != "" && !s.hasModule(start) {
 		s.project.Unknown = "its Python module is not in " + s.shown(start) + ", and installed packages are not read"
-	case slices.ContainsFunc(s.upward(start), s.readFolder):
-	case s.source.Lock != "uv.lock": // outside a project, uv installs only what its flags name
-		s.project.Unknown = "no " + strings.Join(s.manifestNames(), " or ") + " lists dependencies in or above " + s.shown(start)
+		return
+	}
+	for _, folder := range s.upward(start) {
+		if isProject := s.readFolder(folder); isProject {
+			return
+		}
+	}
+	if s.source.Lock != "uv.lock" { // outside a project, uv installs only what its flags name
+		names := strings.Join(s.manifestNames(), " or ")
+		s.project.Unknown = "no " + names + " lists dependencies in or above " + s.shown(start)
 	}
 }
 
@@ -56,7 +76,7 @@ func (s *search) readScript(script string) bool {
 	header, hasHeader := scriptHeader(text)
 	if hasHeader {
 		s.project.Script = s.shown(script)
-		s.take(script, header, readScriptHeader)
+		s.parse(script, header, readScriptHeader)
 		if s.exists(script + ".lock") {
 			s.noteLock(script+".lock", s.source.Lock != "")
 		}
@@ -66,7 +86,10 @@ func (s *search) readScript(script string) bool {
 
 func (s *search) hasModule(folder string) bool {
 	top, _, _ := strings.Cut(s.source.Module, ".")
-	return slices.ContainsFunc([]string{top, top + ".py", filepath.Join("src", top)}, func(name string) bool { return s.exists(filepath.Join(folder, name)) })
+	candidates := []string{top, top + ".py", filepath.Join("src", top)}
+	return slices.ContainsFunc(candidates, func(name string) bool {
+		return s.exists(filepath.Join(folder, name))
+	})
 }
 
 func (s *search) manifestNames() []string {
@@ -84,14 +107,17 @@ func (s *search) manifestNames() []string {
 	return []string{"pyproject.toml", "requirements.txt"}
 }
 
+// buildFolders are the usual names of a JavaScript build's output folder.
+var buildFolders = []string{"dist", "build", "lib", "out", "esm", "cjs"}
+
 // readFolder reads a folder's manifests, and reports whether they are the project's.
 func (s *search) readFolder(folder string) bool {
-	files, count := len(s.project.Files), len(s.dependencies)
+	filesBefore, dependenciesBefore := len(s.project.Files), len(s.dependencies)
 	for _, name := range s.manifestNames() {
 		path := filepath.Join(folder, name)
 		switch {
 		case !s.exists(path):
-		case name == "go.mod": // whose versions never float
+		case name == "go.mod": // its versions are always exact
 			s.project.Files = append(s.project.Files, s.shown(path))
 		case name == "requirements.txt":
 			s.readRequirements(path, false)
@@ -99,27 +125,29 @@ func (s *search) readFolder(folder string) bool {
 			s.read(path, readPackageJSON)
 		case name == "Cargo.toml":
 			s.read(path, readCargo)
-			s.inherit(folder)
+			s.inheritFromWorkspace(folder)
 		default:
 			s.read(path, readPyproject)
 		}
 	}
 	// A build may leave a package.json that only names the kind of module.
-	isStub := s.source.Language == launcher.JavaScript && len(s.dependencies) == count && slices.Contains([]string{"dist", "build", "lib", "out", "esm", "cjs"}, filepath.Base(folder))
-	if len(s.project.Files) == files || isStub && len(s.project.Faults) == 0 {
-		s.project.Files = s.project.Files[:files]
+	isBuildOutput := s.source.Language == launcher.JavaScript && slices.Contains(buildFolders, filepath.Base(folder))
+	isStub := isBuildOutput && len(s.dependencies) == dependenciesBefore && len(s.project.FileErrors) == 0
+	if isStub || len(s.project.Files) == filesBefore {
+		s.project.Files = s.project.Files[:filesBefore]
 		return false
 	}
 	s.findLock(folder)
 	return true
 }
 
-// inherit replaces what a Cargo package takes from its workspace.
-func (s *search) inherit(folder string) {
-	if !slices.ContainsFunc(s.dependencies, func(d Dependency) bool { return d.isInherited }) {
+// inheritFromWorkspace replaces what a Cargo package takes from its workspace.
+func (s *search) inheritFromWorkspace(folder string) {
+	isInherited := func(d Dependency) bool { return d.isInherited }
+	if !slices.ContainsFunc(s.dependencies, isInherited) {
 		return
 	}
-	s.dependencies = slices.DeleteFunc(s.dependencies, func(d Dependency) bool { return d.isInherited })
+	s.dependencies = slices.DeleteFunc(s.dependencies, isInherited)
 	if root := s.workspaceOf(folder); root == "" {
 		s.project.Unknown = "the Cargo workspace of " + s.shown(folder) + " is not found"
 	} else if root != folder {
@@ -143,23 +171,20 @@ func (s *search) workspaceOf(folder string) string {
 	return ""
 }
 
+// findLock looks for the lock that the launcher obeys, and else for any other.
 func (s *search) findLock(folder string) {
 	if name := s.source.Lock; name != "" {
-		home := folder
+		lockFolder := folder
 		if !s.exists(filepath.Join(folder, name)) && s.source.Language != launcher.JavaScript {
-			home = s.workspaceOf(folder)
+			lockFolder = s.workspaceOf(folder)
 		}
-		if path := filepath.Join(home, name); home != "" && s.exists(path) {
+		path := filepath.Join(lockFolder, name)
+		if lockFolder != "" && s.exists(path) {
 			s.noteLock(path, true)
 			return
 		}
 	}
-	names := map[launcher.Language]string{
-		launcher.Python:     "uv.lock poetry.lock pdm.lock",
-		launcher.JavaScript: "package-lock.json pnpm-lock.yaml yarn.lock bun.lock",
-		launcher.Rust:       "Cargo.lock",
-	}
-	for name := range strings.FieldsSeq(names[s.source.Language]) {
+	for _, name := range lockNames(s.source.Language) {
 		if path := filepath.Join(folder, name); s.exists(path) {
 			s.noteLock(path, false)
 			return
@@ -167,11 +192,23 @@ func (s *search) findLock(folder string) {
 	}
 }
 
+func lockNames(language launcher.Language) []string {
+	switch language {
+	case launcher.Python:
+		return []string{"uv.lock", "poetry.lock", "pdm.lock"}
+	case launcher.JavaScript:
+		return []string{"package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"}
+	case launcher.Rust:
+		return []string{"Cargo.lock"}
+	}
+	return nil
+}
+
 func (s *search) noteLock(path string, isObeyed bool) {
 	if isObeyed && !s.source.Upgrades {
 		s.project.Lock = s.shown(path)
 	} else {
-		s.project.IdleLock = s.shown(path)
+		s.project.UnusedLock = s.shown(path)
 	}
 }
 
@@ -181,7 +218,7 @@ func (s *search) load(path string) (text string, isRead bool) {
 	if err == nil && !info.Mode().IsRegular() { // reading a pipe might never end
 		err = &textfile.Error{Cause: "not a regular file"}
 	} else if err == nil {
-		text, err = textfile.Read(path, largestManifest)
+		text, err = textfile.Read(path, maxManifestBytes)
 	}
 	if err != nil {
 		s.fail(path, err)
@@ -190,12 +227,13 @@ func (s *search) load(path string) (text string, isRead bool) {
 }
 
 func (s *search) fail(path string, err error) {
-	fault, isFault := err.(*textfile.Error) //nolint:errorlint // none is wrapped
-	if !isFault {
-		fault = textfile.SystemError(path, err)
+	fileErr, ok := err.(*textfile.Error) //nolint:errorlint // none is wrapped
+	if !ok {
+		fileErr = textfile.SystemError(path, err)
 	}
-	fault.File = s.shown(path)
-	s.project.Faults, s.project.Unknown = append(s.project.Faults, fault), fault.File+" cannot be read"
+	fileErr.File = s.shown(path)
+	s.project.FileErrors = append(s.project.FileErrors, fileErr)
+	s.project.Unknown = fileErr.File + " cannot be read"
 }
 
 // parser reads one kind of manifest. file is for its results and errors.
@@ -203,23 +241,26 @@ type parser func(file, text string) (contents, error)
 
 func (s *search) read(path string, parse parser) {
 	if text, isRead := s.load(path); isRead {
-		s.take(path, text, parse)
+		s.parse(path, text, parse)
 	} else {
 		s.project.Files = append(s.project.Files, s.shown(path))
 	}
 }
 
-func (s *search) take(path, text string, parse parser) {
+func (s *search) parse(path, text string, parse parser) {
 	s.project.Files = append(s.project.Files, s.shown(path))
 	found, err := parse(s.shown(path), text)
 	if err != nil {
 		s.fail(path, err)
-	} else if s.dependencies = append(s.dependencies, found.dependencies...); found.unknown != "" {
+		return
+	}
+	s.dependencies = append(s.dependencies, found.dependencies...)
+	if found.unknown != "" {
 		s.project.Unknown = found.unknown
 	}
 }
 
-// finish picks out the SDKs. One that another line bounds is bounded.
+// finish picks out the SDKs. A bound on any line holds for every line that names the package.
 func (s *search) finish() Project {
 	narrowest := map[string]versions.Reach{}
 	for _, d := range s.dependencies {
@@ -234,7 +275,10 @@ func (s *search) finish() Project {
 		if d.isConstraint {
 			continue
 		}
-		if s.project.Floats = s.project.Floats || d.Range.Reach != versions.Exact; isSDK(s.source.Language, d.Name) {
+		if d.Range.Reach != versions.Exact {
+			s.project.HasUnpinned = true
+		}
+		if isSDK(s.source.Language, d.Name) {
 			s.project.SDKs = append(s.project.SDKs, d)
 		}
 	}
@@ -249,5 +293,6 @@ func isSDK(language launcher.Language, name string) bool {
 		return name == "rmcp"
 	}
 	part, isOfficial := strings.CutPrefix(name, "@modelcontextprotocol/")
-	return name == "fastmcp" || isOfficial && slices.Contains([]string{"sdk", "server", "client", "core", "node", "express", "hono", "fastify"}, part)
+	sdkParts := []string{"sdk", "server", "client", "core", "node", "express", "hono", "fastify"}
+	return name == "fastmcp" || isOfficial && slices.Contains(sdkParts, part)
 }

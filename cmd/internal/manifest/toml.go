@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2/unstable"
-
 	"mcpcall/cmd/internal/textfile"
+	"mcpcall/cmd/internal/tomlwalk"
 	"mcpcall/cmd/internal/versions"
 )
 
@@ -37,60 +36,40 @@ func (l leaf) isAt(path string) bool {
 	return matches && len(rest) == 0
 }
 
-// flattener lists a file's scalars. go-toml's decoder would give no lines.
-type flattener struct {
-	text         string
-	offset, line int // of the last scalar
-	leaves       []leaf
-}
+// maxKeyDepth is as deep as any dependency lies.
+const maxKeyDepth = 8
+
+// flattener lists a file's scalars. As a tomlwalk.Visitor, its places are lists of keys.
+type flattener struct{ leaves []leaf }
 
 func flatten(file, text string) ([]leaf, error) {
-	var parser unstable.Parser
-	parser.Reset([]byte(text))
-	f := flattener{text: text, line: 1}
-	var table []string
-	for parser.NextExpression() {
-		if expression := parser.Expression(); expression.Kind == unstable.KeyValue {
-			f.add(keysOf(table, expression), expression.Value())
-		} else {
-			table = keysOf(nil, expression)
-		}
-	}
-	if parser.Error() == nil {
+	var f flattener
+	err := tomlwalk.Walk(text, nil, &f)
+	if err == nil {
 		return f.leaves, nil
 	}
-	fault := &textfile.Error{File: file, Cause: "not valid TOML: " + parser.Error().Error()}
-	if syntax, ok := errors.AsType[*unstable.ParserError](parser.Error()); ok && len(syntax.Highlight) > 0 {
-		fault.Line, fault.Column = textfile.Position(text, cap(parser.Data())-cap(syntax.Highlight))
+	fileErr := &textfile.Error{File: file, Cause: err.Error()}
+	if syntaxErr, ok := errors.AsType[*tomlwalk.SyntaxError](err); ok && syntaxErr.Offset >= 0 {
+		fileErr.Line, fileErr.Column = textfile.Position(text, syntaxErr.Offset)
 	}
-	return nil, fault
+	return nil, fileErr
 }
 
-func keysOf(parent []string, expression *unstable.Node) []string {
-	keys := slices.Clone(parent)
-	for key := expression.Key(); key.Next(); {
-		keys = append(keys, string(key.Node().Data))
+// Key takes a key that is defined twice, since the package manager is the judge of that.
+func (*flattener) Key(table []string, key tomlwalk.Key) ([]string, error) {
+	if len(table) > maxKeyDepth {
+		return table, nil // Scalar drops all that is below it
 	}
-	return keys
+	return slices.Concat(table, key.Names), nil
 }
 
-func (f *flattener) add(keys []string, value *unstable.Node) {
-	const deepestKey = 8 // no dependency lies deeper
-	switch {
-	case len(keys) > deepestKey:
-	case value.Kind == unstable.InlineTable:
-		for members := value.Children(); members.Next(); {
-			f.add(keysOf(keys, members.Node()), members.Node().Value())
-		}
-	case value.Kind == unstable.Array:
-		for items := value.Children(); items.Next(); {
-			f.add(keys, items.Node())
-		}
-	default:
-		if offset := int(value.Raw.Offset); offset > f.offset {
-			f.line, f.offset = f.line+strings.Count(f.text[f.offset:offset], "\n"), offset
-		}
-		f.leaves = append(f.leaves, leaf{keys, string(value.Data), f.line})
+func (*flattener) Array([]string) {}
+
+func (*flattener) Item(array []string, _ int) []string { return array }
+
+func (f *flattener) Scalar(keys []string, value tomlwalk.Scalar) {
+	if len(keys) <= maxKeyDepth {
+		f.leaves = append(f.leaves, leaf{keys: keys, text: value.Text, line: value.Line})
 	}
 }
 
@@ -115,13 +94,16 @@ func declarations(leaves []leaf, prefixes ...string) []declaration {
 			if len(rest) > 1 {
 				field = rest[1]
 			}
-			// Poetry may list several tables for one name.
-			place := strings.Join(each.keys[:len(each.keys)-len(rest)+1], "\x00")
-			if place != previous || field == "version" && found[len(found)-1].fields[field] != "" {
-				found, previous = append(found, declaration{rest[0], each.line, map[string]string{}}), place
+			path := strings.Join(each.keys[:len(each.keys)-len(rest)+1], "\x00")
+			// Poetry may list several tables for one name, each with a version.
+			if path != previous || field == "version" && found[len(found)-1].fields[field] != "" {
+				next := declaration{name: rest[0], line: each.line, fields: map[string]string{}}
+				found = append(found, next)
+				previous = path
 			}
 			last := &found[len(found)-1]
-			if last.fields[field] = each.text; field == "version" {
+			last.fields[field] = each.text
+			if field == "version" {
 				last.line = each.line
 			}
 		}
@@ -129,19 +111,22 @@ func declarations(leaves []leaf, prefixes ...string) []declaration {
 	return found
 }
 
-// dependency judges a declaration, whose range is for judge to read.
-func (d declaration) dependency(file, name string, judge func(string) versions.Range) Dependency {
-	found := Dependency{File: file, Line: d.line, Name: name, Text: d.name + " from Git", Range: versions.Range{Reach: versions.Bounded}}
-	switch version, hasVersion := d.fields["version"]; {
+// dependency converts a declaration. parseRange reads its ecosystem's version ranges.
+func (d declaration) dependency(file, name string, parseRange func(string) versions.Range) Dependency {
+	found := Dependency{File: file, Line: d.line, Name: name, Text: d.name}
+	found.Range.Reach = versions.Bounded
+	version, hasVersion := d.fields["version"]
+	followsBranch := d.fields["git"] != "" && d.fields["rev"] == "" && d.fields["tag"] == ""
+	switch {
 	case hasVersion:
-		found.Text, found.Range = `"`+version+`"`, judge(version)
+		found.Text = `"` + version + `"`
+		found.Range = parseRange(version)
 		if found.Range.Capped != "" {
 			found.Range.Capped = `"` + found.Range.Capped + `"`
 		}
-	case d.fields["git"] != "" && d.fields["rev"]+d.fields["tag"] == "":
+	case followsBranch:
+		found.Text += " from Git"
 		found.Range.Reach = versions.Open
-	default:
-		found.Text = d.name
 	}
 	return found
 }
@@ -149,7 +134,8 @@ func (d declaration) dependency(file, name string, judge func(string) versions.R
 func readCargo(file, text string) (contents, error) {
 	leaves, err := flatten(file, text)
 	var found contents
-	for _, d := range declarations(leaves, "dependencies", "target.*.dependencies", "workspace.dependencies") {
+	tables := []string{"dependencies", "target.*.dependencies", "workspace.dependencies"}
+	for _, d := range declarations(leaves, tables...) {
 		dependency := d.dependency(file, cmp.Or(d.fields["package"], d.name), versions.Cargo)
 		dependency.isInherited = d.fields["workspace"] == "true"
 		found.dependencies = append(found.dependencies, dependency)

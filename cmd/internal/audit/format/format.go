@@ -13,7 +13,11 @@ import (
 
 // Summary counts what an audit found, and what it could not tell.
 func Summary(r audit.Result) string {
-	parts := []string{render.Count(r.Count(audit.Error), "error"), render.Count(r.Count(audit.Warning), "warning"), render.Count(r.Count(audit.Note), "note")}
+	parts := []string{
+		render.Count(r.Count(audit.Error), "error"),
+		render.Count(r.Count(audit.Warning), "warning"),
+		render.Count(r.Count(audit.Note), "note"),
+	}
 	if r.Ignored > 0 {
 		parts = append(parts, fmt.Sprintf("%d ignored", r.Ignored))
 	}
@@ -37,63 +41,71 @@ func place(f audit.Finding) string {
 	return fmt.Sprintf("%s:%d", f.File, f.Line)
 }
 
-// omission is the servers for which the same rules were not checked, for one reason.
-type omission struct {
+// gapGroup is the servers for which the same rules were not checked, for one reason.
+type gapGroup struct {
 	rules, reason string
 	servers       []string
 }
 
-func omissions(r audit.Result) []omission {
-	type subject struct {
-		server, file, reason string
-		line                 int
-	}
-	var subjects []subject
-	rules := map[subject][]string{}
+// A gapGroup names this many rules and servers at most. JSON has them all.
+const maxRules, maxServers = 6, 12
+
+// groupGaps sums up what was not checked, in the order in which it first occurs.
+func groupGaps(r audit.Result) []gapGroup {
+	// First join the rules that were not checked for one server, for one reason.
+	var serverGaps []audit.Gap // with no Rule
+	rulesOf := map[audit.Gap][]string{}
 	for _, gap := range r.Gaps {
-		key := subject{gap.Server, gap.File, gap.Reason, gap.Line}
-		if rules[key] == nil {
-			subjects = append(subjects, key)
+		key := gap
+		key.Rule = ""
+		if rulesOf[key] == nil {
+			serverGaps = append(serverGaps, key)
 		}
-		rules[key] = append(rules[key], gap.Rule)
+		rulesOf[key] = append(rulesOf[key], gap.Rule)
 	}
-	var all []omission
-	positions := map[[2]string]int{}
-	for _, each := range subjects {
-		key := [2]string{strings.Join(rules[each], ", "), each.reason}
-		if len(rules[each]) > mostRules {
-			key[0] = render.Count(len(rules[each]), "rule")
-		}
+
+	// Then join the servers that have those in common.
+	type groupKey struct{ rules, reason string }
+	var groups []gapGroup
+	positions := map[groupKey]int{}
+	for _, gap := range serverGaps {
+		key := groupKey{rules: describeRules(rulesOf[gap]), reason: gap.Reason}
 		at, known := positions[key]
 		if !known {
-			at, positions[key], all = len(all), len(all), append(all, omission{rules: key[0], reason: each.reason})
+			at = len(groups)
+			positions[key] = at
+			groups = append(groups, gapGroup{rules: key.rules, reason: key.reason})
 		}
-		all[at].servers = append(all[at].servers, each.server)
+		groups[at].servers = append(groups[at].servers, gap.Server)
 	}
-	for _, fault := range r.Unread {
-		all = append(all, omission{reason: fault.Error()})
+	for _, fileErr := range r.Unread {
+		groups = append(groups, gapGroup{reason: fileErr.Error()})
 	}
-	return all
+	return groups
 }
 
-// An omission names this many rules and servers at most. JSON has them all.
-const mostRules, mostServers = 6, 12
+func describeRules(rules []string) string {
+	if len(rules) > maxRules {
+		return render.Count(len(rules), "rule")
+	}
+	return strings.Join(rules, ", ")
+}
 
 // subject says what was not checked.
-func (o omission) subject() string {
-	if o.rules == "" {
+func (g gapGroup) subject() string {
+	if g.rules == "" {
 		return "a file that cannot be read"
 	}
-	names := slices.Compact(slices.Sorted(slices.Values(o.servers)))
-	text := o.rules + " for " + strings.Join(names[:min(len(names), mostServers)], ", ")
-	if len(names) > mostServers {
-		text += fmt.Sprintf(" and %d more", len(names)-mostServers)
+	names := slices.Compact(slices.Sorted(slices.Values(g.servers)))
+	text := g.rules + " for " + strings.Join(names[:min(len(names), maxServers)], ", ")
+	if len(names) > maxServers {
+		text += fmt.Sprintf(" and %d more", len(names)-maxServers)
 	}
 	return text
 }
 
-// about names a finding's server, if it has one, before text.
-func about(f audit.Finding, text string) string {
+// withServer puts a finding's server, if it has one, before text.
+func withServer(f audit.Finding, text string) string {
 	if f.Server == "" {
 		return text
 	}

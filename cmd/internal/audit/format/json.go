@@ -1,76 +1,147 @@
 package format
 
 import (
-	"strconv"
+	"strings"
 
 	"mcpcall/cmd/internal/audit"
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/textfile"
-	"mcpcall/jsonrpc"
 )
 
-// object returns the JSON object of names and JSON texts, which alternate. A
-// member whose text is "" is left out.
-func object(pairs ...string) string {
-	members := make(jsonrpc.Object, 0, len(pairs)/2)
-	for i := 0; i < len(pairs); i += 2 {
-		if pairs[i+1] != "" {
-			members = append(members, jsonrpc.Member{Name: pairs[i], Value: pairs[i+1]})
-		}
-	}
-	return members.String()
+type jsonReport struct {
+	Servers    []jsonServer     `json:"servers"`
+	Findings   []jsonFinding    `json:"findings"`
+	NotChecked []jsonGap        `json:"notChecked"`
+	Unreadable []jsonUnreadable `json:"unreadable"`
+	Ignored    int              `json:"ignored"`
+	FixFirst   jsonFinding      `json:"fixFirst,omitzero"`
 }
 
-// list returns the JSON array of each item's text.
-func list[T any](items []T, text func(T) string) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = text(item)
-	}
-	return jsontext.Array(texts)
+type jsonServer struct {
+	Name      string      `json:"name"`
+	Transport string      `json:"transport"`
+	File      string      `json:"file"`
+	Line      int         `json:"line"`
+	Client    string      `json:"client,omitempty"`
+	Disabled  bool        `json:"disabled"`
+	Answers   jsonAnswers `json:"answers"`
 }
 
-func quote(text string) string { return jsonrpc.Quote(text) }
+type jsonAnswers struct {
+	Transport jsonAnswer `json:"transport"`
+	Exposure  jsonAnswer `json:"exposure"`
+	Pins      jsonAnswer `json:"pins"`
+	Review    jsonAnswer `json:"review"`
+}
 
-func optional(text string) string {
-	if text == "" {
-		return ""
-	}
-	return quote(text)
+type jsonAnswer struct {
+	Status audit.Status `json:"status"`
+	Label  string       `json:"label"`
+	Text   string       `json:"text"`
+}
+
+type jsonFinding struct {
+	Rule        string         `json:"rule"`
+	Severity    audit.Severity `json:"severity"`
+	Server      string         `json:"server"`
+	File        string         `json:"file"`
+	Line        int            `json:"line"`
+	Message     string         `json:"message"`
+	Why         string         `json:"why"`
+	Fix         string         `json:"fix"`
+	Replacement string         `json:"replacement,omitempty"`
+}
+
+type jsonGap struct {
+	Rule   string `json:"rule"`
+	Server string `json:"server"`
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
+}
+
+type jsonUnreadable struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
 }
 
 // JSON returns the whole result.
 func JSON(r audit.Result) string {
-	first := ""
-	if f, exists := r.First(); exists {
-		first = findingJSON(f)
+	report := jsonReport{
+		Servers:    convertAll(r.Rows, toJSONServer),
+		Findings:   convertAll(r.Findings, toJSONFinding),
+		NotChecked: convertAll(r.Gaps, toJSONGap),
+		Unreadable: convertAll(r.Unread, toJSONUnreadable),
+		Ignored:    r.Ignored,
 	}
-	return render.SafeJSON(object(
-		"servers", list(r.Rows, rowJSON),
-		"findings", list(r.Findings, findingJSON),
-		"notChecked", list(r.Gaps, func(g audit.Gap) string {
-			return object("rule", quote(g.Rule), "server", quote(g.Server), "file", quote(g.File), "line", strconv.Itoa(g.Line), "reason", quote(g.Reason))
-		}),
-		"unreadable", list(r.Unread, func(fault *textfile.Error) string {
-			return object("file", quote(fault.File), "line", strconv.Itoa(fault.Line), "reason", quote(fault.Cause))
-		}),
-		"ignored", strconv.Itoa(r.Ignored),
-		"fixFirst", first,
-	))
+	if first, exists := r.First(); exists {
+		report.FixFirst = toJSONFinding(first)
+	}
+	return marshal(report)
 }
 
-func rowJSON(row audit.Row) string {
-	var answers []string
-	for _, question := range audit.Questions() {
-		answer := row.Answers[question]
-		answers = append(answers, question.Name(), object("status", quote(string(answer.Status)), "label", quote(answer.Label), "text", quote(answer.Text)))
-	}
-	return object("name", quote(row.Name), "transport", quote(row.Transport), "file", quote(row.File), "line", strconv.Itoa(row.Line),
-		"client", optional(row.Client), "disabled", strconv.FormatBool(row.Off), "answers", object(answers...))
+// marshal returns a report as JSON that is safe to print. It escapes characters as
+// jsonrpc.Quote does, like mcpcall's other output.
+func marshal[Report jsonReport | sarifLog](report Report) string {
+	asQuoteDoes := strings.NewReplacer(
+		`\\`, `\\`, // so that the letter after an escaped backslash is left alone
+		`\b`, `\u0008`,
+		`\f`, `\u000c`,
+		`\u2028`, "\u2028",
+		`\u2029`, "\u2029",
+		`\ufffd`, "\ufffd",
+	)
+	return render.SafeJSON(asQuoteDoes.Replace(jsontext.Marshal(report)))
 }
 
-func findingJSON(f audit.Finding) string {
-	return object("rule", quote(f.Rule), "severity", quote(string(f.Severity)), "server", quote(f.Server), "file", quote(f.File), "line", strconv.Itoa(f.Line),
-		"message", quote(f.Message), "why", quote(f.Why), "fix", quote(f.Fix), "replacement", optional(f.Replacement))
+// convertAll never returns nil, so that an empty list is written as [] and not as null.
+func convertAll[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func toJSONServer(row audit.Row) jsonServer {
+	return jsonServer{
+		Name:      row.Name,
+		Transport: row.Transport,
+		File:      row.File,
+		Line:      row.Line,
+		Client:    row.Client,
+		Disabled:  row.Off,
+		Answers: jsonAnswers{
+			Transport: toJSONAnswer(row.Answers[audit.Transport]),
+			Exposure:  toJSONAnswer(row.Answers[audit.Exposure]),
+			Pins:      toJSONAnswer(row.Answers[audit.Pins]),
+			Review:    toJSONAnswer(row.Answers[audit.Review]),
+		},
+	}
+}
+
+func toJSONAnswer(answer audit.Answer) jsonAnswer {
+	return jsonAnswer{Status: answer.Status, Label: answer.Label, Text: answer.Text}
+}
+
+func toJSONFinding(f audit.Finding) jsonFinding {
+	return jsonFinding{
+		Rule:        f.Rule,
+		Severity:    f.Severity,
+		Server:      f.Server,
+		File:        f.File,
+		Line:        f.Line,
+		Message:     f.Message,
+		Why:         f.Why,
+		Fix:         f.Fix,
+		Replacement: f.Replacement,
+	}
+}
+
+func toJSONGap(gap audit.Gap) jsonGap { return jsonGap(gap) }
+
+func toJSONUnreadable(fileErr *textfile.Error) jsonUnreadable {
+	return jsonUnreadable{File: fileErr.File, Line: fileErr.Line, Reason: fileErr.Cause}
 }

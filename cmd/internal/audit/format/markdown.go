@@ -13,7 +13,8 @@ func Markdown(r audit.Result) string {
 	var page strings.Builder
 	fmt.Fprintf(&page, "## mcpcall audit\n\n%s\n", Summary(r))
 	if f, exists := r.First(); exists {
-		fmt.Fprintf(&page, "\n**Fix this first:** %s (%s, %s)\n", render.Markdown(about(f, f.Fix)), f.Rule, render.Markdown(place(f)))
+		fix := render.Markdown(withServer(f, f.Fix))
+		fmt.Fprintf(&page, "\n**Fix this first:** %s (%s, %s)\n", fix, f.Rule, render.Markdown(place(f)))
 	}
 	if len(r.Rows) > 0 {
 		writeAnswers(&page, r.Rows)
@@ -22,18 +23,24 @@ func Markdown(r audit.Result) string {
 		page.WriteString("\n### Findings\n\n")
 	}
 	for _, f := range r.Findings {
-		fmt.Fprintf(&page, "- **%s** %s, %s\n  - %s. %s\n  - Fix: %s\n", f.Severity, f.Rule, render.Markdown(place(f)), render.Markdown(about(f, f.Message)), f.Why, render.Markdown(f.Fix))
-		if f.Replacement != "" {
-			fmt.Fprintf(&page, "  - To paste: %s\n", code(f.Replacement))
-		}
+		writeFinding(&page, f)
 	}
-	if omitted := omissions(r); len(omitted) > 0 {
+	if groups := groupGaps(r); len(groups) > 0 {
 		page.WriteString("\n### Not checked\n\n")
-		for _, o := range omitted {
-			fmt.Fprintf(&page, "- %s: %s\n", render.Markdown(o.subject()), render.Markdown(o.reason))
+		for _, group := range groups {
+			fmt.Fprintf(&page, "- %s: %s\n", render.Markdown(group.subject()), render.Markdown(group.reason))
 		}
 	}
 	return page.String()
+}
+
+func writeFinding(page *strings.Builder, f audit.Finding) {
+	fmt.Fprintf(page, "- **%s** %s, %s\n", f.Severity, f.Rule, render.Markdown(place(f)))
+	fmt.Fprintf(page, "  - %s. %s\n", render.Markdown(withServer(f, f.Message)), f.Why)
+	fmt.Fprintf(page, "  - Fix: %s\n", render.Markdown(f.Fix))
+	if f.Replacement != "" {
+		fmt.Fprintf(page, "  - To paste: %s\n", code(f.Replacement))
+	}
 }
 
 func writeAnswers(page *strings.Builder, rows []audit.Row) {

@@ -13,24 +13,25 @@ const indent = "    "
 func Text(out *render.Streams, r audit.Result) {
 	printTable(out, r.Rows)
 	for _, f := range r.Findings {
-		out.Println(paint(out.Style, f.Severity)(string(f.Severity)), " ", out.Style.Bold(f.Rule), " ", out.Style.Dim(render.Line(place(f))))
-		out.Paragraph(indent, render.Line(about(f, f.Message)), 0)
+		severity := paint(out.Style, f.Severity)(string(f.Severity))
+		out.Println(severity, " ", out.Style.Bold(f.Rule), " ", out.Style.Dim(render.Line(place(f))))
+		out.Paragraph(indent, render.Line(withServer(f, f.Message)), 0)
 		printLabelled(out, out.Style.Dim("why: "), f.Why)
 		printLabelled(out, out.Style.Cyan("fix: "), f.Fix)
 		out.Println()
 	}
-	if omitted := omissions(r); len(omitted) > 0 {
+	if groups := groupGaps(r); len(groups) > 0 {
 		out.Println(out.Style.Bold("Not checked"))
-		for _, o := range omitted {
-			out.Paragraph("  ", render.Line(o.subject()), 0)
-			out.Paragraph(indent, render.Line(o.reason), 0)
+		for _, group := range groups {
+			out.Paragraph("  ", render.Line(group.subject()), 0)
+			out.Paragraph(indent, render.Line(group.reason), 0)
 		}
 		out.Println()
 	}
 	out.Paragraph("", Summary(r), 0)
 	if f, exists := r.First(); exists {
 		out.Println("\n", out.Style.Bold("Fix this first:"), " ", f.Rule, " ", out.Style.Dim(render.Line(place(f))))
-		out.Paragraph(indent, render.Line(about(f, f.Fix)), 0)
+		out.Paragraph(indent, render.Line(withServer(f, f.Fix)), 0)
 	}
 }
 
@@ -55,13 +56,13 @@ func paint(style render.Palette, severity audit.Severity) func(string) string {
 }
 
 func printTable(out *render.Streams, rows []audit.Row) {
-	const cellColumns, widestName = 14, 22 // which together fit 80 columns
+	const cellColumns, maxNameColumns = 14, 22 // which together fit 80 columns
 	if len(rows) == 0 {
 		return
 	}
 	width := len("server")
 	for _, row := range rows {
-		width = max(width, min(widestName, render.Width(render.Line(row.Name))))
+		width = max(width, min(maxNameColumns, render.Width(render.Line(row.Name))))
 	}
 	heading := "  " + render.Pad("server", width+2)
 	for _, question := range audit.Questions() {
@@ -70,7 +71,8 @@ func printTable(out *render.Streams, rows []audit.Row) {
 	out.Println(out.Style.Dim(strings.TrimRight(heading, " ")))
 	for i, row := range rows {
 		if row.File != "" && (i == 0 || row.File != rows[i-1].File) {
-			if out.Print(out.Style.Bold(render.Line(row.File))); row.Client != "" {
+			out.Print(out.Style.Bold(render.Line(row.File)))
+			if row.Client != "" {
 				out.Print(out.Style.Dim(" (" + row.Client + ")"))
 			}
 			out.Println()

@@ -14,26 +14,38 @@ import (
 
 func checkSyntax(_ *Facts, s *Server) verdict {
 	var v verdict
-	if fault, ok := errors.AsType[*textfile.Error](s.Err); ok {
-		finding := faultFinding(fault)
-		if finding.Message = strings.TrimPrefix(fault.Cause, "server "+s.Name+": "); s.Unsupported {
+	if fileErr, ok := errors.AsType[*textfile.Error](s.Err); ok {
+		finding := fileErrorFinding(fileErr)
+		finding.Message = strings.TrimPrefix(fileErr.Cause, "server "+s.Name+": ")
+		if s.Unsupported {
 			v.skip(finding.Message)
 		} else {
 			v.find(finding)
 		}
 	}
 	for _, note := range s.Notes {
-		v.find(Finding{Severity: Warning, Line: note.Line, Message: note.Message, Fix: note.Fix})
+		v.find(noteFinding(note))
 	}
 	return v
 }
 
-func faultFinding(fault *textfile.Error) Finding {
-	return Finding{File: fault.File, Line: fault.Line, Message: fault.Cause, Fix: cmp.Or(fault.Fix, "check the file's path and permissions")}
+func noteFinding(note config.Note) Finding {
+	return Finding{Severity: Warning, Line: note.Line, Message: note.Message, Fix: note.Fix}
 }
 
+func fileErrorFinding(fileErr *textfile.Error) Finding {
+	return Finding{
+		File:    fileErr.File,
+		Line:    fileErr.Line,
+		Message: fileErr.Cause,
+		Fix:     cmp.Or(fileErr.Fix, "check the file's path and permissions"),
+	}
+}
+
+// checkState finds a memory server that keeps its graph in a package cache.
 func checkState(_ *Facts, s *Server) verdict {
-	const memory, variable = "@modelcontextprotocol/server-memory", "MEMORY_FILE_PATH"
+	const memory = "@modelcontextprotocol/server-memory"
+	const variable = "MEMORY_FILE_PATH"
 	var v verdict
 	for _, run := range s.Runs {
 		if !slices.ContainsFunc(run.Packages, func(p launcher.Package) bool { return p.Name == memory }) {
@@ -45,40 +57,45 @@ func checkState(_ *Facts, s *Server) verdict {
 				file = setting
 			}
 		}
-		finding := Finding{Line: file.Line, Fix: "set " + variable + " to an absolute path in the entry's env, and move any memory.jsonl there"}
+		finding := Finding{
+			Line: file.Line,
+			Fix:  "set " + variable + " to an absolute path in the entry's env, and move any memory.jsonl there",
+		}
+		consequence := "the graph is kept inside the package that " + run.Launcher + " fetched"
 		switch {
 		case launcher.IsAbsolute(file.Value):
 		case launcher.IsHidden(file.Value):
 			v.skip(variable + " holds a variable that mcpcall cannot fill in")
 		case file.Value != "":
-			finding.Message = variable + " is no absolute path, so the graph is kept inside the package that " + run.Launcher + " fetched"
+			finding.Message = variable + " is no absolute path, so " + consequence
 			v.find(finding)
 		case run.SettingsUnknown != "":
 			v.skip(run.SettingsUnknown)
 		default:
-			finding.Message = "without " + variable + ", the graph is kept inside the package that " + run.Launcher + " fetched"
+			finding.Message = "without " + variable + ", " + consequence
 			v.find(finding)
 		}
 	}
 	return v
 }
 
+// checkRoots finds a filesystem server that is given too much.
 func checkRoots(facts *Facts, s *Server) verdict {
 	var v verdict
 	for _, run := range s.Runs {
-		roots := run.Args
-		if run.Container != nil && run.Is("mcp/filesystem", "") {
-			roots = run.Container.Mounts
-		} else if run.Container != nil || !run.Is("@modelcontextprotocol/server-filesystem", "mcp-server-filesystem") {
-			continue
-		}
-		for _, root := range roots {
-			switch what := breadthOf(root.Text, run.Folder, facts.Home); {
-			case what != "":
-				v.find(Finding{Line: s.LineOf(root.Index), Message: "the filesystem server is given " + what, Fix: "name only the folders that the agent works in"})
+		for _, root := range filesystemRoots(run) {
+			breadth := breadthOf(root.Text, run.Folder, facts.Home)
+			isRelative := !launcher.IsAbsolute(root.Text) && !strings.HasPrefix(root.Text, "~")
+			switch {
+			case breadth != "":
+				v.find(Finding{
+					Line:    s.LineOf(root.Index),
+					Message: "the filesystem server is given " + breadth,
+					Fix:     "name only the folders that the agent works in",
+				})
 			case launcher.IsHidden(root.Text):
 				v.skip("a folder that it is given holds a variable that mcpcall cannot fill in")
-			case run.Folder == "" && !launcher.IsAbsolute(root.Text) && !strings.HasPrefix(root.Text, "~"):
+			case isRelative && run.Folder == "":
 				v.skip("a folder that it is given is relative, and where it starts is not known")
 			}
 		}
@@ -86,44 +103,86 @@ func checkRoots(facts *Facts, s *Server) verdict {
 	return v
 }
 
+// filesystemRoots returns the folders that run is given, if it is the filesystem server.
+func filesystemRoots(run Run) []launcher.Word {
+	switch {
+	case run.Container != nil && run.Is("mcp/filesystem", ""):
+		return run.Container.Mounts
+	case run.Container == nil && run.Is("@modelcontextprotocol/server-filesystem", "mcp-server-filesystem"):
+		return run.Args
+	}
+	return nil
+}
+
+// What a root that is too broad is called.
+const (
+	wholeDisk = "the whole disk"
+	allHomes  = "a folder that holds home folders"
+	wholeHome = "a whole home folder"
+)
+
 // breadthOf says what root is, if it is the whole disk or a home folder. The
 // config may be another system's, so every system's spelling counts.
 func breadthOf(root, folder, home string) string {
-	clean := func(text string) string { return path.Clean(strings.ReplaceAll(text, `\`, "/")) }
-	top, rest, _ := strings.Cut(strings.ReplaceAll(root, `\`, "/"), "/")
-	switch {
-	case slices.Contains([]string{"~", "$HOME", "${HOME}", "${env:HOME}", "${userHome}", "%USERPROFILE%", "${env:USERPROFILE}", "${USERPROFILE}"}, top):
-		root = "/home/user/" + rest
-	case len(root) == len("C:") && root[1] == ':':
-		root += "/"
-	case root == "" || strings.HasPrefix(root, "-"):
-		return ""
-	case !launcher.IsAbsolute(root) && folder != "":
-		root = folder + "/" + root
-	}
+	root = absoluteRoot(root, folder)
 	if !launcher.IsAbsolute(root) {
 		return ""
 	}
-	whole := clean(root)
-	if home != "" && whole != "/" && strings.HasPrefix(clean(home)+"/", whole+"/") {
-		if whole == clean(home) {
-			return "a whole home folder"
+	root = path.Clean(forwardSlashes(root))
+	if home != "" && root != "/" {
+		home = path.Clean(forwardSlashes(home))
+		if root == home {
+			return wholeHome
 		}
-		return "a folder that holds home folders"
+		if strings.HasPrefix(home, root+"/") {
+			return allHomes
+		}
 	}
-	parts := strings.FieldsFunc(strings.ToLower(whole), func(r rune) bool { return r == '/' })
-	if len(parts) > 0 && strings.HasSuffix(parts[0], ":") {
-		parts = parts[1:]
-	} else if len(parts) > 1 && parts[0] == "mnt" && len(parts[1]) == 1 { // a drive, from WSL
-		parts = parts[2:]
-	}
-	switch holdsHomes := len(parts) > 0 && (parts[0] == "home" || parts[0] == "users"); {
+	parts := foldersOnDrive(root)
+	isInHomes := len(parts) > 0 && (parts[0] == "home" || parts[0] == "users")
+	switch {
 	case len(parts) == 0:
-		return "the whole disk"
-	case holdsHomes && len(parts) == 1:
-		return "a folder that holds home folders"
-	case holdsHomes && len(parts) == 2, whole == "/root":
-		return "a whole home folder"
+		return wholeDisk
+	case isInHomes && len(parts) == 1:
+		return allHomes
+	case isInHomes && len(parts) == 2, root == "/root":
+		return wholeHome
 	}
 	return ""
 }
+
+// homeSpellings are the ways in which a path may start with the home folder.
+var homeSpellings = []string{
+	"~", "$HOME", "${HOME}", "${env:HOME}", "${userHome}",
+	"%USERPROFILE%", "${USERPROFILE}", "${env:USERPROFILE}",
+}
+
+// absoluteRoot makes root absolute where it can. It returns "" for a word that is no path.
+func absoluteRoot(root, folder string) string {
+	top, rest, _ := strings.Cut(forwardSlashes(root), "/")
+	switch {
+	case slices.Contains(homeSpellings, top):
+		return "/home/user/" + rest // whose home it is does not matter
+	case len(root) == len("C:") && root[1] == ':':
+		return root + "/"
+	case root == "" || strings.HasPrefix(root, "-"):
+		return ""
+	case !launcher.IsAbsolute(root) && folder != "":
+		return folder + "/" + root
+	}
+	return root
+}
+
+// foldersOnDrive returns the lower-case names in an absolute path, after any drive.
+func foldersOnDrive(root string) []string {
+	parts := strings.FieldsFunc(strings.ToLower(root), func(r rune) bool { return r == '/' })
+	switch {
+	case len(parts) > 0 && strings.HasSuffix(parts[0], ":"):
+		return parts[1:]
+	case len(parts) > 1 && parts[0] == "mnt" && len(parts[1]) == 1: // a drive, from WSL
+		return parts[2:]
+	}
+	return parts
+}
+
+func forwardSlashes(text string) string { return strings.ReplaceAll(text, `\`, "/") }

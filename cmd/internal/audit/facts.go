@@ -25,7 +25,8 @@ type Facts struct {
 
 	LockPath, DefaultLock string
 	LockState             LockState
-	NamedFiles            bool // by --config, which a command in a fix must then repeat
+	// NamedFiles is set if --config chose the files. A command in a fix then repeats it.
+	NamedFiles bool
 }
 
 // LockState says whether there is a lock to go by.
@@ -66,9 +67,9 @@ type Run struct {
 	Settings []config.Setting
 	// SettingsUnknown says why there may be more.
 	SettingsUnknown string
-	// Held gives, by a package's Text, the local file that settles its version.
-	Held    map[string]string
-	Project *manifest.Project // set if Source is
+	// VersionFiles gives, by a package's Text, the local file that fixes its version.
+	VersionFiles map[string]string
+	Project      *manifest.Project // set if Source is
 }
 
 // Address is where a server's URL leads.
@@ -92,11 +93,11 @@ type Address struct {
 	Probe            Probe
 }
 
-// Probe is how a local server met a request from a foreign origin.
+// Probe is how a local server answered a request from a foreign origin.
 type Probe struct {
 	Unknown   string // why there is no Status
 	Status    int    // set only if the same request was accepted without an Origin
-	Transport string // that the accepted request was of
+	Transport string // of the accepted request
 }
 
 // Live is what a running server showed.

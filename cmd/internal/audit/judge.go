@@ -48,7 +48,7 @@ const (
 // Answer is one server's answer to one question.
 type Answer struct {
 	Status   Status
-	Severity Severity // of its gravest finding
+	Severity Severity // of its most severe finding
 	Label    string   // a word or two
 	Text     string
 }
@@ -65,7 +65,7 @@ type Row struct {
 // Result is the outcome of an audit.
 type Result struct {
 	Rows     []Row
-	Findings []Finding // the gravest first, and then by place
+	Findings []Finding // the most severe first, and then by place
 	Gaps     []Gap
 	Ignored  int               // findings that were left out
 	Unread   []*textfile.Error // files that could not be read
@@ -79,7 +79,7 @@ type judge struct {
 	facts   *Facts
 	ignores []Ignore
 	seen    map[Finding]bool
-	kept    []*Finding // which are quicker to sort than the findings themselves
+	kept    []*Finding // pointers are quicker to sort than findings
 }
 
 // Judge applies every rule to every server.
@@ -87,25 +87,14 @@ func Judge(facts *Facts, ignores []Ignore) Result {
 	j := judge{facts: facts, ignores: ignores, seen: make(map[Finding]bool, 2*len(facts.Servers))}
 	j.Rows = make([]Row, 0, len(facts.Servers))
 	rules := Rules()
-	syntax := rules[slices.IndexFunc(rules, func(rule Rule) bool { return rule.ID == ruleSyntax })]
-	for _, file := range facts.Files {
-		for _, note := range file.Notes {
-			j.enter(syntax, Finding{Severity: Warning, File: file.Path, Line: note.Line, Message: note.Message, Fix: note.Fix})
-		}
-	}
-	for _, fault := range facts.Unread {
-		if j.Unread = append(j.Unread, fault); fault.File != facts.LockPath {
-			j.enter(syntax, faultFinding(fault))
-		}
-	}
+	j.judgeFiles(rules)
 	for _, s := range facts.Servers {
-		own := *s
-		own.literals = s.credentials()
-		j.judgeServer(&own, rules)
+		server := *s // the facts are the caller's
+		server.literals = s.credentials()
+		j.judgeServer(&server, rules)
+		j.addUnreadManifests(s)
 	}
-	slices.SortStableFunc(j.kept, func(a, b *Finding) int {
-		return cmp.Or(b.Severity.weight()-a.Severity.weight(), strings.Compare(a.File, b.File), a.Line-b.Line)
-	})
+	slices.SortStableFunc(j.kept, bySeverityAndPlace)
 	j.Findings = make([]Finding, len(j.kept))
 	for i, finding := range j.kept {
 		j.Findings[i] = *finding
@@ -113,57 +102,109 @@ func Judge(facts *Facts, ignores []Ignore) Result {
 	return j.Result
 }
 
+func bySeverityAndPlace(a, b *Finding) int {
+	return cmp.Or(
+		b.Severity.weight()-a.Severity.weight(),
+		strings.Compare(a.File, b.File),
+		a.Line-b.Line,
+	)
+}
+
+// judgeFiles records what is wrong with whole files.
+func (j *judge) judgeFiles(rules []Rule) {
+	syntax := rules[slices.IndexFunc(rules, func(rule Rule) bool { return rule.ID == ruleSyntax })]
+	for _, file := range j.facts.Files {
+		for _, note := range file.Notes {
+			finding := noteFinding(note)
+			finding.File = file.Path
+			j.record(syntax, finding)
+		}
+	}
+	for _, fileErr := range j.facts.Unread {
+		j.Unread = append(j.Unread, fileErr)
+		if fileErr.File != j.facts.LockPath {
+			j.record(syntax, fileErrorFinding(fileErr))
+		}
+	}
+}
+
 func (j *judge) judgeServer(s *Server, rules []Rule) {
-	row := Row{Name: s.Name, File: s.File, Client: s.Client, Line: s.Line, Transport: s.transport(), Off: s.Off}
 	var tallies [Other + 1]tally
 	for _, rule := range rules {
-		var v verdict
-		switch {
-		case rule.aboutText, !s.Off && s.Err == nil:
-			v = rule.check(j.facts, s)
-		case s.Off:
-			v = verdict{moot: true, label: "off", remarks: []string{"it is switched off"}}
-		default:
-			v = unchecked("its entry is unusable")
-		}
-		v.scrub(s.literals)
-		isIgnored := j.isIgnored(rule.ID, s.Name)
+		v := j.apply(rule, s)
+		v.redact(s.literals)
 		for i, finding := range v.findings {
-			if finding.Server = s.Name; finding.File == "" {
-				finding.File, finding.Line = s.File, cmp.Or(finding.Line, s.Line)
+			finding.Server = s.Name
+			if finding.File == "" {
+				finding.File = s.File
+				finding.Line = cmp.Or(finding.Line, s.Line)
 			}
-			v.findings[i] = j.enter(rule, finding)
+			v.findings[i] = j.record(rule, finding)
 		}
-		for i, reason := range v.reasons() {
-			if !isIgnored && !slices.Contains(v.gaps[:i], reason) {
-				j.Gaps = append(j.Gaps, Gap{rule.ID, s.Name, s.File, s.Line, reason})
-			}
+		isIgnored := j.isIgnored(rule.ID, s.Name)
+		if !isIgnored {
+			j.addGaps(rule.ID, s, &v)
 		}
 		tallies[rule.Question].add(rule, v, isIgnored)
+	}
+	row := Row{
+		Name:      s.Name,
+		File:      s.File,
+		Client:    s.Client,
+		Line:      s.Line,
+		Transport: s.transport(),
+		Off:       s.Off,
 	}
 	for _, question := range Questions() {
 		row.Answers[question] = tallies[question].answer()
 	}
 	j.Rows = append(j.Rows, row)
+}
+
+func (j *judge) apply(rule Rule, s *Server) verdict {
+	switch {
+	case rule.checksText, !s.Off && s.Err == nil:
+		return rule.check(j.facts, s)
+	case s.Off:
+		return notApplicable("off", "it is switched off")
+	}
+	return unchecked("its entry is unusable")
+}
+
+func (j *judge) addGaps(rule string, s *Server, v *verdict) {
+	reasons := v.reasons()
+	for i, reason := range reasons {
+		if !slices.Contains(reasons[:i], reason) {
+			gap := Gap{Rule: rule, Server: s.Name, File: s.File, Line: s.Line, Reason: reason}
+			j.Gaps = append(j.Gaps, gap)
+		}
+	}
+}
+
+func (j *judge) addUnreadManifests(s *Server) {
 	for _, run := range s.Runs {
 		if run.Project == nil {
 			continue
 		}
-		for _, fault := range run.Project.FileErrors {
-			if !slices.ContainsFunc(j.Unread, func(other *textfile.Error) bool { return other.File == fault.File }) {
-				j.Unread = append(j.Unread, fault)
+		for _, fileErr := range run.Project.FileErrors {
+			isSameFile := func(other *textfile.Error) bool { return other.File == fileErr.File }
+			if !slices.ContainsFunc(j.Unread, isSameFile) {
+				j.Unread = append(j.Unread, fileErr)
 			}
 		}
 	}
 }
 
 func (j *judge) isIgnored(rule, server string) bool {
-	return slices.Contains(j.ignores, Ignore{rule, ""}) || slices.Contains(j.ignores, Ignore{rule, server})
+	isIgnoredForAll := slices.Contains(j.ignores, Ignore{Rule: rule})
+	return isIgnoredForAll || slices.Contains(j.ignores, Ignore{Rule: rule, Server: server})
 }
 
-// enter completes a finding, and keeps it unless it is ignored or a repeat.
-func (j *judge) enter(rule Rule, finding Finding) Finding {
-	finding.Rule, finding.Why, finding.Severity = rule.ID, rule.Why, cmp.Or(finding.Severity, rule.Severity)
+// record completes a finding, and keeps it unless it is ignored or a repeat.
+func (j *judge) record(rule Rule, finding Finding) Finding {
+	finding.Rule = rule.ID
+	finding.Why = rule.Why
+	finding.Severity = cmp.Or(finding.Severity, rule.Severity)
 	finding.effort = max(finding.effort, rule.effort)
 	key := finding
 	if rule.aboutServer {
@@ -185,15 +226,24 @@ func (r Result) First() (first Finding, exists bool) {
 	if len(r.Findings) == 0 {
 		return Finding{}, false
 	}
-	rank := func(isWorse bool) int {
-		if isWorse {
-			return 1
-		}
-		return 0
-	}
 	return slices.MinFunc(r.Findings, func(a, b Finding) int {
-		return cmp.Or(rank(a.Severity == Note)-rank(b.Severity == Note), int(a.effort-b.effort), rank(a.Replacement == "")-rank(b.Replacement == ""))
+		return cmp.Or(
+			falseFirst(a.Severity == Note, b.Severity == Note),
+			cmp.Compare(a.effort, b.effort),
+			falseFirst(a.Replacement == "", b.Replacement == ""),
+		)
 	}), true
+}
+
+// falseFirst compares two booleans for sorting.
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
 }
 
 // Count returns how many findings have that severity.
@@ -205,63 +255,4 @@ func (r Result) Count(severity Severity) int {
 		}
 	}
 	return count
-}
-
-// tally joins the verdicts on one question.
-type tally struct {
-	worst                       Answer // of the findings
-	label, gapLabel             string
-	sentences, omissions        []string
-	hasGap, hasIgnored, applies bool
-}
-
-func (t *tally) add(rule Rule, v verdict, isIgnored bool) {
-	say := func(sentence string) { t.sentences = append(t.sentences, sentence) }
-	if rule.Question == Other {
-		return
-	}
-	if isIgnored && len(v.findings)+len(v.gaps) > 0 {
-		t.hasIgnored = true
-		say(rule.ID + " is ignored")
-		return
-	}
-	for _, finding := range v.findings {
-		if say(finding.Message); t.worst.Status == "" || !t.worst.Severity.AtLeast(finding.Severity) {
-			t.worst = Answer{Status: Found, Severity: finding.Severity, Label: cmp.Or(finding.label, rule.label)}
-		}
-	}
-	for _, remark := range v.remarks {
-		say(remark)
-	}
-	for _, reason := range v.reasons() {
-		t.omissions = append(t.omissions, "not checked: "+reason)
-	}
-	if len(v.gaps) > 0 {
-		t.hasGap, t.gapLabel = true, cmp.Or(t.gapLabel, v.label)
-	} else {
-		t.label = cmp.Or(t.label, v.label)
-	}
-	t.applies = t.applies || !v.moot
-}
-
-func (t *tally) answer() Answer {
-	answer := Answer{Status: OK, Label: t.label}
-	switch {
-	case t.worst.Status == Found:
-		answer = t.worst
-	case t.hasGap:
-		answer = Answer{Status: NotChecked, Label: cmp.Or(t.gapLabel, "not checked")}
-	case t.hasIgnored:
-		answer = Answer{Status: Ignored, Label: "ignored"}
-	case !t.applies:
-		answer.Status = NotApplicable
-	}
-	var said []string
-	for _, sentence := range append(t.sentences, t.omissions...) {
-		if !slices.Contains(said, sentence) {
-			said = append(said, sentence)
-		}
-	}
-	answer.Text = strings.Join(said, "; ")
-	return answer
 }

@@ -36,13 +36,18 @@ func checkSSE(_ *Facts, s *Server) verdict {
 	if address == nil {
 		return passed(config.Stdio, "it is a child process, on stdio")
 	}
-	through, isGuess := "", address.IsGuess && s.seenTransport() == ""
+	isGuess := address.IsGuess && s.seenTransport() == ""
+	through := ""
 	if address.Bridged {
 		through = " through mcp-remote"
 	}
 	switch {
 	case s.transport() == config.SSE:
-		finding := Finding{Line: address.Line, Message: "it uses HTTP+SSE" + through, Fix: "point the entry at the server's Streamable HTTP endpoint, which is usually /mcp"}
+		finding := Finding{
+			Line:    address.Line,
+			Message: "it uses HTTP+SSE" + through,
+			Fix:     "point the entry at the server's Streamable HTTP endpoint, which is usually /mcp",
+		}
 		switch {
 		case isGuess:
 			finding.Message = "its URL ends in /sse, so it most likely uses HTTP+SSE" + through
@@ -55,7 +60,8 @@ func checkSSE(_ *Facts, s *Server) verdict {
 	case !isGuess:
 		return passed(config.HTTP, "it uses Streamable HTTP"+through)
 	}
-	v := unchecked("the client would try Streamable HTTP and then HTTP+SSE; " + cmp.Or(s.NotLive, "--live tells which answers"))
+	advice := cmp.Or(s.NotLive, "--live tells which answers")
+	v := unchecked("the client would try Streamable HTTP and then HTTP+SSE; " + advice)
 	if address.Bridged {
 		v = unchecked("mcp-remote would try Streamable HTTP and HTTP+SSE; --transport http-only settles it")
 	}
@@ -64,15 +70,17 @@ func checkSSE(_ *Facts, s *Server) verdict {
 }
 
 func checkPlainHTTP(_ *Facts, s *Server) verdict {
-	switch address := s.Address; {
+	address := s.Address
+	switch {
 	case address == nil, address.IsLocal, address.Scheme == "https":
 		return verdict{}
 	case address.Unknown != "":
 		return unchecked(address.Unknown)
 	default:
 		return found(Finding{
-			Line: address.Line, Message: "it reaches " + address.Shown + " without encryption",
-			Fix: "write https:// in place of http://, or localhost if the server is on this machine",
+			Line:    address.Line,
+			Message: "it reaches " + address.Shown + " without encryption",
+			Fix:     "write https:// in place of http://, or localhost if the server is on this machine",
 		})
 	}
 }
@@ -86,9 +94,10 @@ func notLocal(address *Address) (v verdict, applies bool) {
 		return verdict{}, false
 	case address.Scheme == "http" || address.Port != 443:
 		// Such a URL is often this machine under another name.
-		return unchecked(address.Shown + " is no loopback address, and mcpcall looks up no name; if it is this machine, write localhost"), true
+		const advice = "if it is this machine, write localhost"
+		return unchecked(address.Shown + " is no loopback address, and mcpcall looks up no name; " + advice), true
 	}
-	return verdict{moot: true, label: "remote", remarks: []string{"it is a remote server, at " + address.Shown}}, true
+	return notApplicable("remote", "it is a remote server, at "+address.Shown), true
 }
 
 func checkBindAddress(_ *Facts, s *Server) verdict {
@@ -102,12 +111,13 @@ func checkBindAddress(_ *Facts, s *Server) verdict {
 		}
 		return v
 	}
-	table, isSettled := notLocal(s.Address)
-	if !isSettled {
-		table = checkListeners(s.Address)
+	ofURL, isNotLocal := notLocal(s.Address)
+	if !isNotLocal {
+		ofURL = checkListeners(s.Address)
 	}
-	table.findings, table.gaps = append(table.findings, v.findings...), append(table.gaps, v.gaps...)
-	return table
+	ofURL.findings = append(ofURL.findings, v.findings...)
+	ofURL.gaps = append(ofURL.gaps, v.gaps...)
+	return ofURL
 }
 
 func checkListeners(address *Address) verdict {
@@ -126,9 +136,12 @@ func checkListeners(address *Address) verdict {
 	case len(open) == 0:
 		return passed("loopback", fmt.Sprintf("port %d is bound to loopback only", address.Port))
 	}
+	bound := strings.Join(slices.Compact(open), " and ")
 	return found(Finding{
-		Line: address.Line, Message: fmt.Sprintf("port %d is bound to %s", address.Port, strings.Join(slices.Compact(open), " and ")),
-		Fix: "start the server so that it listens on 127.0.0.1, or in Docker publish it on 127.0.0.1", effort: aLookUp,
+		Line:    address.Line,
+		Message: fmt.Sprintf("port %d is bound to %s", address.Port, bound),
+		Fix:     "start the server so that it listens on 127.0.0.1, or in Docker publish it on 127.0.0.1",
+		effort:  needsLookup,
 	})
 }
 
@@ -140,8 +153,11 @@ func (v *verdict) checkListening(s *Server, run Run) {
 			v.checkPublished(s.LineOf(port.Index), port.Text)
 		}
 		if c.AllPorts != nil {
-			v.find(Finding{Line: s.LineOf(c.AllPorts.Index), Message: "-P publishes the container's ports on every interface",
-				Fix: "name each port instead, as -p 127.0.0.1:PORT:PORT"})
+			v.find(Finding{
+				Line:    s.LineOf(c.AllPorts.Index),
+				Message: "-P publishes the container's ports on every interface",
+				Fix:     "name each port instead, as -p 127.0.0.1:PORT:PORT",
+			})
 		}
 		return
 	}
@@ -151,7 +167,8 @@ func (v *verdict) checkListening(s *Server, run Run) {
 			continue
 		}
 		if !assigns && i+1 < len(run.Args) {
-			word, value = run.Args[i+1], run.Args[i+1].Text
+			word = run.Args[i+1]
+			value = word.Text
 		}
 		v.checkListenValue(s.LineOf(word.Index), name, value)
 	}
@@ -164,28 +181,47 @@ func (v *verdict) checkListening(s *Server, run Run) {
 
 // isListenName tells HOST and --mcp-host from DB_HOST, which a server connects to.
 func isListenName(name string) bool {
+	addressWords := []string{"host", "hostname", "bind", "listen", "addr", "address", "http"}
+	serverWords := []string{"mcp", "fastmcp", "server", "http", "sse", "uvicorn", "bind", "listen", "host"}
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' })
-	isAddress := func(word string) bool {
-		return slices.Contains([]string{"host", "hostname", "bind", "listen", "addr", "address", "http"}, word)
-	}
-	isOwn := func(word string) bool {
-		return slices.Contains([]string{"mcp", "fastmcp", "server", "http", "sse", "uvicorn", "bind", "listen", "host"}, word)
-	}
 	last := len(words) - 1
-	return last >= 0 && isAddress(words[last]) && (last == 0 || isOwn(words[last-1]))
+	if last < 0 || !slices.Contains(addressWords, words[last]) {
+		return false
+	}
+	return last == 0 || slices.Contains(serverWords, words[last-1])
 }
 
 func (v *verdict) checkListenValue(line int, name, value string) {
-	host, port := value, ""
-	if colon := strings.LastIndexByte(value, ':'); colon >= 0 && isNumber(value[colon+1:]) && (strings.Count(value, ":") == 1 || strings.HasPrefix(value, "[")) {
-		host, port = value[:colon], value[colon:]
-	}
-	if address, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil && address.IsUnspecified() || host == "" && port != "" {
-		v.find(Finding{Line: line, Message: fmt.Sprintf("%s is %s, which means every interface", name, value),
-			Fix: "write 127.0.0.1" + port + " in place of " + value, Replacement: "127.0.0.1" + port})
-	} else if launcher.IsHidden(value) {
+	host, port := cutPort(value)
+	isOnlyPort := host == "" && port != ""
+	switch {
+	case isOnlyPort || parseHost(host).IsUnspecified():
+		replacement := "127.0.0.1" + port
+		v.find(Finding{
+			Line:        line,
+			Message:     fmt.Sprintf("%s is %s, which means every interface", name, value),
+			Fix:         "write " + replacement + " in place of " + value,
+			Replacement: replacement,
+		})
+	case launcher.IsHidden(value):
 		v.skip(name + " holds a variable that mcpcall cannot fill in")
 	}
+}
+
+// cutPort splits an address before its port. port has its colon, or is "".
+func cutPort(address string) (host, port string) {
+	colon := strings.LastIndexByte(address, ':')
+	isBareIPv6 := strings.Count(address, ":") > 1 && !strings.HasPrefix(address, "[")
+	if colon < 0 || isBareIPv6 || !isNumber(address[colon+1:]) {
+		return address, ""
+	}
+	return address[:colon], address[colon:]
+}
+
+// parseHost returns the IP address that host spells, or else the zero Addr.
+func parseHost(host string) netip.Addr {
+	address, _ := netip.ParseAddr(strings.Trim(host, "[]"))
+	return address
 }
 
 func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
@@ -194,18 +230,23 @@ func isNumber(text string) bool { return text != "" && strings.Trim(text, "01234
 func (v *verdict) checkPublished(line int, published string) {
 	host, ports := "", published
 	if parts := strings.Split(published, ":"); len(parts) > 2 {
-		host, ports = strings.Join(parts[:len(parts)-2], ":"), strings.Join(parts[len(parts)-2:], ":")
+		host = strings.Join(parts[:len(parts)-2], ":")
+		ports = strings.Join(parts[len(parts)-2:], ":")
 	} else if len(parts) == 1 {
 		ports = ":" + published // the system chooses this machine's port
 	}
-	address, err := netip.ParseAddr(strings.Trim(host, "[]"))
 	switch {
-	case err == nil && address.IsLoopback():
+	case parseHost(host).IsLoopback():
 	case launcher.IsHidden(published):
 		v.skip("-p holds a variable that mcpcall cannot fill in")
 	default:
-		v.find(Finding{Line: line, Message: "-p " + published + " publishes the port beyond loopback",
-			Fix: "write 127.0.0.1:" + ports + " in place of " + published, Replacement: "127.0.0.1:" + ports})
+		replacement := "127.0.0.1:" + ports
+		v.find(Finding{
+			Line:        line,
+			Message:     "-p " + published + " publishes the port beyond loopback",
+			Fix:         "write " + replacement + " in place of " + published,
+			Replacement: replacement,
+		})
 	}
 }
 
@@ -213,20 +254,28 @@ func checkOrigin(_ *Facts, s *Server) verdict {
 	if s.Address == nil {
 		return verdict{}
 	}
-	if v, isSettled := notLocal(s.Address); isSettled {
+	if v, isNotLocal := notLocal(s.Address); isNotLocal {
 		return v
 	}
 	const fix = "have the server answer 403 where Origin is set and is not its own; its SDK may have a setting for that"
-	answered := fmt.Sprintf("%s answers a request from a foreign Origin with %d", s.Address.Shown, s.Address.Probe.Status)
-	switch status := s.Address.Probe.Status; {
+	status := s.Address.Probe.Status
+	answered := fmt.Sprintf("%s answers a request from a foreign Origin with %d", s.Address.Shown, status)
+	asksToRetry := status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+	switch {
 	case status == 0:
 		return unchecked(s.Address.Probe.Unknown)
 	case status == http.StatusForbidden:
 		return passed("loopback", "it refuses a foreign Origin with 403")
 	case status/100 == 2:
 		return found(Finding{Line: s.Address.Line, Message: answered, Fix: fix})
-	case status/100 == 4 && status != http.StatusTooManyRequests && status != http.StatusRequestTimeout:
-		return found(Finding{Severity: Note, Line: s.Address.Line, Message: answered + ", which refuses it, but the protocol asks for 403", Fix: fix, label: "not 403"})
+	case status/100 == 4 && !asksToRetry:
+		return found(Finding{
+			Severity: Note,
+			Line:     s.Address.Line,
+			Message:  answered + ", which refuses it, but the protocol asks for 403",
+			Fix:      fix,
+			label:    "not 403",
+		})
 	}
 	return unchecked(answered + ", which neither accepts nor refuses it")
 }

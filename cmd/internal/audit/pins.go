@@ -13,15 +13,17 @@ import (
 )
 
 func runsNothing() verdict {
-	return verdict{moot: true, label: "-", remarks: []string{"its entry starts nothing, so its version is for whoever runs it to choose"}}
+	return notApplicable("-", "its entry starts nothing, so its version is for whoever runs it to choose")
 }
 
-// shown returns a package's text less any credential in its URL. The masks for
-// arguments would take the tag of an image such as vault-secret:stable for one.
-func shown(spec string) string {
-	if at := strings.Index(spec, "://"); at >= 0 && !strings.HasPrefix(spec[at:], "://git@") {
+// maskPackage hides any credential in a package's text. It does not use the masks for
+// arguments, which would take the tag in vault-secret:stable for a credential.
+func maskPackage(spec string) string {
+	at := strings.Index(spec, "://")
+	switch {
+	case at >= 0 && !strings.HasPrefix(spec[at:], "://git@"):
 		return spec[:at] + secret.MaskURL(spec[at:])
-	} else if secret.IsToken(spec) {
+	case secret.IsToken(spec):
 		return secret.Mask
 	}
 	return spec
@@ -37,15 +39,16 @@ func checkPackages(_ *Facts, s *Server) verdict {
 			v.skip(run.Unknown)
 		}
 		for _, p := range run.Packages {
-			switch holder := run.Held[p.Text]; {
+			versionFile := run.VersionFiles[p.Text]
+			switch {
 			case p.Pin == launcher.Pinned:
-				v.remark(shown(p.Text) + " is pinned")
-			case holder != "":
-				v.remark(shown(p.Text) + " takes its version from " + holder)
+				v.remark(maskPackage(p.Text) + " is pinned")
+			case versionFile != "":
+				v.remark(maskPackage(p.Text) + " takes its version from " + versionFile)
 			case p.Pin == launcher.Hidden:
 				v.skip("a variable or a substitution hides which version " + run.Launcher + " fetches")
 			default:
-				v.find(floatingPackage(s, run, p))
+				v.find(unpinnedPackage(s, run, p))
 			}
 		}
 		if run.Launcher == "uv run" && run.Project != nil {
@@ -58,29 +61,41 @@ func checkPackages(_ *Facts, s *Server) verdict {
 	return v
 }
 
-func floatingPackage(s *Server, run Run, p launcher.Package) Finding {
-	finding := Finding{Line: s.LineOf(p.Index), Message: run.Launcher + " fetches " + shown(p.Text) + ", which is no fixed version", Fix: "write " + shown(p.Form)}
-	// A name that is not plain stays out of a command that someone may paste.
-	if p.Lookup != "" && render.ShellWords([]string{p.Name}) == p.Name && shown(p.Name) == p.Name && !strings.HasPrefix(p.Name, "-") {
+func unpinnedPackage(s *Server, run Run, p launcher.Package) Finding {
+	finding := Finding{
+		Line:    s.LineOf(p.Index),
+		Message: run.Launcher + " fetches " + maskPackage(p.Text) + ", which is no fixed version",
+		Fix:     "write " + maskPackage(p.Form),
+	}
+	if p.Lookup != "" && isSafeToPaste(p.Name) {
 		finding.Fix += " (see " + p.Lookup + ")"
 	}
 	return finding
 }
 
+// isSafeToPaste reports whether a package's name may stand in a command that someone may run.
+func isSafeToPaste(name string) bool {
+	needsQuotes := render.ShellWords([]string{name}) != name
+	return !needsQuotes && maskPackage(name) == name && !strings.HasPrefix(name, "-")
+}
+
 // checkUVLock looks at what uv run installs beside the packages of its flags.
 func (v *verdict) checkUVLock(line int, run Run) {
-	switch project := run.Project; {
+	project := run.Project
+	switch {
 	case project.Lock != "":
 		v.remark("uv run obeys " + project.Lock)
 	case project.Unknown != "":
 		v.skip(project.Unknown)
 	case project.HasUnpinned:
-		finding := Finding{Line: line, Message: "uv run installs what " + project.Files[len(project.Files)-1] + " allows, with no lock"}
-		switch last := project.Files[len(project.Files)-1]; {
+		last := project.Files[len(project.Files)-1]
+		finding := Finding{Line: line, Message: "uv run installs what " + last + " allows, with no lock"}
+		switch {
 		case run.Source.Upgrades:
 			finding.Fix = "drop the flag that upgrades, so that uv obeys a lock"
 		case project.Script != "":
-			finding.Fix = "run " + render.ShellWords([]string{"uv", "lock", "--script", project.Script}) + ", and keep the lock beside the script"
+			command := render.ShellWords([]string{"uv", "lock", "--script", project.Script})
+			finding.Fix = "run " + command + ", and keep the lock beside the script"
 		case filepath.Base(last) == "pyproject.toml":
 			finding.Fix = "run uv lock in " + folderName(last) + ", and keep uv.lock"
 		default:
@@ -104,7 +119,8 @@ func checkSDKBounds(_ *Facts, s *Server) verdict {
 	var v verdict
 	label := "local"
 	for _, run := range s.Runs {
-		switch project := run.Project; {
+		project := run.Project
+		switch {
 		case project == nil:
 		case project.Lock != "":
 			label = "locked"
@@ -144,16 +160,23 @@ func (v *verdict) checkSDKs(run Run) {
 }
 
 func unboundedSDK(run Run, d manifest.Dependency) Finding {
-	demand := d.Text
-	if strings.HasPrefix(demand, `"`) {
-		demand = d.Name + " " + demand
+	requirement := d.Text
+	if strings.HasPrefix(requirement, `"`) {
+		requirement = d.Name + " " + requirement
 	}
-	finding := Finding{File: d.File, Line: d.Line, Message: demand + " has no upper bound", Replacement: d.Range.Capped}
+	finding := Finding{
+		File:        d.File,
+		Line:        d.Line,
+		Message:     requirement + " has no upper bound",
+		Fix:         "write " + d.Range.Capped + " in place of " + d.Text,
+		Replacement: d.Range.Capped,
+	}
 	if lock := run.Project.UnusedLock; lock != "" {
 		finding.Message += ", and " + cmp.Or(run.Launcher, "its launcher") + " does not obey " + lock + " here"
 	}
-	if finding.Fix = "write " + d.Range.Capped + " in place of " + d.Text; d.Range.Capped == "" {
-		finding.Fix, finding.effort = "bound "+d.Name+" below the major version after the one that the server works with", aLookUp
+	if d.Range.Capped == "" {
+		finding.Fix = "bound " + d.Name + " below the major version after the one that the server works with"
+		finding.effort = needsLookup
 	}
 	return finding
 }

@@ -32,20 +32,25 @@ func lockCommand(facts *Facts, s *Server, flags ...string) string {
 }
 
 func checkApproved(facts *Facts, s *Server) verdict {
-	finding := Finding{Message: facts.LockPath + " has no approval of it", Fix: "read what it offers, and approve it: " + lockCommand(facts, s)}
+	finding := Finding{
+		Message: facts.LockPath + " has no approval of it",
+		Fix:     "read what it offers, and approve it: " + lockCommand(facts, s),
+	}
 	switch {
 	case facts.LockState == LockUnreadable:
 		return unchecked(facts.LockPath + " cannot be read")
 	case s.Approval != nil:
 		return verdict{}
 	case s.User && facts.LockPath == facts.DefaultLock:
-		// In a project's lock, it would be drift to everyone else who runs check.
+		// In a project's lock, it would make check fail for everyone else.
 		own := *facts
 		own.LockPath = "user.lock.json"
-		finding.Severity, finding.Message = Note, "it is your own, and not approved in a lock here"
+		finding.Severity = Note
+		finding.Message = "it is your own, and not approved in a lock here"
 		finding.Fix = "approve it in a lock of its own, and audit with that --lock: " + lockCommand(&own, s)
 	case facts.LockState == NoLock:
-		finding.Severity, finding.Message = Note, "it was never approved: there is no "+facts.LockPath
+		finding.Severity = Note
+		finding.Message = "it was never approved: there is no " + facts.LockPath
 	case s.File == "" || s.User:
 		finding.Severity = Note
 	}
@@ -68,8 +73,11 @@ func checkAge(facts *Facts, s *Server) verdict {
 	if age <= facts.MaxAge {
 		return passed(ago, "it was approved on "+s.Approval.Approved)
 	}
+	limit := render.Count(int(facts.MaxAge/day), "day")
+	message := fmt.Sprintf("it was last approved on %s, %s, which is past the limit of %s",
+		s.Approval.Approved, ago, limit)
 	return found(Finding{
-		Message: fmt.Sprintf("it was last approved on %s, %s, which is past the limit of %s", s.Approval.Approved, ago, render.Count(int(facts.MaxAge/day), "day")),
+		Message: message,
 		Fix:     "decide whether it is still needed; if so: " + lockCommand(facts, s, "--renew"),
 	})
 }
@@ -86,34 +94,48 @@ func (s *Server) changes() []contract.Change {
 
 // LaunchChanges returns how a launch differs from the one that was approved.
 func LaunchChanges(approved, now contract.Launch) []contract.Change {
-	if isSame := approved.Transport == now.Transport && approved.URL == now.URL && approved.Dir == now.Dir && approved.EnvFile == now.EnvFile &&
-		slices.Equal(approved.Command, now.Command) && slices.Equal(approved.Env, now.Env) && slices.Equal(approved.Headers, now.Headers); isSame {
-		return nil // as most are, and far quicker to see than by a diff
+	if isSameLaunch(approved, now) { // the usual case, and far quicker than a diff
+		return nil
 	}
 	return contract.Diff(contract.Contract{Launch: approved}, contract.Contract{Launch: now})
+}
+
+func isSameLaunch(a, b contract.Launch) bool {
+	return a.Transport == b.Transport &&
+		a.URL == b.URL &&
+		a.Dir == b.Dir &&
+		a.EnvFile == b.EnvFile &&
+		slices.Equal(a.Command, b.Command) &&
+		slices.Equal(a.Env, b.Env) &&
+		slices.Equal(a.Headers, b.Headers)
 }
 
 func checkChanged(facts *Facts, s *Server) verdict {
 	if s.Approval == nil {
 		return verdict{}
 	}
-	switch changes := s.changes(); {
+	changes := s.changes()
+	switch {
 	case len(changes) > 0:
 		message := "since " + s.Approval.Approved + ", " + changes[0].Path + " " + changes[0].Message
 		if len(changes) > 1 {
 			message += " (and " + render.Count(len(changes)-1, "more change") + ")"
 		}
-		return found(Finding{Message: message, Fix: "undo the change, or read it and approve it: " + lockCommand(facts, s)})
+		fix := "undo the change, or read it and approve it: " + lockCommand(facts, s)
+		return found(Finding{Message: message, Fix: fix})
 	case s.Live != nil:
 		return verdict{remarks: []string{"it offers what was approved"}}
 	case s.NotLive != "":
 		return unchecked(s.NotLive)
 	}
-	return verdict{remarks: []string{"its entry is as it was approved"}, aside: "what it offers today is compared with the lock only under --live"}
+	return verdict{
+		remarks:  []string{"its entry is as it was approved"},
+		minorGap: "what it offers today is compared with the lock only under --live",
+	}
 }
 
-// offer returns what a server is known to offer, or else why nothing is.
-func (s *Server) offer(facts *Facts) (offered contract.Contract, unknown string) {
+// knownContract returns what a server is known to offer, or else why nothing is.
+func (s *Server) knownContract(facts *Facts) (offered contract.Contract, unknown string) {
 	switch {
 	case s.Live != nil:
 		return s.Live.Contract, ""
@@ -128,7 +150,8 @@ func (s *Server) offer(facts *Facts) (offered contract.Contract, unknown string)
 }
 
 func checkRevision(facts *Facts, s *Server) verdict {
-	switch offered, unknown := s.offer(facts); {
+	offered, unknown := s.knownContract(facts)
+	switch {
 	case unknown != "" || offered.Revision == "":
 		return unchecked(cmp.Or(unknown, "the lock does not name its revision"))
 	case offered.Revision >= session.CurrentRevision:
@@ -144,14 +167,14 @@ func checkRevision(facts *Facts, s *Server) verdict {
 }
 
 func checkHiddenText(facts *Facts, s *Server) verdict {
-	const mostFindings = 20
-	offered, unknown := s.offer(facts)
+	const maxFindings, maxNameColumns = 20, 128
+	offered, unknown := s.knownContract(facts)
 	if unknown != "" {
 		return unchecked(unknown)
 	}
 	var v verdict
 	report := func(place string, hidden rune) {
-		if hidden >= 0 && len(v.findings) < mostFindings {
+		if hidden >= 0 && len(v.findings) < maxFindings {
 			v.find(Finding{
 				Message: fmt.Sprintf("%s has invisible characters, such as %U", place, hidden),
 				Fix:     "read it with mcpcall, which shows them as escapes; unless they are harmless, stop using the server",
@@ -159,14 +182,20 @@ func checkHiddenText(facts *Facts, s *Server) verdict {
 		}
 	}
 	report("the text of its instructions", firstHidden(offered.Instructions))
-	for _, list := range []struct {
+	lists := []struct {
 		noun        string
 		definitions []string
-	}{{"tool", offered.Tools}, {"prompt", offered.Prompts}, {"resource template", offered.ResourceTemplates}} {
+	}{
+		{"tool", offered.Tools},
+		{"prompt", offered.Prompts},
+		{"resource template", offered.ResourceTemplates},
+	}
+	for _, list := range lists {
 		for _, definition := range list.definitions {
 			tree := jsontext.Parse(definition)
 			if hidden := firstHiddenIn(tree); hidden >= 0 {
-				report("the "+list.noun+" "+render.Truncate(tree.Get("name").Str(), 128), hidden)
+				name := render.Truncate(tree.Get("name").Str(), maxNameColumns)
+				report("the "+list.noun+" "+name, hidden)
 			}
 		}
 	}

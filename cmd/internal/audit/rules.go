@@ -1,7 +1,5 @@
 package audit
 
-import "slices"
-
 // Severity is how much a finding matters.
 type Severity string
 
@@ -22,7 +20,7 @@ func (s Severity) weight() int {
 	return 1
 }
 
-// AtLeast reports whether s is as grave as other, or graver.
+// AtLeast reports whether s is as severe as other, or more so.
 func (s Severity) AtLeast(other Severity) bool { return s.weight() >= other.weight() }
 
 // Question is one of the four that an audit answers for every server.
@@ -56,21 +54,21 @@ func (q Question) Text() string {
 	}[q]
 }
 
-// effort is what a fix takes.
+// effort is what a fix takes, from the least to the most.
 type effort int
 
 const (
-	anEdit   effort = iota // of one line
-	aLookUp                // of a version, or a new credential
-	aReview                // of what a server offers
-	aRelease               // of the server itself
+	needsEdit    effort = iota // of one line
+	needsLookup                // of a version, or a new credential
+	needsReview                // of what a server offers
+	needsRelease               // of the server itself
 )
 
 // Rule is one thing that an audit looks for.
 type Rule struct {
 	ID       string
 	Question Question
-	Severity Severity // of its gravest findings
+	Severity Severity // of its most severe findings
 	Why      string
 
 	label  string // for a table's cell
@@ -78,10 +76,10 @@ type Rule struct {
 	// aboutServer is set if a finding is about the server and not the line, so
 	// that several files that define it alike share one.
 	aboutServer bool
-	// aboutText is set if it goes by the file alone, even where the entry is
-	// switched off or unusable.
-	aboutText bool
-	check     func(*Facts, *Server) verdict
+	// checksText is set if the rule looks only at the file's text, and so applies even
+	// where the entry is switched off or unusable.
+	checksText bool
+	check      func(*Facts, *Server) verdict
 }
 
 // The rules that other code refers to.
@@ -93,80 +91,126 @@ const (
 // Rules returns the table of rules, in the order of the questions.
 func Rules() []Rule {
 	return []Rule{{
-		ID: "sse-transport", Question: Transport, Severity: Warning, label: "sse", effort: aRelease, check: checkSSE,
-		Why: "HTTP+SSE is deprecated, and stops working when a client or the server drops it.",
+		ID:       "sse-transport",
+		Question: Transport,
+		Severity: Warning,
+		label:    "sse",
+		effort:   needsRelease,
+		check:    checkSSE,
+		Why:      "HTTP+SSE is deprecated, and stops working when a client or the server drops it.",
 	}, {
-		ID: "plain-http", Question: Transport, Severity: Error, label: "plain http", effort: aLookUp, check: checkPlainHTTP,
-		Why: "Anyone on the way can read and change the calls, the results and the credentials.",
+		ID:       "plain-http",
+		Question: Transport,
+		Severity: Error,
+		label:    "plain http",
+		effort:   needsLookup,
+		check:    checkPlainHTTP,
+		Why:      "Anyone on the way can read and change the calls, the results and the credentials.",
 	}, {
-		ID: "bind-address", Question: Exposure, Severity: Error, label: "open port", effort: anEdit, check: checkBindAddress,
-		Why: "Other machines on the network can connect to the server and call its tools.",
+		ID:       "bind-address",
+		Question: Exposure,
+		Severity: Error,
+		label:    "open port",
+		effort:   needsEdit,
+		check:    checkBindAddress,
+		Why:      "Other machines on the network can connect to the server and call its tools.",
 	}, {
-		ID: "origin-check", Question: Exposure, Severity: Error, label: "any origin", effort: aRelease, aboutServer: true, check: checkOrigin,
-		Why: "A web page in your browser can reach a local server that ignores Origin, through DNS rebinding.",
+		ID:          "origin-check",
+		Question:    Exposure,
+		Severity:    Error,
+		label:       "any origin",
+		effort:      needsRelease,
+		aboutServer: true,
+		check:       checkOrigin,
+		Why:         "A web page in your browser can reach a local server that ignores Origin, through DNS rebinding.",
 	}, {
-		ID: "unpinned-package", Question: Pins, Severity: Warning, label: "unpinned", effort: aLookUp, check: checkPackages,
-		Why: "The next start may run a release that nobody here has looked at.",
+		ID:       "unpinned-package",
+		Question: Pins,
+		Severity: Warning,
+		label:    "unpinned",
+		effort:   needsLookup,
+		check:    checkPackages,
+		Why:      "The next start may run a release that nobody here has looked at.",
 	}, {
-		ID: "sdk-upper-bound", Question: Pins, Severity: Warning, label: "SDK floats", effort: anEdit, check: checkSDKBounds,
-		Why: "A fresh install takes the SDK's next major version, and the server may then fail on import.",
+		ID:       "sdk-upper-bound",
+		Question: Pins,
+		Severity: Warning,
+		label:    "SDK floats",
+		effort:   needsEdit,
+		check:    checkSDKBounds,
+		Why:      "A fresh install takes the SDK's next major version, and the server may then fail on import.",
 	}, {
-		ID: "never-approved", Question: Review, Severity: Warning, label: "not approved", effort: aReview, aboutServer: true, check: checkApproved,
-		Why: "Without a record of what a server offered, nobody notices when that changes.",
+		ID:          "never-approved",
+		Question:    Review,
+		Severity:    Warning,
+		label:       "not approved",
+		effort:      needsReview,
+		aboutServer: true,
+		check:       checkApproved,
+		Why:         "Without a record of what a server offered, nobody notices when that changes.",
 	}, {
-		ID: ruleChanged, Question: Review, Severity: Warning, label: "changed", effort: aReview, aboutServer: true, check: checkChanged,
-		Why: "What runs now is not what was approved.",
+		ID:          ruleChanged,
+		Question:    Review,
+		Severity:    Warning,
+		label:       "changed",
+		effort:      needsReview,
+		aboutServer: true,
+		check:       checkChanged,
+		Why:         "What runs now is not what was approved.",
 	}, {
-		ID: "stale-approval", Question: Review, Severity: Warning, label: "stale", effort: aReview, aboutServer: true, check: checkAge,
-		Why: "A server keeps its access long after the reasons for it have gone, unless someone looks again.",
+		ID:          "stale-approval",
+		Question:    Review,
+		Severity:    Warning,
+		label:       "stale",
+		effort:      needsReview,
+		aboutServer: true,
+		check:       checkAge,
+		Why:         "A server keeps its access long after the reasons for it have gone, unless someone looks again.",
 	}, {
-		ID: "state-in-cache", Question: Other, Severity: Warning, effort: anEdit, check: checkState,
-		Why: "The graph is lost when the cache is cleared or the version changes.",
+		ID:       "state-in-cache",
+		Question: Other,
+		Severity: Warning,
+		effort:   needsEdit,
+		check:    checkState,
+		Why:      "The graph is lost when the cache is cleared or the version changes.",
 	}, {
-		ID: "inline-secret", Question: Other, Severity: Error, effort: aLookUp, aboutText: true, check: checkSecrets,
-		Why: "Config files get committed, synced and pasted, and the credential goes with them.",
+		ID:         "inline-secret",
+		Question:   Other,
+		Severity:   Error,
+		effort:     needsLookup,
+		checksText: true,
+		check:      checkSecrets,
+		Why:        "Config files get committed, synced and pasted, and the credential goes with them.",
 	}, {
-		ID: "broad-root", Question: Other, Severity: Warning, effort: anEdit, check: checkRoots,
-		Why: "The agent, and any text that steers it, can read and overwrite your keys and shell profiles.",
+		ID:       "broad-root",
+		Question: Other,
+		Severity: Warning,
+		effort:   needsEdit,
+		check:    checkRoots,
+		Why:      "The agent, and any text that steers it, can read and overwrite your keys and shell profiles.",
 	}, {
-		ID: ruleSyntax, Question: Other, Severity: Error, effort: anEdit, aboutText: true, check: checkSyntax,
-		Why: "The client may not start the server, or not as the file means it to.",
+		ID:         ruleSyntax,
+		Question:   Other,
+		Severity:   Error,
+		effort:     needsEdit,
+		checksText: true,
+		check:      checkSyntax,
+		Why:        "The client may not start the server, or not as the file means it to.",
 	}, {
-		ID: "legacy-only", Question: Other, Severity: Note, effort: aRelease, aboutServer: true, check: checkRevision,
-		Why: "A client that speaks only the current revision cannot use the server.",
+		ID:          "legacy-only",
+		Question:    Other,
+		Severity:    Note,
+		effort:      needsRelease,
+		aboutServer: true,
+		check:       checkRevision,
+		Why:         "A client that speaks only the current revision cannot use the server.",
 	}, {
-		ID: "hidden-text", Question: Other, Severity: Warning, effort: aRelease, aboutServer: true, check: checkHiddenText,
-		Why: "The model reads characters that a person who reviews the text cannot see.",
+		ID:          "hidden-text",
+		Question:    Other,
+		Severity:    Warning,
+		effort:      needsRelease,
+		aboutServer: true,
+		check:       checkHiddenText,
+		Why:         "The model reads characters that a person who reviews the text cannot see.",
 	}}
 }
-
-// verdict is what one rule makes of one server.
-type verdict struct {
-	findings []Finding
-	gaps     []string // why something was not checked
-	remarks  []string // what was seen, where that is no finding
-	label    string   // the answer in a word or two, unless there is a finding
-	// aside is a gap that leaves the rule's question answered.
-	aside string
-	moot  bool // the question does not apply to this server
-}
-
-func found(finding Finding) verdict { return verdict{findings: []Finding{finding}} }
-
-func unchecked(reason string) verdict { return verdict{gaps: []string{reason}} }
-
-func passed(label, remark string) verdict { return verdict{label: label, remarks: []string{remark}} }
-
-// reasons returns the gaps, with the one aside.
-func (v *verdict) reasons() []string {
-	if v.aside == "" {
-		return v.gaps
-	}
-	return append(slices.Clip(v.gaps), v.aside)
-}
-
-func (v *verdict) find(finding Finding) { v.findings = append(v.findings, finding) }
-
-func (v *verdict) skip(reason string) { v.gaps = append(v.gaps, reason) }
-
-func (v *verdict) remark(text string) { v.remarks = append(v.remarks, text) }

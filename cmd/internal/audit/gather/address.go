@@ -19,10 +19,10 @@ import (
 
 // endpoint is a local URL that is yet to be probed.
 type endpoint struct {
-	address *audit.Address
-	url     *url.URL
-	header  http.Header
-	dialed  []netip.Addr
+	address  *audit.Address
+	url      *url.URL
+	header   http.Header
+	loopback []netip.Addr // the only addresses that may be dialed
 }
 
 // loopbackFor returns the addresses that reach host, if it can only mean this
@@ -30,11 +30,13 @@ type endpoint struct {
 // elsewhere a moment later. To connect to 0.0.0.0 is to connect to loopback.
 func loopbackFor(host string) []netip.Addr {
 	ipv4, ipv6 := netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()
-	if name := strings.ToLower(strings.TrimSuffix(host, ".")); name == "localhost" || strings.HasSuffix(name, ".localhost") {
+	name := strings.ToLower(strings.TrimSuffix(host, "."))
+	if name == "localhost" || strings.HasSuffix(name, ".localhost") {
 		return []netip.Addr{ipv4, ipv6}
 	}
 	address, _ := netip.ParseAddr(host)
-	switch address = address.Unmap(); {
+	address = address.Unmap()
+	switch {
 	case address.IsLoopback():
 		return []netip.Addr{address}
 	case address == netip.IPv4Unspecified():
@@ -45,62 +47,99 @@ func loopbackFor(host string) []netip.Addr {
 	return nil
 }
 
-// locate fills in address from a URL as it is written, and gives it to s.
-func (g *Gatherer) locate(s *audit.Server, address *audit.Address, written string, headers []config.Setting) {
-	s.Address = address
-	text, isSecret, err := g.expand(s.Entry, written)
+// locate fills in s.Address from a URL as it is written. A local one is queued for Probe.
+func (g *Gatherer) locate(s *audit.Server, written string, headers []config.Setting) {
+	address := s.Address
+	text, isSecret, expandErr := g.expand(s.Entry, written)
 	// The start of a URL tells much, even where a token further on is not set.
-	scheme, rest, _ := strings.Cut(strings.TrimSpace(text), "://")
-	authority := rest[:strings.IndexAny(rest+"/", "/?#")]
-	authority = authority[strings.LastIndexByte(authority, '@')+1:]
-	start, parseErr := url.Parse(scheme + "://" + authority)
-	whole, wholeErr := url.Parse(strings.TrimSpace(text))
-	unset := "its URL holds a variable that mcpcall cannot fill in"
-	if fault, ok := errors.AsType[*textfile.Error](err); ok {
-		unset = "for its URL, " + strings.TrimPrefix(fault.Cause, "server "+s.Name+": ")
-	}
-	switch {
-	case launcher.IsHidden(scheme + authority):
-		address.Unknown = unset
+	scheme, host := schemeAndHost(strings.TrimSpace(text))
+	if launcher.IsHidden(scheme + host) {
+		address.Unknown = explainUnexpanded(s, expandErr)
 		return
-	case parseErr != nil || wholeErr != nil && err == nil || start.Hostname() == "" || start.Scheme != "http" && start.Scheme != "https":
+	}
+	origin, isValid := parseHTTPURL(scheme + "://" + host)
+	whole, wholeErr := url.Parse(strings.TrimSpace(text))
+	if !isValid || expandErr == nil && wholeErr != nil {
 		address.Unknown = "its URL is no valid http or https one"
 		return
 	}
-	port, portErr := strconv.ParseUint(cmp.Or(start.Port(), map[string]string{"http": "80", "https": "443"}[start.Scheme]), 10, 16)
-	if portErr != nil {
+	port, err := portOf(origin)
+	if err != nil {
 		address.Unknown = "its URL has no valid port"
 		return
 	}
-	address.Scheme, address.Port, address.Shown = start.Scheme, uint16(port), start.Host
-	if isSecret && !strings.Contains(written, start.Host) {
+	address.Scheme = origin.Scheme
+	address.Port = port
+	address.Shown = origin.Host
+	if isSecret && !strings.Contains(written, origin.Host) {
 		address.Shown = "the host in its variable"
 	}
-	if path, _, _ := strings.Cut(text, "?"); address.IsGuess && strings.HasSuffix(strings.TrimSuffix(path, "/"), "/sse") {
+	if address.IsGuess && config.LooksLikeSSE(text) {
 		address.Transport = config.SSE
 	}
-	dialed := loopbackFor(start.Hostname())
-	switch address.IsLocal = len(dialed) > 0; {
-	case !address.IsLocal:
-	case err != nil:
-		address.Probe.Unknown = unset
+
+	loopback := loopbackFor(origin.Hostname())
+	if len(loopback) == 0 {
+		return
+	}
+	address.IsLocal = true
+	g.ports = append(g.ports, address)
+	switch {
+	case expandErr != nil:
+		address.Probe.Unknown = explainUnexpanded(s, expandErr)
 	case s.Disabled:
 		address.Probe.Unknown = "its file calls it switched off, so it is not contacted"
 	default:
-		g.local = append(g.local, endpoint{address, whole, g.headersOf(s.Entry, headers), dialed})
-	}
-	if address.IsLocal {
-		g.ports = append(g.ports, address)
+		g.local = append(g.local, endpoint{
+			address:  address,
+			url:      whole,
+			header:   g.headersOf(s.Entry, headers),
+			loopback: loopback,
+		})
 	}
 }
 
+// schemeAndHost reads the start of a URL that may not parse as a whole. host has its port.
+func schemeAndHost(text string) (scheme, host string) {
+	scheme, rest, _ := strings.Cut(text, "://")
+	authority := rest[:strings.IndexAny(rest+"/", "/?#")]
+	return scheme, authority[strings.LastIndexByte(authority, '@')+1:]
+}
+
+func parseHTTPURL(text string) (parsed *url.URL, isValid bool) {
+	parsed, err := url.Parse(text)
+	if err != nil || parsed.Hostname() == "" {
+		return nil, false
+	}
+	return parsed, parsed.Scheme == "http" || parsed.Scheme == "https"
+}
+
+func portOf(origin *url.URL) (uint16, error) {
+	defaultPort := "80"
+	if origin.Scheme == "https" {
+		defaultPort = "443"
+	}
+	port, err := strconv.ParseUint(cmp.Or(origin.Port(), defaultPort), 10, 16)
+	return uint16(port), err
+}
+
+// explainUnexpanded says why a URL still holds a variable. err is from expanding it, or nil.
+func explainUnexpanded(s *audit.Server, err error) string {
+	if fileErr, ok := errors.AsType[*textfile.Error](err); ok {
+		return "for its URL, " + strings.TrimPrefix(fileErr.Cause, "server "+s.Name+": ")
+	}
+	return "its URL holds a variable that mcpcall cannot fill in"
+}
+
 // headersOf leaves out what cannot be sent. If the server needs that, it
-// refuses the control request, and the probe says so.
+// refuses the request without an Origin too, and the probe says so.
 func (g *Gatherer) headersOf(entry config.Entry, settings []config.Setting) http.Header {
 	header := http.Header{}
 	for _, setting := range settings {
 		value, _, err := g.expand(entry, setting.Value)
-		if value = strings.TrimSpace(value); err == nil && value != "" && transport.IsHeaderName(setting.Name) && !strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r == 0x7f }) {
+		value = strings.TrimSpace(value)
+		isValid := transport.IsHeaderName(setting.Name) && !strings.ContainsFunc(value, isControl)
+		if err == nil && value != "" && isValid {
 			header.Add(setting.Name, value)
 		}
 	}
@@ -110,13 +149,22 @@ func (g *Gatherer) headersOf(entry config.Entry, settings []config.Setting) http
 	return header
 }
 
+func isControl(r rune) bool { return r < ' ' || r == 0x7f }
+
+// locateBridge gives s the address that mcp-remote connects to.
 func (g *Gatherer) locateBridge(s *audit.Server, run *audit.Run) {
 	bridge := run.Bridge
-	address := &audit.Address{Line: s.LineOf(bridge.URL.Index), Bridged: true, Transport: config.HTTP, IsGuess: true}
+	address := &audit.Address{
+		Line:      s.LineOf(bridge.URL.Index),
+		Bridged:   true,
+		Transport: config.HTTP,
+		IsGuess:   true,
+	}
 	if bridge.Transport == "http-only" {
 		address.IsGuess = false
 	} else if strings.HasPrefix(bridge.Transport, "sse-") {
-		address.Transport, address.IsGuess = config.SSE, false
+		address.Transport = config.SSE
+		address.IsGuess = false
 	}
 	var headers []config.Setting
 	for _, line := range bridge.Headers {
@@ -126,9 +174,15 @@ func (g *Gatherer) locateBridge(s *audit.Server, run *audit.Run) {
 		name, value, _ := strings.Cut(line, ":")
 		headers = append(headers, config.Setting{Name: strings.TrimSpace(name), Value: value})
 	}
-	local, ports := len(g.local), len(g.ports)
-	if g.locate(s, address, bridge.URL.Text, headers); run.Elsewhere != "" && address.IsLocal {
+	localBefore, portsBefore := len(g.local), len(g.ports)
+	s.Address = address
+	g.locate(s, bridge.URL.Text, headers)
+	if run.Elsewhere != "" && address.IsLocal {
+		// It is not this machine's localhost, so take it out of the queues again.
+		g.local = g.local[:localBefore]
+		g.ports = g.ports[:portsBefore]
 		reason := "its localhost is on the other side of " + run.Elsewhere
-		g.local, g.ports, address.ListenersUnknown, address.Probe.Unknown = g.local[:local], g.ports[:ports], reason, reason
+		address.ListenersUnknown = reason
+		address.Probe.Unknown = reason
 	}
 }

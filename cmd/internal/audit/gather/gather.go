@@ -1,5 +1,5 @@
 // Package gather collects the facts that an audit judges: what an entry runs,
-// its manifests, the socket table, and how a local server meets a foreign
+// its manifests, the socket table, and how a local server answers a foreign
 // Origin. It starts no program.
 package gather
 
@@ -17,6 +17,9 @@ import (
 	"mcpcall/cmd/internal/manifest"
 )
 
+// placeholderProgram is the command of an entry that is launched only for its variables.
+const placeholderProgram = "program"
+
 // Gatherer collects facts. It is for one goroutine.
 type Gatherer struct {
 	inputs  map[string]string
@@ -24,13 +27,15 @@ type Gatherer struct {
 	local   []endpoint       // to probe
 	ports   []*audit.Address // to look up in the socket table
 	headers http.Header
-	lines   map[[2]string]int // where a file last defined a name
+	lines   map[nameInFile]int // where a file last defined a name
 }
+
+type nameInFile struct{ file, name string }
 
 // New returns a Gatherer. inputs answers ${input:ID}, and headers go to each
 // local server on top of its entry's.
 func New(inputs map[string]string, headers http.Header) *Gatherer {
-	g := &Gatherer{inputs: inputs, headers: headers, lines: map[[2]string]int{}}
+	g := &Gatherer{inputs: inputs, headers: headers, lines: map[nameInFile]int{}}
 	g.finder.Here, _ = os.Getwd()       // without it, paths are shown whole
 	g.finder.Home, _ = os.UserHomeDir() // without it, a search goes further up
 	return g
@@ -42,30 +47,40 @@ func (g *Gatherer) Home() string { return g.finder.Home }
 // Server returns what files alone tell of an entry. Probe adds the rest.
 func (g *Gatherer) Server(entry config.Entry) *audit.Server {
 	s := &audit.Server{Entry: entry, Off: entry.Disabled && !entry.SwitchIgnored}
-	key := [2]string{entry.File, entry.Name}
-	if earlier, repeats := g.lines[key]; repeats && entry.File != "" {
-		s.Notes = append(slices.Clip(s.Notes), config.Note{
-			Line: entry.Line, Message: fmt.Sprintf("it is also defined on line %d, and clients read only the last", earlier), Fix: "remove one, or rename it",
-		})
-	}
-	if g.lines[key] = entry.Line; entry.Transport != config.Stdio {
-		if !s.Off && entry.Err == nil {
-			g.locate(s, &audit.Address{Line: entry.URLLine, Transport: entry.Transport, IsGuess: entry.Detect}, entry.URL, entry.Headers)
+	g.noteRedefinition(s)
+	isStarted := !s.Off && entry.Err == nil
+	if entry.Transport != config.Stdio {
+		if isStarted {
+			s.Address = &audit.Address{Line: entry.URLLine, Transport: entry.Transport, IsGuess: entry.Detect}
+			g.locate(s, entry.URL, entry.Headers)
 		}
 		return s
 	}
 	words := make([]string, len(entry.Command))
 	for i, word := range entry.Command {
-		words[i] = g.showable(entry, word)
+		words[i] = g.expandUnlessSecret(entry, word)
 	}
 	for _, parsed := range launcher.Parse(words) {
 		run := audit.Run{Run: parsed}
-		if !s.Off && entry.Err == nil {
+		if isStarted {
 			g.complete(s, &run)
 		}
 		s.Runs = append(s.Runs, run)
 	}
 	return s
+}
+
+// noteRedefinition notes a name that its file has defined before.
+func (g *Gatherer) noteRedefinition(s *audit.Server) {
+	key := nameInFile{file: s.File, name: s.Name}
+	if earlier, repeats := g.lines[key]; repeats && s.File != "" {
+		s.Notes = append(slices.Clip(s.Notes), config.Note{
+			Line:    s.Line,
+			Message: fmt.Sprintf("it is also defined on line %d, and clients read only the last", earlier),
+			Fix:     "remove one, or rename it",
+		})
+	}
+	g.lines[key] = s.Line
 }
 
 // expand fills in the variables of one text of an entry. Entry.Launch does all
@@ -74,17 +89,22 @@ func (g *Gatherer) expand(entry config.Entry, text string) (value string, isSecr
 	if entry.File == "" || !strings.ContainsAny(text, "${%") {
 		return text, false, nil
 	}
-	const anchor = "=" // so that no value is taken for an empty command, or a path
-	entry.Transport, entry.Command, entry.Env, entry.Dir, entry.EnvFile, entry.Err = config.Stdio, []string{anchor}, []config.Setting{{Value: text}}, "", "", nil
+	// Launch a copy of the entry that has only one variable: with no name, and text as its value.
+	entry.Transport = config.Stdio
+	entry.Command = []string{placeholderProgram}
+	entry.Env = []config.Setting{{Value: text}}
+	entry.Dir = ""
+	entry.EnvFile = ""
+	entry.Err = nil
 	launch, err := entry.Launch(g.inputs)
 	if err != nil {
 		return text, false, err
 	}
-	return strings.TrimPrefix(launch.Env[0], anchor), len(launch.Secrets) > 0, nil
+	return strings.TrimPrefix(launch.Env[0], "="), len(launch.Secrets) > 0, nil
 }
 
-// showable expands text unless that fails, or would bring a secret into it.
-func (g *Gatherer) showable(entry config.Entry, text string) string {
+// expandUnlessSecret expands text unless that fails, or would bring a secret into it.
+func (g *Gatherer) expandUnlessSecret(entry config.Entry, text string) string {
 	if value, isSecret, err := g.expand(entry, text); err == nil && !isSecret {
 		return value
 	}
@@ -93,7 +113,8 @@ func (g *Gatherer) showable(entry config.Entry, text string) string {
 
 // path returns where a path leads from folder, or "" if that is not known here.
 func (g *Gatherer) path(folder, written string) string {
-	if top, rest, _ := strings.Cut(strings.ReplaceAll(written, `\`, "/"), "/"); (top == "~" || top == "$HOME") && g.finder.Home != "" {
+	top, rest, _ := strings.Cut(strings.ReplaceAll(written, `\`, "/"), "/")
+	if (top == "~" || top == "$HOME") && g.finder.Home != "" {
 		return filepath.Join(g.finder.Home, rest)
 	}
 	switch {
@@ -107,16 +128,18 @@ func (g *Gatherer) path(folder, written string) string {
 	return filepath.Join(folder, written)
 }
 
+// complete adds what the file system and the environment tell of a run.
 func (g *Gatherer) complete(s *audit.Server, run *audit.Run) {
 	root := s.Root
-	if s.Client == "Claude Desktop" { // it starts its servers in no fixed folder
+	if s.Format().StartsInAnyFolder {
 		root = ""
 	}
 	if run.Elsewhere == "" {
-		run.Folder = g.path(g.path(root, g.showable(s.Entry, s.Dir)), run.Dir)
+		dir := g.path(root, g.expandUnlessSecret(s.Entry, s.Dir))
+		run.Folder = g.path(dir, run.Dir)
 	}
 	g.addSettings(s, run)
-	g.addHolders(s, run)
+	g.addVersionFiles(s, run)
 	if run.Source != nil {
 		project := g.project(run)
 		run.Project = &project
@@ -132,8 +155,11 @@ func (g *Gatherer) addSettings(s *audit.Server, run *audit.Run) {
 			run.Settings = append(run.Settings, config.Setting{Name: name, Value: value, Line: line})
 		}
 	}
-	if entry := s.Entry; entry.EnvFile != "" && run.Container == nil {
-		entry.Command, entry.Env, entry.Dir = []string{"program"}, nil, ""
+	if s.EnvFile != "" && run.Container == nil {
+		entry := s.Entry // a copy, with no variables but the envFile's
+		entry.Command = []string{placeholderProgram}
+		entry.Env = nil
+		entry.Dir = ""
 		launch, err := entry.Launch(g.inputs)
 		if err != nil {
 			run.SettingsUnknown = "its envFile cannot be read"
@@ -144,8 +170,9 @@ func (g *Gatherer) addSettings(s *audit.Server, run *audit.Run) {
 	}
 	for _, setting := range s.Env {
 		// A container gets only the variables that -e names.
-		if run.Container == nil || slices.ContainsFunc(run.Env, func(w launcher.Word) bool { return w.Text == setting.Name }) {
-			add(setting.Name+"="+g.showable(s.Entry, setting.Value), setting.Line)
+		namesSetting := func(w launcher.Word) bool { return w.Text == setting.Name }
+		if run.Container == nil || slices.ContainsFunc(run.Env, namesSetting) {
+			add(setting.Name+"="+g.expandUnlessSecret(s.Entry, setting.Value), setting.Line)
 		}
 	}
 	for _, word := range run.Env {
@@ -158,21 +185,24 @@ func (g *Gatherer) addSettings(s *audit.Server, run *audit.Run) {
 	}
 }
 
-// addHolders finds the local files that settle a floating package's version.
-func (g *Gatherer) addHolders(s *audit.Server, run *audit.Run) {
+// addVersionFiles finds the local files that fix the version of an unpinned package.
+func (g *Gatherer) addVersionFiles(s *audit.Server, run *audit.Run) {
 	if run.Folder == "" || s.User { // a user's server starts in other folders too
 		return
 	}
 	for _, p := range run.Packages {
-		holder := p.Lock
+		versionFile := p.Lock
 		if p.MayBeInstalled {
-			holder = filepath.Join("node_modules", p.Name)
+			versionFile = filepath.Join("node_modules", p.Name)
 		}
-		if p.Pin == launcher.Floating && holder != "" && filepath.IsLocal(p.Name) && g.finder.IsAbove(run.Folder, holder) {
-			if run.Held == nil {
-				run.Held = map[string]string{}
+		if p.Pin != launcher.Floating || versionFile == "" || !filepath.IsLocal(p.Name) {
+			continue
+		}
+		if g.finder.IsAbove(run.Folder, versionFile) {
+			if run.VersionFiles == nil {
+				run.VersionFiles = map[string]string{}
 			}
-			run.Held[p.Text] = holder
+			run.VersionFiles[p.Text] = versionFile
 		}
 	}
 }
@@ -182,20 +212,24 @@ func (g *Gatherer) project(run *audit.Run) manifest.Project {
 		return manifest.Project{Unknown: "its files are on the other side of " + run.Elsewhere}
 	}
 	source := *run.Source
+	if source.Script != "" && source.Folder == "." && run.Folder == "" {
+		// A script's header needs no working folder.
+		source.Folder = ""
+		source.NoProject = true
+	}
 	source.Requirements = slices.Clone(source.Requirements)
 	paths := []*string{&source.Script, &source.Folder}
 	for i := range source.Requirements {
 		paths = append(paths, &source.Requirements[i])
 	}
 	for _, path := range paths {
-		switch written := *path; {
-		case written == "":
-		case path == &source.Folder && run.Folder == "" && source.Script != "" && written == ".":
-			source.Folder, source.NoProject = "", true // a script's header needs no working folder
-		default:
-			if *path = g.path(run.Folder, strings.ReplaceAll(written, `\`, "/")); *path == "" {
-				return manifest.Project{Unknown: "where its files are depends on a variable or a working folder that is not known here"}
-			}
+		if *path == "" {
+			continue
+		}
+		*path = g.path(run.Folder, strings.ReplaceAll(*path, `\`, "/"))
+		if *path == "" {
+			const reason = "where its files are depends on a variable or a working folder that is not known here"
+			return manifest.Project{Unknown: reason}
 		}
 	}
 	return g.finder.Find(source)

@@ -27,8 +27,8 @@ const (
 	revisionHeader = "Mcp-Protocol-Version"
 	// foreignOrigin is under a top-level name that can never exist.
 	foreignOrigin = "http://mcpcall-audit.invalid"
-	// farewellWait bounds the DELETE that ends a session, even after Ctrl-C.
-	farewellWait = time.Second
+	// deleteTimeout bounds the DELETE that ends a session, even after Ctrl-C.
+	deleteTimeout = time.Second
 )
 
 // Probing says how local servers may be contacted.
@@ -42,22 +42,22 @@ type Probing struct {
 
 // Probe completes the local addresses of the servers so far: from the socket
 // table, and unless that is ruled out by asking each one.
-func (g *Gatherer) Probe(ctx context.Context, how Probing) {
+func (g *Gatherer) Probe(ctx context.Context, options Probing) {
 	if len(g.ports) > 0 {
 		listeners, err := sockets.Listeners()
 		addListeners(g.ports, listeners, err)
 	}
 	outcomes := map[string]func() audit.Probe{} // entries that are alike share one
 	var probing sync.WaitGroup
-	slots := make(chan struct{}, how.Jobs)
+	slots := make(chan struct{}, options.Jobs)
 	for _, e := range g.local {
-		if how.Offline {
+		if options.Offline {
 			e.address.Probe.Unknown = "--offline rules out asking it"
 			continue
 		}
 		key := fmt.Sprint(e.url, e.header, e.address.Transport)
 		if outcomes[key] == nil {
-			outcomes[key] = sync.OnceValue(func() audit.Probe { return e.probe(ctx, how) })
+			outcomes[key] = sync.OnceValue(func() audit.Probe { return e.probe(ctx, options) })
 		}
 		outcome := outcomes[key]
 		slots <- struct{}{}
@@ -75,7 +75,8 @@ func addListeners(addresses []*audit.Address, listeners []netip.AddrPort, err er
 		byPort[listener.Port()] = append(byPort[listener.Port()], listener.Addr())
 	}
 	for _, address := range addresses {
-		if address.Listeners = byPort[address.Port]; err != nil {
+		address.Listeners = byPort[address.Port]
+		if err != nil {
 			address.ListenersUnknown = "the system's socket table cannot be read: " + err.Error()
 		} else if len(address.Listeners) == 0 {
 			address.ListenersUnknown = notListening(address.Port)
@@ -87,69 +88,103 @@ func notListening(port uint16) string {
 	return fmt.Sprintf("nothing listens on port %d; start the server, and audit again", port)
 }
 
-// opening is a first request of the protocol. None of them changes anything.
-type opening struct {
-	transport, method, body string
-	header                  http.Header
+// request is an HTTP request that a probe sends.
+type request struct {
+	transport string // that it belongs to
+	method    string
+	body      string
+	header    http.Header
 }
 
-// openings returns the requests to try, the likeliest first. Only an opening
-// request will do: to any other, a legacy server answers 400 whatever its Origin.
-func openings(expected, version string) []opening {
-	const meta, lastLegacy = `"io.modelcontextprotocol/`, "2025-11-25"
-	client := `{"name":"mcpcall","version":` + jsonrpc.Quote(version) + `}`
-	post := func(method, params string, header http.Header) opening {
-		header.Set("Content-Type", "application/json")
-		header.Set("Accept", "application/json, text/event-stream")
-		return opening{config.HTTP, http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":"` + method + `","params":` + params + "}", header}
+// openingRequests returns the requests to try, the likeliest first. Only one that opens a
+// connection will do: to any other, a legacy server answers 400 whatever its Origin.
+// None of them changes anything.
+func openingRequests(expectedTransport, version string) []request {
+	const lastLegacyRevision = "2025-11-25"
+	clientInfo := `{"name":"mcpcall","version":` + jsonrpc.Quote(version) + `}`
+
+	discover := post("server/discover", `{"_meta":{`+
+		`"io.modelcontextprotocol/protocolVersion":"`+session.CurrentRevision+`",`+
+		`"io.modelcontextprotocol/clientCapabilities":{},`+
+		`"io.modelcontextprotocol/clientInfo":`+clientInfo+`}}`)
+	discover.header.Set(revisionHeader, session.CurrentRevision)
+	discover.header.Set("Mcp-Method", "server/discover")
+
+	initialize := post("initialize",
+		`{"protocolVersion":"`+lastLegacyRevision+`","capabilities":{},"clientInfo":`+clientInfo+"}")
+
+	stream := request{
+		transport: config.SSE,
+		method:    http.MethodGet,
+		header:    http.Header{"Accept": {"text/event-stream"}},
 	}
-	discover := post("server/discover",
-		`{"_meta":{`+meta+`protocolVersion":"`+session.CurrentRevision+`",`+meta+`clientCapabilities":{},`+meta+`clientInfo":`+client+`}}`,
-		http.Header{revisionHeader: {session.CurrentRevision}, "Mcp-Method": {"server/discover"}})
-	initialize := post("initialize", `{"protocolVersion":"`+lastLegacy+`","capabilities":{},"clientInfo":`+client+"}", http.Header{})
-	stream := opening{config.SSE, http.MethodGet, "", http.Header{"Accept": {"text/event-stream"}}}
-	if expected == config.SSE {
-		return []opening{stream, discover, initialize}
+	if expectedTransport == config.SSE {
+		return []request{stream, discover, initialize}
 	}
-	return []opening{discover, initialize, stream}
+	return []request{discover, initialize, stream}
+}
+
+func post(method, params string) request {
+	return request{
+		transport: config.HTTP,
+		method:    http.MethodPost,
+		body:      `{"jsonrpc":"2.0","id":1,"method":"` + method + `","params":` + params + "}",
+		header: http.Header{
+			"Content-Type": {"application/json"},
+			"Accept":       {"application/json, text/event-stream"},
+		},
+	}
 }
 
 // probe finds a request that the server accepts, and repeats it with a foreign Origin.
-func (e endpoint) probe(ctx context.Context, how Probing) audit.Probe {
+func (e endpoint) probe(ctx context.Context, options Probing) audit.Probe {
 	client := &http.Client{
 		// With no Proxy, and a dialer that knows only loopback.
-		Transport: &http.Transport{DialContext: e.dial, TLSClientConfig: how.TLS.Clone(), DisableKeepAlives: true},
-		CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
-			const mostRedirects = 3
-			if from := earlier[0]; next.URL.Scheme != from.URL.Scheme || next.URL.Host != from.URL.Host || next.Method != from.Method || len(earlier) > mostRedirects {
-				return http.ErrUseLastResponse
-			}
-			return nil
+		Transport: &http.Transport{
+			DialContext:       e.dial,
+			TLSClientConfig:   options.TLS.Clone(),
+			DisableKeepAlives: true,
 		},
+		CheckRedirect: followWithinOrigin,
 	}
 	refusal := ""
-	for _, request := range openings(e.address.Transport, how.Version) {
-		control, err := e.send(ctx, client, how.Wait, request, "")
+	for _, opening := range openingRequests(e.address.Transport, options.Version) {
+		plain, err := e.send(ctx, client, options.Wait, opening, "")
 		if err != nil {
-			return audit.Probe{Unknown: e.explain(err, how.Wait)}
+			return audit.Probe{Unknown: e.explain(err, options.Wait)}
 		}
-		if !control.isAccepted {
-			refusal = cmp.Or(refusal, control.refusal())
+		if !plain.isAccepted {
+			refusal = cmp.Or(refusal, plain.refusal())
 			continue
 		}
-		outcome := audit.Probe{Transport: control.transport}
-		foreign, err := e.send(ctx, client, how.Wait, request, foreignOrigin)
-		if outcome.Status = foreign.status; err != nil {
-			outcome.Unknown = "with a foreign Origin, " + e.explain(err, how.Wait)
+		foreign, err := e.send(ctx, client, options.Wait, opening, foreignOrigin)
+		outcome := audit.Probe{Transport: plain.transport, Status: foreign.status}
+		if err != nil {
+			outcome.Unknown = "with a foreign Origin, " + e.explain(err, options.Wait)
 		}
 		return outcome
 	}
 	return audit.Probe{Unknown: refusal}
 }
 
+// followWithinOrigin allows a redirect that keeps the scheme, the host and the method.
+func followWithinOrigin(next *http.Request, earlier []*http.Request) error {
+	const maxRedirects = 3
+	first := earlier[0]
+	isSameOrigin := next.URL.Scheme == first.URL.Scheme && next.URL.Host == first.URL.Host
+	if !isSameOrigin || next.Method != first.Method || len(earlier) > maxRedirects {
+		return http.ErrUseLastResponse
+	}
+	return nil
+}
+
+// dial connects to the endpoint's loopback addresses, whatever it is asked for.
 func (e endpoint) dial(ctx context.Context, _, _ string) (conn net.Conn, err error) {
-	for _, address := range e.dialed {
-		if conn, err = new(net.Dialer).DialContext(ctx, "tcp", netip.AddrPortFrom(address, e.address.Port).String()); err == nil {
+	var dialer net.Dialer
+	for _, address := range e.loopback {
+		target := netip.AddrPortFrom(address, e.address.Port)
+		conn, err = dialer.DialContext(ctx, "tcp", target.String())
+		if err == nil {
 			break
 		}
 	}
@@ -191,48 +226,63 @@ func (r reply) refusal() string {
 }
 
 // send makes one request, and ends any session that it opened.
-func (e endpoint) send(ctx context.Context, client *http.Client, wait time.Duration, o opening, origin string) (reply, error) {
+func (e endpoint) send(
+	ctx context.Context, client *http.Client, wait time.Duration, r request, origin string,
+) (reply, error) {
 	limited, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	response, err := e.do(limited, client, o, origin)
+	response, err := e.do(limited, client, r, origin)
 	if err != nil {
 		return reply{}, err
 	}
 	defer response.Body.Close() //nolint:errcheck // it was only read
-	kind := strings.ToLower(response.Header.Get("Content-Type"))
-	isStream := strings.HasPrefix(kind, "text/event-stream")
-	r := reply{status: response.StatusCode, transport: o.transport}
-	if r.status/100 == 2 {
-		start := make([]byte, 4<<10)
-		length, _ := io.ReadAtLeast(response.Body, start, 1) // a stream has no end to wait for
-		text := string(start[:length])
-		r.isAccepted = isStream || o.method == http.MethodPost && (strings.Contains(kind, "json") || strings.HasPrefix(text, "{"))
-		if isStream && strings.Contains(strings.ReplaceAll(text, " ", ""), "event:endpoint") {
-			r.transport = config.SSE
-		}
-	}
+	answer := readReply(r, response)
 	if id := response.Header.Get(sessionHeader); id != "" {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellWait)
-		defer cancel()
-		// A server is free to refuse, and then lets the session lapse.
-		if ended, err := e.do(ctx, client, opening{method: http.MethodDelete, header: http.Header{sessionHeader: {id}}}, ""); err == nil {
-			_ = ended.Body.Close()
-		}
+		e.endSession(ctx, client, id)
 	}
-	return r, nil
+	return answer, nil
 }
 
-func (e endpoint) do(ctx context.Context, client *http.Client, o opening, origin string) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, o.method, e.url.String(), strings.NewReader(o.body))
+func readReply(r request, response *http.Response) reply {
+	answer := reply{status: response.StatusCode, transport: r.transport}
+	if answer.status/100 != 2 {
+		return answer
+	}
+	buffer := make([]byte, 4<<10)
+	length, _ := io.ReadAtLeast(response.Body, buffer, 1) // a stream has no end to wait for
+	start := string(buffer[:length])
+
+	contentType := strings.ToLower(response.Header.Get("Content-Type"))
+	isStream := strings.HasPrefix(contentType, "text/event-stream")
+	isJSON := strings.Contains(contentType, "json") || strings.HasPrefix(start, "{")
+	answer.isAccepted = isStream || isJSON && r.method == http.MethodPost
+	if isStream && strings.Contains(strings.ReplaceAll(start, " ", ""), "event:endpoint") {
+		answer.transport = config.SSE
+	}
+	return answer
+}
+
+// endSession ignores a failure: a server may refuse, and then lets the session expire.
+func (e endpoint) endSession(ctx context.Context, client *http.Client, id string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), deleteTimeout)
+	defer cancel()
+	end := request{method: http.MethodDelete, header: http.Header{sessionHeader: {id}}}
+	if response, err := e.do(ctx, client, end, ""); err == nil {
+		_ = response.Body.Close()
+	}
+}
+
+func (e endpoint) do(ctx context.Context, client *http.Client, r request, origin string) (*http.Response, error) {
+	outgoing, err := http.NewRequestWithContext(ctx, r.method, e.url.String(), strings.NewReader(r.body))
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("User-Agent", "mcpcall")
-	maps.Copy(request.Header, e.header)
-	maps.Copy(request.Header, o.header)
-	request.Host = cmp.Or(e.header.Get("Host"), request.Host)
+	outgoing.Header.Set("User-Agent", "mcpcall")
+	maps.Copy(outgoing.Header, e.header)
+	maps.Copy(outgoing.Header, r.header)
+	outgoing.Host = cmp.Or(e.header.Get("Host"), outgoing.Host)
 	if origin != "" {
-		request.Header.Set("Origin", origin)
+		outgoing.Header.Set("Origin", origin)
 	}
-	return client.Do(request)
+	return client.Do(outgoing)
 }

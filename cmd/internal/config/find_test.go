@@ -62,20 +62,62 @@ func TestMerge(t *testing.T) {
 	inProject(t)
 	write(t, "server.js", "")
 	const first = `"command": "x", "env": {"A": "${A}", "B": "1"}`
-	for _, c := range []struct{ first, path, second, want, fault string }{
-		{first, ".vscode/mcp.json", `"type": "stdio", "command": "x", "cwd": "${workspaceFolder}", "env": {"B": 1, "A": "${env:A}"}`, "s stdio x A=${A} B=1", ""},
-		{first, "sub/.mcp.json", first, "s stdio x A=${A} B=1", ""},
-		{first, "opencode.json", `"enabled": false`, "s stdio x off A=${A} B=1", ""},
-		{`"command": "x", "disabled": true`, "mcp.json", `"command": "x"`, "s stdio x", ""},
-		{first, "mcp.json", `"command": "x", "env": {"A": "${A}", "B": "2"}`, "", ".mcp.json, line 1: server s: it is defined differently in mcp.json, line 1"},
-		{`"command": "node server.js"`, "sub/.mcp.json", `"command": "node server.js"`, "", "defined differently"},
-		{`"type": "http", "url": "u"`, "mcp.json", `"type": "sse", "url": "u"`, "", "defined differently"},
-		{first, "mcp.json", `"args": []`, "", `mcp.json, line 1: server s: it has no "command"`},
+	for _, c := range []struct{ first, path, second, want, wantErr string }{
+		{
+			first:  first,
+			path:   ".vscode/mcp.json",
+			second: `"type": "stdio", "command": "x", "cwd": "${workspaceFolder}", "env": {"B": 1, "A": "${env:A}"}`,
+			want:   "s stdio x A=${A} B=1",
+		},
+		{first: first, path: "sub/.mcp.json", second: first, want: "s stdio x A=${A} B=1"},
+		{
+			first:  first,
+			path:   "opencode.json",
+			second: `"enabled": false`,
+			want:   "s stdio x off A=${A} B=1",
+		},
+		{
+			first:  `"command": "x", "disabled": true`,
+			path:   "mcp.json",
+			second: `"command": "x"`,
+			want:   "s stdio x",
+		},
+		{
+			first:   first,
+			path:    "mcp.json",
+			second:  `"command": "x", "env": {"A": "${A}", "B": "2"}`,
+			want:    "",
+			wantErr: ".mcp.json, line 1: server s: it is defined differently in mcp.json, line 1",
+		},
+		{
+			first:   `"command": "node server.js"`,
+			path:    "sub/.mcp.json",
+			second:  `"command": "node server.js"`,
+			want:    "",
+			wantErr: "defined differently",
+		},
+		{
+			first:   `"type": "http", "url": "u"`,
+			path:    "mcp.json",
+			second:  `"type": "sse", "url": "u"`,
+			want:    "",
+			wantErr: "defined differently",
+		},
+		{
+			first:   first,
+			path:    "mcp.json",
+			second:  `"args": []`,
+			want:    "",
+			wantErr: `mcp.json, line 1: server s: it has no "command"`,
+		},
 	} {
 		merged := Merge([]Entry{readEntry(t, ".mcp.json", c.first), readEntry(t, c.path, c.second)})
-		if c.fault != "" {
-			wantFileError(t, merged[0].Err, c.fault)
-		} else if same(t, summaries(merged), c.want); merged[0].Err != nil {
+		if c.wantErr != "" {
+			wantFileError(t, merged[0].Err, c.wantErr)
+			continue
+		}
+		same(t, summaries(merged), c.want)
+		if merged[0].Err != nil {
 			t.Error(merged[0].Err)
 		}
 	}

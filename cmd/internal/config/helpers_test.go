@@ -21,12 +21,18 @@ func inProject(t testing.TB) (root, home string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	root, home = filepath.Join(scratch, "project"), filepath.Join(scratch, "home")
+	root = filepath.Join(scratch, "project")
+	home = filepath.Join(scratch, "home")
 	write(t, filepath.Join(root, "README"), "")
 	t.Chdir(root)
 	for name, value := range map[string]string{
-		"HOME": home, "USERPROFILE": home, "APPDATA": filepath.Join(home, "Roaming"), "LOCALAPPDATA": filepath.Join(home, "Local"),
-		"XDG_CONFIG_HOME": "", "CODEX_HOME": "", "OPENCODE_CONFIG": "",
+		"HOME":            home,
+		"USERPROFILE":     home,
+		"APPDATA":         filepath.Join(home, "Roaming"),
+		"LOCALAPPDATA":    filepath.Join(home, "Local"),
+		"XDG_CONFIG_HOME": "",
+		"CODEX_HOME":      "",
+		"OPENCODE_CONFIG": "",
 	} {
 		t.Setenv(name, value)
 	}
@@ -35,7 +41,10 @@ func inProject(t testing.TB) (root, home string) {
 
 func write(t testing.TB, path, content string) {
 	t.Helper()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(content), 0o777)); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o777); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -66,7 +75,8 @@ func summary(e Entry) string {
 	if e.Detect {
 		parts[1] += "?"
 	}
-	if parts = append(parts, e.URL+strings.Join(e.Command, "|")); e.Disabled {
+	parts = append(parts, e.URL+strings.Join(e.Command, "|"))
+	if e.Disabled {
 		parts = append(parts, "off")
 	}
 	for _, setting := range e.Env {
@@ -100,8 +110,8 @@ func notesText(file File) string {
 
 func wantFileError(t *testing.T, err error, want string) {
 	t.Helper()
-	fault, ok := errors.AsType[*textfile.Error](err)
-	if !ok || !strings.Contains(fault.Error()+"; "+fault.Fix, want) {
+	fileErr, ok := errors.AsType[*textfile.Error](err)
+	if !ok || !strings.Contains(fileErr.Error()+"; "+fileErr.Fix, want) {
 		t.Errorf("got the error %#v, want one with %q", err, want)
 	}
 }

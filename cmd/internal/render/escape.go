@@ -13,21 +13,23 @@ import (
 // Text makes every control code and invisible character of s visible, apart
 // from line ends and tabs.
 func Text(s string) string {
-	return defuse(escape(strings.ReplaceAll(s, "\r\n", "\n"), "\n\t", visible), `\x`)
+	return escapeWorkflowCommands(escape(strings.ReplaceAll(s, "\r\n", "\n"), "\n\t", visible), `\x`)
 }
 
 // Line is Text for what must stay on one line, such as a name.
-func Line(s string) string { return defuse(escape(s, "", visible), `\x`) }
+func Line(s string) string { return escapeWorkflowCommands(escape(s, "", visible), `\x`) }
 
 // Prose is Line for running text: each run of white space becomes one space.
 func Prose(s string) string {
-	return strings.Join(strings.FieldsFunc(Text(s), func(r rune) bool { return r == ' ' || r == '\n' || r == '\t' }), " ")
+	words := strings.FieldsFunc(Text(s), func(r rune) bool { return r == ' ' || r == '\n' || r == '\t' })
+	return strings.Join(words, " ")
 }
 
 // SafeJSON spells the invisible characters of valid JSON text as \u escapes,
 // which leaves its meaning as it was.
 func SafeJSON(text string) string {
-	return escape(defuse(strings.ReplaceAll(text, "\r", ""), `\u00`), "\n\t", func(out *strings.Builder, r rune, _ string) {
+	text = escapeWorkflowCommands(strings.ReplaceAll(text, "\r", ""), `\u00`)
+	return escape(text, "\n\t", func(out *strings.Builder, r rune, _ string) {
 		for _, unit := range utf16.AppendRune(nil, r) {
 			fmt.Fprintf(out, `\u%04x`, unit)
 		}
@@ -51,9 +53,9 @@ func WithoutColor(line string) string {
 // UnderGitHub reports whether GitHub Actions reads our output.
 var UnderGitHub = sync.OnceValue(func() bool { return os.Getenv("GITHUB_ACTIONS") == "true" })
 
-// defuse escapes what GitHub's runner would obey as a command: "##[" anywhere,
+// escapeWorkflowCommands escapes what GitHub's runner would obey as a command: "##[" anywhere,
 // and "::" at the start of a line. hex opens the escape of one character.
-func defuse(s, hex string) string {
+func escapeWorkflowCommands(s, hex string) string {
 	if !UnderGitHub() {
 		return s
 	}
@@ -97,7 +99,8 @@ func escape(s, keep string, spell func(out *strings.Builder, r rune, source stri
 		if size == 1 || isHidden(r, previous) {
 			out.WriteString(s[copied:i])
 			spell(&out, r, s[i:i+size])
-			copied, r = i+size, ' ' // what follows joins an escape, not a letter
+			copied = i + size
+			r = ' ' // what follows joins an escape, not a letter
 		}
 		previous = r
 		i += size
@@ -121,7 +124,8 @@ func isHidden(r, previous rune) bool {
 		}
 		return isHidden(previous, ' ')
 	case r >= 0x3400 && r <= 0x9fff:
-		return false // spares Chinese text the tables
+		return false // common Chinese characters, which need no look-up
 	}
-	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp,
+		unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }

@@ -45,7 +45,8 @@ func Truncate(s string, columns int) string {
 // fits returns how many bytes of s fit in the given columns.
 func fits(s string, columns int) int {
 	for i, r := range s {
-		if columns -= runeWidth(r); columns < 0 {
+		columns -= runeWidth(r)
+		if columns < 0 {
 			return i
 		}
 	}
@@ -53,18 +54,19 @@ func fits(s string, columns int) int {
 }
 
 // Wrap breaks one line of text to the given columns, at spaces or between wide
-// characters. If most is not 0, what takes more lines than that is cut.
-func Wrap(s string, columns, most int) []string {
+// characters. If maxLines is not 0, what takes more lines than that is cut.
+func Wrap(s string, columns, maxLines int) []string {
 	columns = max(columns, 10)
 	var lines []string
 	for {
 		end := fits(s, columns)
-		if end == len(s) || len(lines) == most-1 {
+		if end == len(s) || len(lines) == maxLines-1 {
 			return append(lines, Truncate(s, columns))
 		}
 		end = lastBreak(s, end)
 		lines = append(lines, strings.TrimRight(s[:end], " "))
-		if s = strings.TrimLeft(s[end:], " "); s == "" {
+		s = strings.TrimLeft(s[end:], " ")
+		if s == "" {
 			return lines
 		}
 	}
@@ -76,7 +78,9 @@ func lastBreak(s string, limit int) int {
 		next, _ := utf8.DecodeRuneInString(s[at:])
 		before, size := utf8.DecodeLastRuneInString(s[:at])
 		closes := strings.ContainsRune("，。、；：！？）》」』】", next) // never starts a line
-		if before != ' ' && next == ' ' || !closes && runeWidth(next) > 0 && (runeWidth(next) == 2 || runeWidth(before) == 2) {
+		endsWord := before != ' ' && next == ' '
+		isBesideWide := runeWidth(next) == 2 || runeWidth(before) == 2 && runeWidth(next) > 0
+		if endsWord || isBesideWide && !closes {
 			return at
 		}
 		at -= size

@@ -35,14 +35,15 @@ func Markdown(text string) string {
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func isMarkup(before []rune, r rune, after []rune) bool {
-	const mostListDigits = 9
+	const maxListDigits = 9
 	switch r {
 	case '_': // inside a word it is no emphasis
-		return len(before) == 0 || len(after) == 0 || !isAlphanumeric(before[len(before)-1]) || !isAlphanumeric(after[0])
+		isInside := len(before) > 0 && len(after) > 0
+		return !isInside || !isAlphanumeric(before[len(before)-1]) || !isAlphanumeric(after[0])
 	case '-', '+', '=', '/':
 		return len(before) == 0
 	case '.', ')':
-		return len(before) > 0 && len(before) <= mostListDigits && strings.Trim(string(before), "0123456789") == ""
+		return len(before) > 0 && len(before) <= maxListDigits && strings.Trim(string(before), "0123456789") == ""
 	}
 	return strings.ContainsRune("\\`*[]|~$#!", r)
 }
@@ -50,7 +51,9 @@ func isMarkup(before []rune, r rune, after []rune) bool {
 // beginsReference finds what the sites look for in text that is already parsed,
 // where a backslash is no help: links, mentions, emoji, issues, inline diffs.
 func beginsReference(before []rune, r rune, after []rune) bool {
-	follows := func(word string) bool { return strings.EqualFold(string(before[max(0, len(before)-len(word)):]), word) }
+	follows := func(word string) bool {
+		return strings.EqualFold(string(before[max(0, len(before)-len(word)):]), word)
+	}
 	if len(after) == 0 {
 		return false
 	}
@@ -66,7 +69,9 @@ func beginsReference(before []rune, r rune, after []rune) bool {
 	case '-':
 		return follows("GH")
 	case ':':
-		end := slices.IndexFunc(after, func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune("_+-", r) })
+		end := slices.IndexFunc(after, func(r rune) bool {
+			return !isAlphanumeric(r) && !strings.ContainsRune("_+-", r)
+		})
 		return after[0] == '/' || end > 0 && after[end] == ':'
 	}
 	return false

@@ -41,7 +41,8 @@ func TestMarkdownReadsBackAsItsText(t *testing.T) {
 		if found := active.FindString(escaped.ReplaceAllString(source, "?")) + linked.FindString(shown); found != "" {
 			t.Fatalf("%q has the markup %q", source, found)
 		}
-		if got, want := strings.ReplaceAll(shown, "\u200b", ""), strings.Trim(Line(text), " "); got != want {
+		got := strings.ReplaceAll(shown, "\u200b", "")
+		if want := strings.Trim(Line(text), " "); got != want {
 			t.Fatalf("%q reads as %q, want %q", source, got, want)
 		}
 	})

@@ -72,7 +72,8 @@ func FuzzEscapes(f *testing.F) {
 		}
 		encoded, _ := json.Marshal(text)
 		safe := SafeJSON(string(encoded))
-		for _, shown := range []string{Line(text), Prose(text), safe, strings.NewReplacer("\n", " ", "\t", " ").Replace(Text(text))} {
+		flattened := strings.NewReplacer("\n", " ", "\t", " ").Replace(Text(text))
+		for _, shown := range []string{Line(text), Prose(text), safe, flattened} {
 			if !utf8.ValidString(shown) || strings.ContainsFunc(shown, acts) {
 				t.Fatalf("%+q is shown as %+q", text, shown)
 			}
@@ -145,7 +146,7 @@ func TestOnlyDeepAndLargeJSONSwells(t *testing.T) {
 		strings.Repeat("[", 100_000):                 true,
 		`["\"` + strings.Repeat("[", 100_000) + `"]`: false,
 	} {
-		if got := swellsWhenIndented(text); got != want {
+		if got := isCostlyToIndent(text); got != want {
 			t.Errorf("%.20s of %d bytes: %v", text, len(text), got)
 		}
 	}

@@ -35,7 +35,12 @@ func (s *Streams) BeginStatus(label string) {
 	s.EndStatus()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.status = status{since: time.Now(), label: Line(label), fraction: -1, timer: time.AfterFunc(statusDelay, s.tickStatus)}
+	s.status = status{
+		since:    time.Now(),
+		label:    Line(label),
+		fraction: -1,
+		timer:    time.AfterFunc(statusDelay, s.tickStatus),
+	}
 }
 
 // SetStatusDetail shows the latest news beside the spinner.
@@ -52,7 +57,8 @@ func (s *Streams) SetProgress(done, total float64, detail string) {
 	if s.status.timer == nil {
 		return
 	}
-	if s.status.detail = detail; total > 0 {
+	if total > 0 {
+		s.status.detail = detail
 		s.status.fraction = min(max(done/total, 0), 1)
 	} else {
 		s.status.detail = fmt.Sprintf("%g %s", done, detail)
@@ -84,7 +90,8 @@ func (s *Streams) tickStatus() {
 	gauge := string(frames[int(elapsed/statusTick)%len(frames)])
 	if s.status.fraction >= 0 {
 		full := int(s.status.fraction * barColumns)
-		gauge = fmt.Sprintf("%s%s %3.0f%%", strings.Repeat("█", full), strings.Repeat("░", barColumns-full), s.status.fraction*100)
+		bar := strings.Repeat("█", full) + strings.Repeat("░", barColumns-full)
+		gauge = fmt.Sprintf("%s %3.0f%%", bar, s.status.fraction*100)
 	}
 	line := fmt.Sprintf("%s %s %.1fs  %s", gauge, s.status.label, elapsed.Seconds(), Prose(s.status.detail))
 	_, _ = io.WriteString(s.err, "\r"+Truncate(line, columnsOf(s.err)-1)+"\x1b[K")

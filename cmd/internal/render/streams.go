@@ -90,41 +90,43 @@ func (s *Streams) Print(text string) {
 	_, _ = s.Out.WriteString(text) // Flush reports it
 }
 
-// Paragraph writes prose to stdout: wrapped on a terminal, to at most most
+// Paragraph writes prose to stdout: wrapped on a terminal, to at most maxLines
 // lines unless that is 0, and in a pipe whole, on one line.
-func (s *Streams) Paragraph(indent, escaped string, most int) {
+func (s *Streams) Paragraph(indent, escaped string, maxLines int) {
 	lines := []string{escaped}
 	if s.Terminal {
-		lines = Wrap(strings.ReplaceAll(escaped, "\t", "    "), s.Columns-len(indent), most)
+		lines = Wrap(strings.ReplaceAll(escaped, "\t", "    "), s.Columns-len(indent), maxLines)
 	}
 	for _, line := range lines {
 		s.Println(strings.TrimRight(indent+line, " "))
 	}
 }
 
-const mostToIndent = 8 << 20 // indenting takes several copies, for more than anyone reads
+const maxIndented = 8 << 20 // indenting takes several copies, for more than anyone reads
 
 // PrintJSON writes valid JSON text and a newline to stdout. In a pipe it is
 // exact. On a terminal it is indented, with nothing invisible in it.
 func (s *Streams) PrintJSON(text string) {
 	if s.Terminal {
 		text = SafeJSON(text)
-		if len(text) <= mostToIndent && !swellsWhenIndented(text) {
+		if len(text) <= maxIndented && !isCostlyToIndent(text) {
 			text = string(pretty.PrettyOptions([]byte(text), &pretty.Options{Width: s.Columns, Indent: "  "}))
 		}
 	}
-	if s.Style.on && len(text) <= mostToIndent {
+	if s.Style.on && len(text) <= maxIndented {
 		text = string(pretty.Color([]byte(text), nil))
 	}
 	s.Println(strings.TrimSuffix(text, "\n"))
 }
 
-// swellsWhenIndented counts each byte once for every level above it, since the
+// isCostlyToIndent counts each byte once for every level above it, since the
 // spaces and the time that indenting takes both grow that way.
-func swellsWhenIndented(text string) bool {
-	depth, cost, inString := 0, 0, false
-	for i := 0; i < len(text) && cost <= 8*mostToIndent; i++ {
-		switch c := text[i]; {
+func isCostlyToIndent(text string) bool {
+	var depth, cost int
+	inString := false
+	for i := 0; i < len(text) && cost <= 8*maxIndented; i++ {
+		c := text[i]
+		switch {
 		case inString && c == '\\':
 			i++
 		case c == '"':
@@ -137,7 +139,7 @@ func swellsWhenIndented(text string) bool {
 		}
 		cost += depth
 	}
-	return cost > 8*mostToIndent
+	return cost > 8*maxIndented
 }
 
 // answerWriter takes the status line away before the answer appears.

@@ -8,8 +8,8 @@ import (
 	"mcpcall/cmd/internal/render"
 )
 
-// mostListed is how many lines an annotation has.
-const mostListed = 100
+// maxAnnotationLines is how many lines an annotation has.
+const maxAnnotationLines = 100
 
 // Annotations returns the workflow commands that make GitHub Actions mark a
 // server's line in its config file. GitHub shows only ten of a kind for a step,
@@ -34,11 +34,13 @@ func annotation(level string, server Server, lines []string) string {
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	place := ""
 	if server.File != "" {
-		place = fmt.Sprintf("file=%s,line=%d,", property.Replace(render.Line(filepath.ToSlash(server.File))), max(server.Line, 1))
+		file := property.Replace(render.Line(filepath.ToSlash(server.File)))
+		place = fmt.Sprintf("file=%s,line=%d,", file, max(server.Line, 1))
 	}
 	var escaped []string
-	for _, line := range lines[:min(len(lines), mostListed)] {
+	for _, line := range lines[:min(len(lines), maxAnnotationLines)] {
 		escaped = append(escaped, strings.ReplaceAll(render.Line(line), "%", "%25"))
 	}
-	return fmt.Sprintf("::%s %stitle=%s::%s", level, place, property.Replace(render.Line("mcpcall check: "+server.Name)), strings.Join(escaped, "%0A"))
+	title := property.Replace(render.Line("mcpcall check: " + server.Name))
+	return fmt.Sprintf("::%s %stitle=%s::%s", level, place, title, strings.Join(escaped, "%0A"))
 }

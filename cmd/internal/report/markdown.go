@@ -8,14 +8,15 @@ import (
 	"mcpcall/cmd/internal/render"
 )
 
-// markdownRoom keeps a page within the 65,536 characters of a pull request's comment.
-const markdownRoom = 60_000
+// maxMarkdown keeps a page within the 65,536 characters of a pull request's comment.
+const maxMarkdown = 60_000
 
 // Markdown returns a table of the servers, and a section for each that has more to say.
 func Markdown(servers []Server) string {
 	var table strings.Builder
 	var sections []string
-	fmt.Fprintf(&table, "## mcpcall check\n\n%s\n\n| Server | Status | Revision | Tools | Time |\n|---|---|---|---|---|\n", Summary(servers))
+	fmt.Fprintf(&table, "## mcpcall check\n\n%s\n\n", Summary(servers))
+	table.WriteString("| Server | Status | Revision | Tools | Time |\n|---|---|---|---|---|\n")
 	for _, server := range servers {
 		status := string(server.Status)
 		if server.Exit != 0 {
@@ -28,13 +29,13 @@ func Markdown(servers []Server) string {
 		}
 	}
 	// Each section gets its share, so that one server's flood hides no other.
-	const leastShare = 1000
-	page := shorten(table.String(), markdownRoom/2)
+	const minShare = 1000
+	page := shorten(table.String(), maxMarkdown/2)
 	for i, text := range sections {
-		if len(page) > markdownRoom {
+		if len(page) > maxMarkdown {
 			return page + fmt.Sprintf("\nThe job's log has %s.\n", render.Count(len(sections)-i, "more server"))
 		}
-		page += shorten(text, max((markdownRoom-len(page))/(len(sections)-i), leastShare))
+		page += shorten(text, max((maxMarkdown-len(page))/(len(sections)-i), minShare))
 	}
 	return page
 }
@@ -45,7 +46,8 @@ func shorten(text string, room int) string {
 		return text
 	}
 	end := strings.LastIndexByte(text[:room], '\n') + 1
-	return text[:end] + fmt.Sprintf("\nThe job's log has %s.\n", render.Count(strings.Count(text[end:], "\n"), "more line"))
+	cutLines := strings.Count(text[end:], "\n")
+	return text[:end] + fmt.Sprintf("\nThe job's log has %s.\n", render.Count(cutLines, "more line"))
 }
 
 func section(server Server) string {
@@ -54,15 +56,16 @@ func section(server Server) string {
 	bullet := "\n- "
 	for _, line := range server.Problems {
 		// A bare "-" would make a heading of the line above it.
-		if line = render.Markdown(strings.TrimLeft(line, " |")); line != "" {
-			text.WriteString(bullet + line + "\n")
+		if escaped := render.Markdown(strings.TrimLeft(line, " |")); escaped != "" {
+			text.WriteString(bullet + escaped + "\n")
 			bullet = "  - "
 		}
 	}
 	if changes := contract.Fold(server.Changes); len(changes) > 0 {
 		text.WriteString("\n| Severity | Where | Change |\n|---|---|---|\n")
 		for _, change := range changes {
-			fmt.Fprintf(&text, "| %s | %s | %s |\n", change.Severity, render.Markdown(change.Path), render.Markdown(change.Message))
+			fmt.Fprintf(&text, "| %s | %s | %s |\n",
+				change.Severity, render.Markdown(change.Path), render.Markdown(change.Message))
 		}
 	}
 	if len(server.Warnings) > 0 {

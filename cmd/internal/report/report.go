@@ -80,7 +80,8 @@ func Summary(servers []Server) string {
 func (s Server) cells() (revision, tools, took string) {
 	revision, tools, took = "-", "-", "-"
 	if s.Revision != "" {
-		revision, tools = s.Revision, render.Count(s.Tools, "tool")
+		revision = s.Revision
+		tools = render.Count(s.Tools, "tool")
 	}
 	if s.Took > 0 {
 		took = render.Duration(s.Took)

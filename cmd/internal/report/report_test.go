@@ -20,10 +20,14 @@ func init() { _ = flag.Set("rapid.seed", "1") } // the command line may name ano
 
 // hostile draws a failed server with the same text wherever text can go.
 func hostile(t *rapid.T) (Server, string) {
-	pieces := []string{"a", "é", " ", "\n", "\r", "\x00", "\x1b", "\xff", "\u0085", "\u2028", "<", ">", "&", `"`, "'", "]]>", "%", "%0A", "::", ",", "|", "#", "-", "```"}
+	pieces := []string{
+		"a", "é", " ", "\n", "\r", "\x00", "\x1b", "\xff", "\u0085", "\u2028",
+		"<", ">", "&", `"`, "'", "]]>", "%", "%0A", "::", ",", "|", "#", "-", "```",
+	}
 	text := "x" + strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
 	return Server{
-		Name: text, File: text, Line: 3, Status: Failed, Exit: 3, Problems: []string{text, "  | ", text}, Warnings: []string{text},
+		Name: text, File: text, Line: 3, Status: Failed, Exit: 3,
+		Problems: []string{text, "  | ", text}, Warnings: []string{text},
 		Changes: []contract.Change{{Severity: contract.Review, Path: text, Message: text}},
 	}, render.Line(text)
 }
@@ -51,11 +55,13 @@ func TestJUnitReadsBackAsItsText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		server, text := hostile(t)
 		got := parseJUnit(t, server)
-		if got.Name != text || got.Failure.Message != text || got.Output != "warning: "+text || !strings.HasSuffix(got.Failure.Text, "\nreview "+text+": "+text) {
+		hasChange := strings.HasSuffix(got.Failure.Text, "\nreview "+text+": "+text)
+		if got.Name != text || got.Failure.Message != text || got.Output != "warning: "+text || !hasChange {
 			t.Fatalf("%q became %q", text, got)
 		}
 	})
-	if got := parseJUnit(t, Server{Name: "\ufffe\uffff [[ATTACHMENT|a]]"}).Name; got != `\ufffe\uffff [\x5bATTACHMENT|a]]` {
+	got := parseJUnit(t, Server{Name: "\ufffe\uffff [[ATTACHMENT|a]]"}).Name
+	if got != `\ufffe\uffff [\x5bATTACHMENT|a]]` {
 		t.Errorf("the name is %q", got)
 	}
 }
@@ -72,7 +78,9 @@ func TestAnnotationsReadBackAsTheirText(t *testing.T) {
 			}
 		}
 		title, findings := "mcpcall check: "+text, text+"\n  | \n"+text+"\nreview "+text+": "+text
-		if len(got) != 10 || !slices.Equal(got[1:5], []string{"error", text, title, findings}) || !slices.Equal(got[6:], []string{"warning", text, title, text}) {
+		wantError := []string{"error", text, title, findings}
+		wantWarning := []string{"warning", text, title, text}
+		if len(got) != 10 || !slices.Equal(got[1:5], wantError) || !slices.Equal(got[6:], wantWarning) {
 			t.Fatalf("%q became %q", text, got)
 		}
 	})
@@ -82,7 +90,8 @@ func TestMarkdownKeepsItsShape(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		server, _ := hostile(t)
 		got := strings.ReplaceAll(Markdown([]Server{server}), " "+render.Markdown(server.Name), " T")
-		want := "| T | **failed** | - | - | - |\n\n### T\n\n- T\n  - T\n\n| Severity | Where | Change |\n|---|---|---|\n| review | T | T |\n\n- Warning: T\n"
+		want := "| T | **failed** | - | - | - |\n\n### T\n\n- T\n  - T\n\n" +
+			"| Severity | Where | Change |\n|---|---|---|\n| review | T | T |\n\n- Warning: T\n"
 		if !strings.HasSuffix(got, want) {
 			t.Fatalf("the page is\n%s", got)
 		}
@@ -92,7 +101,8 @@ func TestMarkdownKeepsItsShape(t *testing.T) {
 func TestMarkdownFitsAComment(t *testing.T) {
 	flood := make([]contract.Change, 300)
 	for i := range flood {
-		flood[i] = contract.Change{Severity: contract.Review, Path: fmt.Sprint("tools.t", i), Message: strings.Repeat("<", 100)}
+		message := strings.Repeat("<", 100)
+		flood[i] = contract.Change{Severity: contract.Review, Path: fmt.Sprint("tools.t", i), Message: message}
 	}
 	for count, want := range map[int]string{1: "more lines.", 20: "### s19\n\n| Severity", 120: "more servers."} {
 		servers := make([]Server, count)

@@ -17,8 +17,8 @@ import (
 // Shorter values than these are left alone in running text, where they would
 // match by chance.
 const (
-	shortestSecret  = 4
-	shortestSetting = 8
+	minSecretLength  = 4
+	minSettingLength = 8
 )
 
 // Masker hides the values that it has been told of wherever they turn up, as
@@ -41,14 +41,17 @@ func (m *Masker) Add(values ...string) {
 }
 
 func (m *Masker) add(value string) {
-	if len(value) < shortestSecret || m.values[value] {
+	if len(value) < minSecretLength || m.values[value] {
 		return
 	}
-	if m.replacer = nil; m.values == nil {
+	m.replacer = nil
+	if m.values == nil {
 		m.values = map[string]bool{}
 	}
 	quoted := jsonrpc.Quote(value)
-	m.values[value], m.values[quoted[1:len(quoted)-1]], m.values[url.QueryEscape(value)] = true, true, true
+	for _, spelling := range []string{value, quoted[1 : len(quoted)-1], url.QueryEscape(value)} {
+		m.values[spelling] = true
+	}
 	if decoded, err := url.PathUnescape(value); err == nil && decoded != value {
 		m.add(decoded)
 	}
@@ -69,7 +72,7 @@ func (m *Masker) AddSetting(name, value string) {
 		m.Add(WithoutScheme(value))
 	case strings.Contains(value, "://"):
 		m.Add(InURL(value)...)
-	case len(value) >= shortestSetting && !isWord && !isPath(value):
+	case len(value) >= minSettingLength && !isWord && !isPath(value):
 		m.Add(value)
 	}
 }
@@ -78,7 +81,8 @@ func isPath(value string) bool {
 	if strings.HasPrefix(value, "/") { // so may a key in base64
 		return !strings.ContainsAny(value, "+=") && (strings.Count(value, "/") > 1 || len(value) < 16)
 	}
-	return strings.HasPrefix(value, "./") || strings.HasPrefix(value, "../") || strings.HasPrefix(value, "~/") || strings.Index(value, `:\`) == 1
+	isRelative := strings.HasPrefix(value, "./") || strings.HasPrefix(value, "../") || strings.HasPrefix(value, "~/")
+	return isRelative || strings.Index(value, `:\`) == 1
 }
 
 // AddWords registers the credentials in a command line.
@@ -102,7 +106,7 @@ func (m *Masker) Text(text string) string {
 		m.inherited = true
 		for _, entry := range os.Environ() {
 			name, value, _ := strings.Cut(entry, "=")
-			if len(value) >= shortestSetting && IsName(name) && !isPath(value) {
+			if len(value) >= minSettingLength && IsName(name) && !isPath(value) {
 				m.add(value)
 			}
 		}
@@ -110,7 +114,8 @@ func (m *Masker) Text(text string) string {
 	if m.replacer == nil {
 		// Longest first, or a value that begins another would leave its end showing.
 		var pairs []string
-		for _, value := range slices.SortedFunc(maps.Keys(m.values), func(a, b string) int { return len(b) - len(a) }) {
+		values := slices.SortedFunc(maps.Keys(m.values), func(a, b string) int { return len(b) - len(a) })
+		for _, value := range values {
 			pairs = append(pairs, value, Mask)
 		}
 		m.replacer = strings.NewReplacer(pairs...)
@@ -180,20 +185,20 @@ func eachString(text string, visit func(start, end int)) {
 }
 
 func eachSecret(text string, visit func(start, end int)) {
-	const longestName = 80
+	const maxNameLength = 80
 	nameStart, nameEnd := 0, 0
 	eachString(text, func(start, end int) {
 		value := text[start+1 : end-1]
-		named := nameEnd > 0 && nameEnd-nameStart < longestName && strings.TrimSpace(text[nameEnd:start]) == ":"
+		named := nameEnd > 0 && nameEnd-nameStart < maxNameLength && strings.TrimSpace(text[nameEnd:start]) == ":"
 		if value != "" && (named && IsName(text[nameStart:nameEnd]) || IsToken(value)) {
 			visit(start, end)
 		}
 		nameStart, nameEnd = start, end
 		// A PIN or a numeric key is written without quotes.
-		if number, isName := strings.CutPrefix(text[end:], ":"); isName && end-start < longestName {
+		if number, isName := strings.CutPrefix(text[end:], ":"); isName && end-start < maxNameLength {
 			number = strings.TrimLeft(number, " ")
 			digits := len(number) - len(strings.TrimLeft(number, "0123456789.eE+-"))
-			if digits >= shortestSecret && IsName(value) {
+			if digits >= minSecretLength && IsName(value) {
 				visit(len(text)-len(number), len(text)-len(number)+digits)
 			}
 		}

@@ -18,7 +18,8 @@ func IsName(name string) bool {
 	if len(words) == 0 {
 		return false
 	}
-	last, before := words[len(words)-1], ""
+	last := words[len(words)-1]
+	before := ""
 	if len(words) > 1 {
 		before = words[len(words)-2]
 	}
@@ -26,19 +27,22 @@ func IsName(name string) bool {
 	case "token":
 		return !slices.Contains([]string{"progress", "page", "next", "continuation", "pagination"}, before)
 	case "key":
-		return !slices.Contains([]string{"", "sort", "primary", "foreign", "partition", "cache", "public", "project", "issue", "object"}, before)
+		return !slices.Contains([]string{
+			"", "sort", "primary", "foreign", "partition", "cache", "public", "project", "issue", "object",
+		}, before)
 	case "keys", "tokens": // mostly counts and field names
 		return slices.Contains([]string{"api", "access", "auth", "private"}, before)
 	case "pwd":
 		return before != "" // PWD is the working directory
-	case "pass", "auth", "authorization", "cookie", "pat", "jwt", "bearer", "dsn", "signature", "sig", "credential", "credentials", "passphrase":
+	case "pass", "auth", "authorization", "cookie", "pat", "jwt", "bearer", "dsn",
+		"signature", "sig", "credential", "credentials", "passphrase":
 		return true
 	case "file", "path", "dir", "url", "name", "id", "type", "length":
 		return false
 	}
+	endings := []string{"secret", "password", "passwd", "apikey", "accesskey", "accesstoken", "authtoken", "apitoken"}
 	return slices.ContainsFunc(words, func(word string) bool {
-		return slices.ContainsFunc([]string{"secret", "password", "passwd", "apikey", "accesskey", "accesstoken", "authtoken", "apitoken"},
-			func(ending string) bool { return strings.HasSuffix(word, ending) })
+		return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(word, ending) })
 	})
 }
 
@@ -100,7 +104,8 @@ func spansInURL(url string) []span {
 	}
 	if end := userInfoEnd(rest); end >= 0 {
 		user, password, hasPassword := strings.Cut(rest[:end], ":")
-		if step(user, password == "" || IsToken(user)); hasPassword {
+		step(user, password == "" || IsToken(user))
+		if hasPassword {
 			step(password, true)
 		}
 		rest = rest[end+1:]
@@ -111,7 +116,8 @@ func spansInURL(url string) []span {
 	}
 	for pair := range strings.SplitSeq(query, "&") {
 		name, value, assigns := strings.Cut(pair, "=")
-		if step(name, false); assigns {
+		step(name, false)
+		if assigns {
 			step(value, IsName(name) || name == "key" || name == "code" || IsToken(value))
 		}
 	}
@@ -122,7 +128,8 @@ func spansInURL(url string) []span {
 func userInfoEnd(afterScheme string) int {
 	authority := afterScheme[:strings.IndexAny(afterScheme+"/", "/?")]
 	// What is no port is the start of a password with an unescaped / or ? in it.
-	if _, port, _ := strings.Cut(authority, ":"); !strings.ContainsAny(authority, "@[") && strings.Trim(port, "0123456789") != "" {
+	_, port, _ := strings.Cut(authority, ":")
+	if !strings.ContainsAny(authority, "@[") && strings.Trim(port, "0123456789") != "" {
 		return strings.IndexByte(afterScheme, '@')
 	}
 	return strings.LastIndexByte(authority, '@')
@@ -146,7 +153,8 @@ func spansInWord(words []string, i int) []span {
 		if cut < 0 || strings.HasPrefix(rest[cut:], "://") {
 			return spansInURL(word)
 		}
-		name, value := rest[:cut], strings.TrimSpace(strings.TrimPrefix(rest[cut+1:], "="))
+		name := rest[:cut]
+		value := strings.TrimSpace(strings.TrimPrefix(rest[cut+1:], "="))
 		isName := !strings.ContainsAny(name, "/\\{\"") && (IsName(name) || isSecretFlag(name))
 		if value != "" && (isName && !isVersioned(name, rest[cut:]) || IsToken(value)) {
 			return []span{{strings.LastIndex(word, WithoutScheme(value)), strings.LastIndex(word, value) + len(value)}}
@@ -164,10 +172,12 @@ func isVersioned(name, after string) bool {
 	}
 	version, found := strings.CutPrefix(after, "==")
 	if !found && (after[0] == ':' || strings.ContainsAny(name, "<>~!")) {
-		version, found = after[1:], true
+		version = after[1:]
+		found = true
 	}
 	major, _, dotted := strings.Cut(strings.TrimPrefix(version, "v"), ".")
-	return found && (version == "latest" || major != "" && strings.Trim(major, "0123456789") == "" && (dotted || len(major) <= 2))
+	isNumber := major != "" && strings.Trim(major, "0123456789") == ""
+	return found && (version == "latest" || isNumber && (dotted || len(major) <= 2))
 }
 
 func isSecretFlag(word string) bool {

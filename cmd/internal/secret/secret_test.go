@@ -19,9 +19,11 @@ var token = "ghp_" + strings.Repeat("0a", 12)
 
 func TestIsName(t *testing.T) {
 	for want, names := range map[bool]string{
-		true: "API_KEY apiKey x-api-key APIKEY GITHUB_TOKEN token Authorization Cookie PGPASSWORD MYSQL_PWD DB_PASS client_secret " +
+		true: "API_KEY apiKey x-api-key APIKEY GITHUB_TOKEN token Authorization Cookie " +
+			"PGPASSWORD MYSQL_PWD DB_PASS client_secret " +
 			"AWS_SECRET_ACCESS_KEY SENTRY_DSN --token OPENAI_API_KEY_2 api_keys API_TOKENS",
-		false: "PATH PWD key keys sort_key progressToken nextPageToken max_tokens total_tokens author keyword PASSWORD_FILE TOKEN_URL secret_name bypass 123",
+		false: "PATH PWD key keys sort_key progressToken nextPageToken max_tokens total_tokens " +
+			"author keyword PASSWORD_FILE TOKEN_URL secret_name bypass 123",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			if IsName(name) != want {
@@ -34,7 +36,10 @@ func TestIsName(t *testing.T) {
 func TestMaskWords(t *testing.T) {
 	for _, c := range [][2]string{ // | separates words
 		{"srv|--token|abc|--port|80", "srv|--token|***|--port|80"},
-		{"--api-key=abc|--key|abc|--token|--verbose|--no-auth|dir", "--api-key=***|--key|***|--token|--verbose|--no-auth|dir"},
+		{
+			"--api-key=abc|--key|abc|--token|--verbose|--no-auth|dir",
+			"--api-key=***|--key|***|--token|--verbose|--no-auth|dir",
+		},
 		{"-e|DB_PASSWORD=a=b|--env=API_KEY=abc|-e|PORT=80", "-e|DB_PASSWORD=***|--env=API_KEY=***|-e|PORT=80"},
 		{"-H|Authorization: Bearer abc", "-H|Authorization: Bearer ***"},
 		{"postgres://app:a@app.example/a", "postgres://app:***@app.example/a"},
@@ -67,7 +72,8 @@ func TestMasker(t *testing.T) {
 	m.AddWords([]string{"srv", "--config", `{"apiKey":"in-a-word"}`})
 	m.AddJSON(`{"a":{"password":"in-json"},"api_key":271828,"b":"harmless"}`)
 	for _, hidden := range []string{
-		"hunter2", "hunter2-longer", "body-line", "in-header", "p%40ss", "p@ss", "team-1234", "in-a-word", "in-json", "271828", "from-the-shell",
+		"hunter2", "hunter2-longer", "body-line", "in-header", "p%40ss", "p@ss", "team-1234",
+		"in-a-word", "in-json", "271828", "from-the-shell",
 	} {
 		if got := m.Text("<" + hidden + ">"); got != "<***>" {
 			t.Errorf("%s is shown as %s", hidden, got)
@@ -85,7 +91,12 @@ func TestSecretIsHiddenInEverySpelling(t *testing.T) {
 		var m Masker
 		m.Add(value)
 		encoded, _ := json.Marshal(value) // spells < and & as escapes
-		for _, got := range []string{`"` + m.Text(value) + `"`, `"` + m.Text(url.QueryEscape(value)) + `"`, m.Text(jsonrpc.Quote(value)), m.JSON(string(encoded))} {
+		for _, got := range []string{
+			`"` + m.Text(value) + `"`,
+			`"` + m.Text(url.QueryEscape(value)) + `"`,
+			m.Text(jsonrpc.Quote(value)),
+			m.JSON(string(encoded)),
+		} {
 			if got != `"***"` {
 				t.Fatalf("shown as %s", got)
 			}

@@ -45,14 +45,16 @@ func substitute(text string, lookUp func(name string) (string, bool)) (string, e
 	var filled strings.Builder
 	for {
 		before, rest, found := strings.Cut(text, "{"+key)
-		if filled.WriteString(before); !found {
+		filled.WriteString(before)
+		if !found {
 			return filled.String(), nil
 		}
 		if rest[0] != '"' {
 			return "", misused
 		}
 		name := gjson.Parse(rest)
-		if text, found = strings.CutPrefix(rest[len(name.Raw):], "}"); !found {
+		text, found = strings.CutPrefix(rest[len(name.Raw):], "}")
+		if !found {
 			return "", misused
 		}
 		value, found := lookUp(name.Str)
@@ -99,7 +101,8 @@ func (s Step) Judge(answer Answer, saved Saved) []Mismatch {
 	const nothing = "nothing at that path"
 	for _, member := range expect.paths {
 		wanted, err := substitute(member.Value, saved.lookUp)
-		switch found := jsontext.Get(answer.JSON, member.Name); {
+		found := jsontext.Get(answer.JSON, member.Name)
+		switch {
 		case err != nil:
 			mismatches = append(mismatches, Mismatch{member.Name, member.Value, err.Error()})
 		case !found.Exists():

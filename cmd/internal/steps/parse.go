@@ -1,5 +1,5 @@
-// Package steps reads files of requests to make in order, and judges their
-// results. It sends nothing itself.
+// Package steps reads files of requests, makes them in order, and judges their
+// results.
 package steps
 
 import (
@@ -80,52 +80,58 @@ func (p *Parser) Next(line string) (step Step, found bool, err error) {
 	if trimmed == "" || trimmed[0] == '#' {
 		return Step{}, false, nil
 	}
-	fault := textfile.CheckJSON(p.File, line)
-	if fault != nil && (strings.HasSuffix(line, "{") || strings.HasSuffix(line, ",") || trimmed[0] == '[') {
-		fault.Fix = oneOnEachLine + ", with no commas between them"
-	} else if fault == nil {
-		step, fault = p.parseStep(jsontext.Compact(line))
+	lineErr := textfile.CheckJSON(p.File, line)
+	if lineErr != nil && (strings.HasSuffix(line, "{") || strings.HasSuffix(line, ",") || trimmed[0] == '[') {
+		lineErr.Fix = oneOnEachLine + ", with no commas between them"
+	} else if lineErr == nil {
+		step, lineErr = p.parseStep(jsontext.Compact(line))
 	}
-	if step.Line = p.line; fault != nil {
-		fault.File, fault.Line = p.File, p.line
-		return step, false, fault
+	step.Line = p.line
+	if lineErr != nil {
+		lineErr.File = p.File
+		lineErr.Line = p.line
+		return step, false, lineErr
 	}
 	return step, true, nil
 }
 
 func (p *Parser) parseStep(text string) (Step, *textfile.Error) {
-	fields, fault := members("a step", text, "tool", "args", "method", "params", "expect", "save", "server", "name")
-	if fault != nil {
-		return Step{}, fault
+	fields, lineErr := members("a step", text, "tool", "args", "method", "params", "expect", "save", "server", "name")
+	if lineErr != nil {
+		return Step{}, lineErr
 	}
 	var step Step
+	texts := map[string]*string{"tool": &step.Tool, "method": &step.Method, "server": &step.Server, "name": &step.Name}
 	for _, field := range fields {
 		value := gjson.Parse(field.Value)
-		switch destination := map[string]*string{"tool": &step.Tool, "method": &step.Method, "server": &step.Server, "name": &step.Name}[field.Name]; {
+		destination := texts[field.Name]
+		switch {
 		case destination != nil && value.Str == "":
-			return Step{}, wrong("%q must be a string that is not empty", field.Name)
+			return Step{}, errorf("%q must be a string that is not empty", field.Name)
 		case destination != nil:
 			*destination = value.Str
 		case !value.IsObject():
-			return Step{}, wrong("%q must be an object", field.Name)
+			return Step{}, errorf("%q must be an object", field.Name)
 		}
 	}
 	switch {
 	case (step.Tool == "") == (step.Method == ""):
-		return Step{}, wrong(`a step needs either "tool" or "method"`)
+		return Step{}, errorf(`a step needs either "tool" or "method"`)
 	case step.Tool != "" && fields.Get("params") != "", step.Method != "" && fields.Get("args") != "":
-		return Step{}, wrong(`"args" goes with "tool", and "params" with "method"`)
+		return Step{}, errorf(`"args" goes with "tool", and "params" with "method"`)
 	case strings.HasPrefix(step.Method, "notifications/"):
-		return Step{}, wrong("a step is a request, so it needs a method that gets an answer")
+		return Step{}, errorf("a step is a request, so it needs a method that gets an answer")
 	}
 	step.input = cmp.Or(fields.Get("args"), fields.Get("params"), "{}")
 	if text := fields.Get("expect"); text != "" {
-		if step.expect, fault = parseExpectation(text); fault != nil {
-			return Step{}, fault
+		step.expect, lineErr = parseExpectation(text)
+		if lineErr != nil {
+			return Step{}, lineErr
 		}
 	}
-	if fault := p.checkReferences("[" + step.input + "," + cmp.Or(fields.Get("expect"), "{}") + "]"); fault != nil {
-		return Step{}, fault
+	mayReferToSaved := "[" + step.input + "," + cmp.Or(fields.Get("expect"), "{}") + "]"
+	if lineErr := p.checkReferences(mayReferToSaved); lineErr != nil {
+		return Step{}, lineErr
 	}
 	return step, p.parseSave(&step, fields.Get("save"))
 }
@@ -142,10 +148,10 @@ func (p *Parser) parseSave(step *Step, text string) *textfile.Error {
 	for _, member := range jsonrpc.ParseObject(text) {
 		path := gjson.Parse(member.Value).Str
 		if path == "" {
-			return wrong(`"save" needs a path as a string for %q`, member.Name)
+			return errorf(`"save" needs a path as a string for %q`, member.Name)
 		}
 		if err := jsontext.CheckPath(path); err != nil {
-			return wrong("%v", err)
+			return errorf("%v", err)
 		}
 		if p.saved == nil {
 			p.saved = map[string]bool{}
@@ -157,21 +163,21 @@ func (p *Parser) parseSave(step *Step, text string) *textfile.Error {
 }
 
 func parseExpectation(text string) (*expectation, *textfile.Error) {
-	fields, fault := members(`"expect"`, text, "isError", "contains", "paths")
-	if fault != nil {
-		return nil, fault
+	fields, lineErr := members(`"expect"`, text, "isError", "contains", "paths")
+	if lineErr != nil {
+		return nil, lineErr
 	}
 	isError, paths := gjson.Parse(fields.Get("isError")), gjson.Parse(fields.Get("paths"))
 	switch {
 	case isError.Exists() && !isError.IsBool():
-		return nil, wrong(`"isError" must be true or false`)
+		return nil, errorf(`"isError" must be true or false`)
 	case paths.Exists() && !paths.IsObject():
-		return nil, wrong(`"paths" must be an object of paths and their values`)
+		return nil, errorf(`"paths" must be an object of paths and their values`)
 	}
 	expect := &expectation{isError: isError.Bool(), paths: jsonrpc.ParseObject(paths.Raw)}
 	for _, member := range expect.paths {
 		if err := jsontext.CheckPath(member.Name); err != nil {
-			return nil, wrong("%v", err)
+			return nil, errorf("%v", err)
 		}
 	}
 	contains := gjson.Parse(fields.Get("contains"))
@@ -179,7 +185,7 @@ func parseExpectation(text string) (*expectation, *textfile.Error) {
 		expect.contains = append(expect.contains, text.Str)
 	}
 	if contains.Exists() && len(expect.contains) == 0 || slices.Contains(expect.contains, "") {
-		return nil, wrong(`"contains" must be a string that is not empty, or a list of those`)
+		return nil, errorf(`"contains" must be a string that is not empty, or a list of those`)
 	}
 	return expect, nil
 }
@@ -193,15 +199,16 @@ func members(what, text string, known ...string) (jsonrpc.Object, *textfile.Erro
 	}
 	for i, field := range fields {
 		if !slices.Contains(known, field.Name) {
-			return nil, &textfile.Error{Cause: fmt.Sprintf("unknown key %q", field.Name), Fix: what + " takes " + strings.Join(known, ", ")}
+			fix := what + " takes " + strings.Join(known, ", ")
+			return nil, &textfile.Error{Cause: fmt.Sprintf("unknown key %q", field.Name), Fix: fix}
 		}
 		if fields[:i].Get(field.Name) != "" {
-			return nil, wrong("%q stands twice", field.Name)
+			return nil, errorf("%q stands twice", field.Name)
 		}
 	}
 	return fields, nil
 }
 
-func wrong(format string, values ...any) *textfile.Error {
+func errorf(format string, values ...any) *textfile.Error {
 	return &textfile.Error{Cause: fmt.Sprintf(format, values...)}
 }

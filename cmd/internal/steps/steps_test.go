@@ -48,7 +48,9 @@ func TestWrongLines(t *testing.T) {
 }
 
 func TestSavedValues(t *testing.T) {
-	all, err := Parse("f", saving+`{"tool":"b","args":{"z":1.10,"s":"$saved","in":[{"$saved":"v"}]},"expect":{"paths":{"n":{"$saved":"v"}}}}`)
+	const using = `{"tool":"b","args":{"z":1.10,"s":"$saved","in":[{"$saved":"v"}]},` +
+		`"expect":{"paths":{"n":{"$saved":"v"}}}}`
+	all, err := Parse("f", saving+using)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,7 +59,10 @@ func TestSavedValues(t *testing.T) {
 	if got, err := all[1].Input(saved); got != `{"z":1.10,"s":"$saved","in":[{"id":9007199254740993,"$saved":"v"}]}` {
 		t.Errorf("the input is %s, %v", got, err)
 	}
-	for answer, want := range map[string]int{`{"n":{"$saved":"v","id":9007199254740993}}`: 0, `{"n":{"$saved":"v","id":9007199254740992}}`: 1} {
+	for answer, want := range map[string]int{
+		`{"n":{"$saved":"v","id":9007199254740993}}`: 0,
+		`{"n":{"$saved":"v","id":9007199254740992}}`: 1,
+	} {
 		if got := all[1].Judge(Answer{JSON: answer}, saved); len(got) != want {
 			t.Errorf("%s has the mismatches %v", answer, got)
 		}
@@ -76,11 +81,13 @@ func FuzzParse(f *testing.F) {
 		f.Add(saving + line)
 	}
 	f.Add("# only a comment")
-	f.Add(saving + "\n" + ` { "method": "m", "params": {"a": [{"$saved": "v"}, "é"]}, "expect": {"contains": "x", "paths": {"a.#": 1}} }`)
+	f.Add(saving + "\n" + ` { "method": "m", "params": {"a": [{"$saved": "v"}, "é"]}, ` +
+		`"expect": {"contains": "x", "paths": {"a.#": 1}} }`)
 	f.Fuzz(func(t *testing.T, text string) {
 		all, err := Parse("f", text)
 		if err != nil {
-			if fault, ok := errors.AsType[*textfile.Error](err); !ok || fault.File != "f" || fault.Line == 0 && fault.Cause != "holds no steps" {
+			fileErr, ok := errors.AsType[*textfile.Error](err)
+			if !ok || fileErr.File != "f" || fileErr.Line == 0 && fileErr.Cause != "holds no steps" {
 				t.Fatalf("no place in %v", err)
 			}
 			return
@@ -95,7 +102,8 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 		again, err := Parse("f", strings.ReplaceAll(textfile.UnixLines(text), "\n", "\r\n"))
-		if !slices.EqualFunc(all, again, func(a, b Step) bool { return a.Line == b.Line && a.Label() == b.Label() && a.input == b.input }) {
+		same := func(a, b Step) bool { return a.Line == b.Line && a.Label() == b.Label() && a.input == b.input }
+		if !slices.EqualFunc(all, again, same) {
 			t.Fatalf("with CRLF it is %v, %v", again, err)
 		}
 	})

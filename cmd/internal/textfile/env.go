@@ -20,7 +20,7 @@ func ReadEnv(path string) ([]string, error) {
 func parseEnv(path, text string) ([]string, error) {
 	var entries []string
 	for rest := text; ; {
-		// A mark in mid-file is left over from joining two files.
+		// A byte order mark in mid-file is left over from joining two files.
 		rest = strings.TrimLeftFunc(rest, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })
 		if rest == "" {
 			return entries, nil
@@ -37,18 +37,20 @@ func parseEnv(path, text string) ([]string, error) {
 		}
 		left, right, assigns := strings.Cut(line, "=")
 		name := strings.TrimSpace(strings.TrimPrefix(strings.ReplaceAll(strings.TrimSpace(left), "\t", " "), "export "))
-		if !assigns || name == "" || strings.ContainsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"':$`, r) }) {
+		if !assigns || name == "" || strings.ContainsFunc(name, unicode.IsSpace) || strings.ContainsAny(name, `"':$`) {
 			return nil, fail("expected NAME=VALUE", "write one variable on each line, or start a comment with #")
 		}
 		value := strings.TrimLeftFunc(right, unicode.IsSpace)
 		if !strings.HasPrefix(value, `"`) && !strings.HasPrefix(value, "'") {
-			entries, rest = append(entries, name+"="+strings.TrimSpace(withoutComment(right))), next
+			entries = append(entries, name+"="+strings.TrimSpace(withoutComment(right)))
+			rest = next
 			continue
 		}
 		value, after, closed := cutQuoted(rest[len(line)-len(value):])
 		after, rest, _ = strings.Cut(after, "\n")
 		if !closed || strings.TrimSpace(withoutComment(" "+after)) != "" {
-			return nil, fail("the quotes around the value of "+name+" do not pair up", "end the value with the quote that opens it")
+			return nil, fail("the quotes around the value of "+name+" do not pair up",
+				"end the value with the quote that opens it")
 		}
 		entries = append(entries, name+"="+value)
 	}

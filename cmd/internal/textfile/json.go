@@ -23,24 +23,26 @@ func CheckJSON(name, text string) *Error {
 	case strings.TrimSpace(text) == "":
 		return &Error{File: name, Cause: "empty, where JSON was expected"}
 	}
-	failure := &Error{File: name, Cause: err.Error()}
+	fileErr := &Error{File: name, Cause: err.Error()}
 	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage)))
 	if !ok {
-		return failure
+		return fileErr
 	}
 	offset := int(syntax.Offset) - 1
 	// At the end of the text, encoding/json may blame a space that is not there.
-	if strings.HasPrefix(syntax.Error(), "unexpected end") || strings.Contains(syntax.Error(), "' '") && text[offset] != ' ' {
-		failure.Line, failure.Column = Position(text, len(strings.TrimRight(text, " \t\r\n")))
-		failure.Cause, failure.Fix = "the JSON ends early", "close every brace, bracket and quote"
-		return failure
+	blamesMissingSpace := strings.Contains(syntax.Error(), "' '") && text[offset] != ' '
+	if strings.HasPrefix(syntax.Error(), "unexpected end") || blamesMissingSpace {
+		fileErr.Line, fileErr.Column = Position(text, len(strings.TrimRight(text, " \t\r\n")))
+		fileErr.Cause = "the JSON ends early"
+		fileErr.Fix = "close every brace, bracket and quote"
+		return fileErr
 	}
 	for offset > 0 && !utf8.RuneStart(text[offset]) {
 		offset--
 	}
-	failure.Line, failure.Column = Position(text, offset)
-	failure.Cause, failure.Fix = diagnose(text, offset, syntax.Error())
-	return failure
+	fileErr.Line, fileErr.Column = Position(text, offset)
+	fileErr.Cause, fileErr.Fix = diagnose(text, offset, syntax.Error())
+	return fileErr
 }
 
 // CauseBareWord is the Cause where a name or text stands without quotes.
@@ -49,7 +51,8 @@ const CauseBareWord = "not valid JSON: a word without double quotes"
 func diagnose(text string, offset int, complaint string) (cause, fix string) {
 	const invalid = "not valid JSON: "
 	found, _ := utf8.DecodeRuneInString(text[offset:])
-	rest, before := text[offset:], strings.TrimRight(text[:offset], " \t\r\n")
+	rest := text[offset:]
+	before := strings.TrimRight(text[:offset], " \t\r\n")
 	starts := func(prefixes ...string) bool {
 		for _, prefix := range prefixes {
 			if strings.HasPrefix(rest, prefix) {
@@ -81,13 +84,16 @@ func diagnose(text string, offset int, complaint string) (cause, fix string) {
 		return invalid + "a comma after the last item", "remove that comma"
 	case strings.Contains(complaint, "after top-level value"):
 		return invalid + "more text after the end", "keep one value; look for a brace that closes too early"
-	case strings.Contains(complaint, "after object key:value") && starts(`"`), strings.Contains(complaint, "after array element") && starts(`"`, "{", "["):
+	case strings.Contains(complaint, "after object key:value") && starts(`"`),
+		strings.Contains(complaint, "after array element") && starts(`"`, "{", "["):
 		return invalid + "a comma is missing before this", "add the comma"
 	case starts("NaN", "Infinity"):
 		return invalid + "NaN or Infinity", "JSON has no such number; write a finite one, or null"
 	case starts("True", "False", "None"):
 		return invalid + "a Python word", "write true, false or null"
-	case strings.Contains(complaint, "in literal"), strings.Contains(complaint, "looking for beginning") && (unicode.IsLetter(found) || strings.ContainsRune("_/.$", found)):
+	case strings.Contains(complaint, "in literal"),
+		strings.Contains(complaint, "looking for beginning") &&
+			(unicode.IsLetter(found) || strings.ContainsRune("_/.$", found)):
 		return CauseBareWord, `put names and text in double quotes, as in {"name":"value"}`
 	}
 	return fmt.Sprintf("%sunexpected %q", invalid, found), "look for a missing comma, colon, quote or bracket"

@@ -16,7 +16,7 @@ import (
 	"unicode/utf8"
 )
 
-// Error is a fault in an input file.
+// Error is a mistake in an input file.
 type Error struct {
 	File         string
 	Line, Column int // from 1; 0 where unknown
@@ -76,7 +76,7 @@ func sizeText(bytes int) string {
 	return fmt.Sprintf("%d bytes", bytes)
 }
 
-// Decode reads UTF-8 with or without its mark, and UTF-16 as PowerShell writes it.
+// Decode reads UTF-8 with or without a byte order mark, and UTF-16 as PowerShell writes it.
 func Decode(name string, data []byte) (string, error) {
 	if order := utf16Order(data); order != nil {
 		units := make([]uint16, len(data)/2)
@@ -91,7 +91,8 @@ func Decode(name string, data []byte) (string, error) {
 	}
 	offset := 0
 	for i, r := range text {
-		if offset = i; r == 0 || r == utf8.RuneError && !strings.HasPrefix(text[i:], string(r)) {
+		offset = i
+		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(text[i:], string(r)) {
 			break
 		}
 	}
@@ -135,7 +136,8 @@ func ScanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 // Position returns the line and column, from 1, of a byte offset in text.
 func Position(text string, offset int) (line, column int) {
 	before := text[:min(max(offset, 0), len(text))]
-	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
+	lineStart := strings.LastIndexByte(before, '\n') + 1
+	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[lineStart:]) + 1
 }
 
 // UnixLines turns Windows and old Mac line ends into newlines.

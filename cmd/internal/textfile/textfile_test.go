@@ -118,7 +118,8 @@ var brokenJSON = []struct {
 
 func TestCheckJSON(t *testing.T) {
 	for _, c := range brokenJSON {
-		if got := CheckJSON("f", c.text); got == nil || got.Line != c.line || got.Column != c.column || !strings.Contains(got.Cause, c.cause) {
+		got := CheckJSON("f", c.text)
+		if got == nil || got.Line != c.line || got.Column != c.column || !strings.Contains(got.Cause, c.cause) {
 			t.Errorf("%.40q: got %v; want %d:%d, %s", c.text, got, c.line, c.column, c.cause)
 		}
 	}

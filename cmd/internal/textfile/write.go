@@ -25,7 +25,8 @@ func Replace(path, text string, mode fs.FileMode) error {
 		_ = file.Chmod(old.Mode().Perm()) // not every file system has permissions
 	}
 	_, err = file.WriteString(text)
-	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
+	err = cmp.Or(err, file.Sync(), file.Close())
+	if err == nil {
 		err = os.Rename(temporary, target)
 	}
 	if err != nil {
@@ -38,7 +39,8 @@ func Replace(path, text string, mode fs.FileMode) error {
 // Write writes a report in place, since its path may be a pipe or a device. It
 // makes the folders that are missing.
 func Write(path, text string) error {
-	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
+	err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666))
+	if err != nil {
 		return SystemError(path, err)
 	}
 	return nil

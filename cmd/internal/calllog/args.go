@@ -16,13 +16,14 @@ import (
 // maxArgs keeps a record's line short. Larger arguments are logged as their size.
 const maxArgs = 16 << 10
 
-// loggedArgs returns valid JSON text on one line, less its secrets. It hides
-// more than a trace does, since an agent wrote it and nobody watches it stored.
+// loggedArgs returns valid JSON text on one line, with its secrets masked. It masks
+// more than a trace does, since an agent wrote it and nobody reviews what is stored.
 func loggedArgs(args string, known *secret.Masker) string {
 	if len(args) > maxArgs {
 		return jsonrpc.Quote("(" + strconv.Itoa(len(args)) + " bytes)")
 	}
-	return known.Strings(secret.ReplaceStrings(maskMembers(strings.ToValidUTF8(args, "\uFFFD")), maskText))
+	masked := maskMembers(strings.ToValidUTF8(args, "\uFFFD"))
+	return known.Strings(secret.ReplaceStrings(masked, maskText))
 }
 
 // maskMembers hides all that stands under a secret-looking name, and drops white space.
@@ -41,13 +42,15 @@ func maskMembers(value string) string {
 	// Headers and variables often come as {"name":...,"value":...}.
 	label := gjson.Parse(cmp.Or(object.Get("name"), object.Get("key"))).Str
 	for i, member := range object {
-		isSecret := secret.IsName(member.Name) || member.Name == "value" && secret.IsName(label)
 		switch member.Value {
 		case "true", "false", "null", `""`:
-		default:
-			if object[i].Value = jsonrpc.Quote(secret.Mask); !isSecret {
-				object[i].Value = maskMembers(member.Value)
-			}
+			continue
+		}
+		isLabelledSecret := member.Name == "value" && secret.IsName(label)
+		if secret.IsName(member.Name) || isLabelledSecret {
+			object[i].Value = jsonrpc.Quote(secret.Mask)
+		} else {
+			object[i].Value = maskMembers(member.Value)
 		}
 	}
 	return object.String()
@@ -58,13 +61,15 @@ func maskText(text string) string {
 	if strings.Contains(text, "PRIVATE KEY-----") {
 		return secret.Mask
 	}
-	if trimmed := strings.TrimSpace(text); strings.IndexAny(trimmed, "{[") == 0 && jsonrpc.Validate(trimmed) == nil {
+	trimmed := strings.TrimSpace(text)
+	if strings.IndexAny(trimmed, "{[") == 0 && jsonrpc.Validate(trimmed) == nil {
 		return secret.ReplaceStrings(maskMembers(trimmed), maskText)
 	}
 	text = secret.MaskJSON(text)
 	var masked strings.Builder
-	previous, expected := "", false // expected: the words so far announce a secret
-	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '"' || r == '\'' }) {
+	previous := ""
+	expected := false // whether the words so far announce a secret
+	for _, word := range strings.FieldsFunc(text, separatesWords) {
 		gap, rest, _ := strings.Cut(text, word)
 		shown := secret.MaskWords([]string{previous, word})[1]
 		name := strings.TrimRight(word, ":=")
@@ -72,15 +77,23 @@ func maskText(text string) string {
 		case name == "": // the sign of an assignment
 			expected = expected || secret.IsName(previous)
 		case isScheme(word):
-		case expected, isScheme(previous) && len(word) >= 8 && strings.ContainsAny(word, "0123456789="):
-			shown, expected = secret.Mask, false
+		case expected, isScheme(previous) && looksLikeToken(word):
+			shown = secret.Mask
+			expected = false
 		default:
 			expected = name != word && secret.IsName(name)
 		}
 		masked.WriteString(gap + shown)
-		previous, text = word, rest
+		previous = word
+		text = rest
 	}
 	return masked.String() + text
 }
 
 func isScheme(word string) bool { return secret.WithoutScheme(word+" x") == "x" }
+
+func separatesWords(r rune) bool { return unicode.IsSpace(r) || r == '"' || r == '\'' }
+
+func looksLikeToken(word string) bool {
+	return len(word) >= 8 && strings.ContainsAny(word, "0123456789=")
+}

@@ -40,6 +40,7 @@ type Log struct {
 	file   *os.File
 }
 
+// place is a path at which the log may be written.
 type place struct {
 	path string
 	own  bool // its folder is mcpcall's, to be made and kept private
@@ -54,7 +55,7 @@ func Open(path string, warn func(string)) *Log {
 		if path == "" {
 			warn("no --log was given; logging to " + l.places[0].path)
 		}
-		l.append("") // opens it, so that a fault shows before the first call
+		l.append("") // opens the file, so that a problem shows before the first call
 		for line := l.next(""); line != ""; line = l.next(line) {
 			l.append(line)
 		}
@@ -86,9 +87,10 @@ func placesFor(path string) []place {
 		state = filepath.Join(home, ".local", "state")
 	}
 	if state != "" {
-		places = append(places, place{filepath.Join(state, "mcpcall", name), true})
+		places = append(places, place{path: filepath.Join(state, "mcpcall", name), own: true})
 	}
-	return append(places, place{filepath.Join(os.TempDir(), "mcpcall-"+strconv.Itoa(max(os.Getuid(), 0)), name), true})
+	temporary := filepath.Join(os.TempDir(), "mcpcall-"+strconv.Itoa(max(os.Getuid(), 0)))
+	return append(places, place{path: filepath.Join(temporary, name), own: true})
 }
 
 // Write queues a record. While the disk lags far behind, records are dropped.
@@ -100,7 +102,8 @@ func (l *Log) Write(record Record) {
 		l.dropped++
 		return
 	}
-	l.queue, l.backlog = append(l.queue, line), l.backlog+len(line)
+	l.queue = append(l.queue, line)
+	l.backlog += len(line)
 	l.changed.Signal()
 }
 
@@ -111,7 +114,8 @@ func (l *Log) next(written string) string {
 	defer l.mu.Unlock()
 	if written != "" {
 		l.queue[0] = ""
-		l.queue, l.backlog = l.queue[1:], l.backlog-len(written)
+		l.queue = l.queue[1:]
+		l.backlog -= len(written)
 	}
 	for len(l.queue) == 0 {
 		if l.closed {
@@ -151,7 +155,7 @@ func (l *Log) unwritten() int {
 
 // append writes text in one piece, which O_APPEND keeps apart from other writers'.
 func (l *Log) append(text string) {
-	var faults []string
+	var failures []string
 	for ; len(l.places) > 0; l.places = l.places[1:] {
 		var err error
 		if l.file == nil {
@@ -167,16 +171,17 @@ func (l *Log) append(text string) {
 		if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathError.Err
 		}
-		l.file, faults = nil, append(faults, fmt.Sprintf("%s (%v)", l.places[0].path, err))
+		l.file = nil
+		failures = append(failures, fmt.Sprintf("%s (%v)", l.places[0].path, err))
 	}
-	if len(faults) == 0 {
+	if len(failures) == 0 {
 		return
 	}
 	instead := "going on without a log"
 	if len(l.places) > 0 {
 		instead = "logging to " + l.places[0].path
 	}
-	l.warn("cannot write the log to " + strings.Join(faults, " or ") + "; " + instead)
+	l.warn("cannot write the log to " + strings.Join(failures, " or ") + "; " + instead)
 }
 
 func (p place) open() (*os.File, error) {
@@ -190,21 +195,32 @@ func (p place) open() (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	info, err := file.Stat()
-	if err == nil && info.Mode()&fs.ModeDevice == 0 && (isStream(info, os.Stdin) || isStream(info, os.Stdout)) {
-		err = errors.New("it carries the calls")
-	}
-	if err == nil && info.Mode().IsRegular() {
-		_ = file.Chmod(0o600) // a file that another user shares with us stays as it is
-		if endsTorn(p.path, info.Size()) {
-			_, err = file.WriteString("\n")
-		}
-	}
-	if err != nil {
+	if err := prepareForAppend(file); err != nil {
 		_ = file.Close()
 		return nil, err
 	}
 	return file, nil
+}
+
+// prepareForAppend refuses the streams that carry the calls. It makes a regular
+// file private, and ends its last line if that is incomplete.
+func prepareForAppend(file *os.File) error {
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	isDevice := info.Mode()&fs.ModeDevice != 0
+	if !isDevice && (isStream(info, os.Stdin) || isStream(info, os.Stdout)) {
+		return errors.New("it carries the calls")
+	}
+	if !info.Mode().IsRegular() {
+		return nil
+	}
+	_ = file.Chmod(0o600) // a file that another user shares with us stays as it is
+	if endsMidLine(file.Name(), info.Size()) {
+		_, err = file.WriteString("\n")
+	}
+	return err
 }
 
 func isStream(file fs.FileInfo, stream *os.File) bool {
@@ -225,9 +241,9 @@ func makePrivate(folder string) error {
 	return err
 }
 
-// endsTorn reports whether a crash or a full disk left half a line, which would
+// endsMidLine reports whether a crash or a full disk left half a line, which would
 // take the next record with it.
-func endsTorn(path string, size int64) bool {
+func endsMidLine(path string, size int64) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	longestRecord = 1 << 20   // a longer line is skipped
-	longestLine   = 256 << 20 // past this, it may never end
-	recordOpening = `{"version":`
+	maxRecordBytes = 1 << 20   // a longer line is skipped
+	maxLineBytes   = 256 << 20 // past this, it may never end
+	recordOpening  = `{"version":`
 )
 
 // ErrEndlessLine is what Read returns for a stream that does not come in lines.
@@ -34,7 +34,8 @@ func Read(source io.Reader, take func(Record)) (Lines, error) {
 	var counts Lines
 	var lines lineSplitter
 	try := func(text string) bool {
-		switch record, version := parseRecord(text); {
+		record, version := parseRecord(text)
+		switch {
 		case version == 0:
 			return false
 		case version > Version:
@@ -46,19 +47,24 @@ func Read(source io.Reader, take func(Record)) (Lines, error) {
 		return true
 	}
 	// A writer that dies in mid-line leaves the next one's record stuck to it.
-	tryStuck := func(line string) bool {
+	tryJoined := func(line string) bool {
 		start := strings.LastIndex(line, recordOpening)
 		if start <= 0 {
 			return false
 		}
-		first, second := try(trim(line[:start])), try(line[start:])
-		return first && second
+		firstOK := try(trim(line[:start]))
+		secondOK := try(line[start:])
+		return firstOK && secondOK
 	}
 	scanner := bufio.NewScanner(asUTF8(source))
-	scanner.Buffer(make([]byte, 64<<10), longestRecord)
+	scanner.Buffer(make([]byte, 64<<10), maxRecordBytes)
 	scanner.Split(lines.split)
 	for scanner.Scan() {
-		if line := trim(scanner.Text()); line != "" && !try(line) && !tryStuck(line) {
+		line := trim(scanner.Text())
+		if line == "" {
+			continue
+		}
+		if readable := try(line) || tryJoined(line); !readable {
 			counts.Unreadable++
 			counts.FirstUnreadable = cmp.Or(counts.FirstUnreadable, lines.number)
 		}
@@ -99,26 +105,30 @@ func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte,
 	end := lineEnd(data[start:])
 	switch {
 	case end >= 0:
-		line, advance = data[start:start+end], start+end+1
+		line = data[start : start+end]
+		advance = start + end + 1
 	case atEOF && len(data)+s.dropped > 0:
-		line, advance = data[start:], len(data)
-	case len(data) < longestRecord:
+		line = data[start:]
+		advance = len(data)
+	case len(data) < maxRecordBytes:
 		return 0, nil, nil
 	default:
-		if s.afterCR, s.dropped = false, s.dropped+len(data); s.dropped > longestLine {
+		s.afterCR = false
+		s.dropped += len(data)
+		if s.dropped > maxLineBytes {
 			return 0, nil, ErrEndlessLine
 		}
 		return len(data), nil, nil
 	}
 	if s.dropped > 0 {
-		line = []byte("too long") // stands for it, as a line that is no record
+		line = []byte("too long") // a placeholder, which Read counts as unreadable
 	}
 	*s = lineSplitter{number: s.number + 1, afterCR: end >= 0 && data[advance-1] == '\r'}
 	return advance, line, nil
 }
 
-// lineEnd searches in windows, so that a file without one of the two bytes is
-// not read to the buffer's end for each line.
+// lineEnd returns the index of the first CR or LF, or -1. It searches in windows,
+// so that a file without one of the two is not read to the buffer's end for each line.
 func lineEnd(data []byte) int {
 	const size = 512
 	for start := 0; start < len(data); start += size {
@@ -129,7 +139,8 @@ func lineEnd(data []byte) int {
 		}
 		if end := bytes.IndexByte(window, '\r'); end >= 0 {
 			return start + end
-		} else if feed >= 0 {
+		}
+		if feed >= 0 {
 			return start + feed
 		}
 	}

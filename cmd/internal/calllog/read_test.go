@@ -34,7 +34,8 @@ func rewritten(t *testing.T, source io.Reader) (string, Lines) {
 // The sample is never edited: logs like it are on people's disks.
 func TestVersion1OpensWhole(t *testing.T) {
 	sample := sampleLog(t)
-	if got, lines := rewritten(t, strings.NewReader(sample)); got != sample || lines != (Lines{Records: 15}) {
+	got, lines := rewritten(t, strings.NewReader(sample))
+	if got != sample || lines != (Lines{Records: 15}) {
 		t.Errorf("read %+v:\n%s", lines, got)
 	}
 }
@@ -70,8 +71,10 @@ func TestLogsAsPeopleSaveThem(t *testing.T) {
 		"UTF-16LE, no mark": wide(binary.LittleEndian, sample),
 		"UTF-16BE, no mark": wide(binary.BigEndian, sample),
 	} {
-		for _, source := range []io.Reader{strings.NewReader(saved), iotest.OneByteReader(strings.NewReader(saved))} {
-			if got, lines := rewritten(t, source); got != sample || lines != (Lines{Records: 15}) {
+		oneByOne := iotest.OneByteReader(strings.NewReader(saved))
+		for _, source := range []io.Reader{strings.NewReader(saved), oneByOne} {
+			got, lines := rewritten(t, source)
+			if got != sample || lines != (Lines{Records: 15}) {
 				t.Errorf("%s: read %+v:\n%s", name, lines, got)
 			}
 		}
@@ -80,14 +83,16 @@ func TestLogsAsPeopleSaveThem(t *testing.T) {
 
 func TestOtherLinesAreSkippedAndCounted(t *testing.T) {
 	const good = `{"version":1,"time":"2026-12-25T09:00:00.000Z","method":"ping","ms":1,"bytes":2,"outcome":"ok"}`
-	with := func(old, replacement string) string { return strings.Replace(good, old, replacement, 1) + "\r\n" }
+	with := func(old, replacement string) string {
+		return strings.Replace(good, old, replacement, 1) + "\r\n"
+	}
 	for name, between := range map[string]string{
 		"torn":            good[:40] + "\r\n",
 		"torn and stuck":  good[:40],
 		"a crash's zeros": "\x00\x00\x00",
 		"prose":           "listening on stdio\n",
 		"other JSON":      `{"version":1,"servers":{}}` + "\n",
-		"too long":        strings.Repeat("x", 3*longestRecord) + "\r\n",
+		"too long":        strings.Repeat("x", 3*maxRecordBytes) + "\r\n",
 		"deep":            with(`"ms"`, `"args":`+strings.Repeat("[", 5000)+strings.Repeat("]", 5000)+`,"ms"`),
 		"no version":      with(`"version":1,`, ""),
 		"no duration":     with(`"ms":1,`, ""),
@@ -103,7 +108,8 @@ func TestOtherLinesAreSkippedAndCounted(t *testing.T) {
 			t.Errorf("%s: read %+v:\n%s", name, lines, got)
 		}
 	}
-	if _, lines := rewritten(t, strings.NewReader(`{"version":2,"time":5}`+"\n"+good)); lines != (Lines{Records: 1, Newer: 1}) {
+	_, lines := rewritten(t, strings.NewReader(`{"version":2,"time":5}`+"\n"+good))
+	if lines != (Lines{Records: 1, Newer: 1}) {
 		t.Errorf("a newer record: read %+v", lines)
 	}
 }
@@ -130,13 +136,14 @@ func FuzzRead(f *testing.F) {
 		f.Add(line[:len(line)/2] + line + "\r")
 	}
 	f.Fuzz(func(t *testing.T, log string) {
-		var quick, general draft
+		var fast, general draft
 		line := strings.TrimSpace(log)
-		if general.takeAny(line); quick.takePlain(line) {
-			a, versionA := quick.finish()
+		general.parseGeneral(line)
+		if isPlain := fast.parseFast(line); isPlain {
+			a, versionA := fast.finish()
 			b, versionB := general.finish()
 			if versionA != versionB || a.Line() != b.Line() {
-				t.Fatalf("the quick path reads %+v, the general one %+v", a, b)
+				t.Fatalf("the fast path reads %+v, the general one %+v", a, b)
 			}
 		}
 		var records []Record
@@ -144,13 +151,16 @@ func FuzzRead(f *testing.F) {
 		if err != nil || lines.Records != len(records) {
 			t.Fatalf("%d records, %+v, %v", len(records), lines, err)
 		}
-		if slices.ContainsFunc(records, func(r Record) bool {
-			return r.Took < 0 || r.Bytes < 0 || max(len(r.Server), len(r.Method), len(r.Tool), len(r.Code)) > maxName
-		}) {
+		if slices.ContainsFunc(records, isOutOfBounds) {
 			t.Fatalf("out of bounds: %+v", records)
 		}
-		if _, dripped := rewritten(t, iotest.OneByteReader(strings.NewReader(log))); dripped != lines {
-			t.Fatalf("whole it has %+v, byte by byte %+v", lines, dripped)
+		if _, oneByOne := rewritten(t, iotest.OneByteReader(strings.NewReader(log))); oneByOne != lines {
+			t.Fatalf("whole it has %+v, byte by byte %+v", lines, oneByOne)
 		}
 	})
+}
+
+func isOutOfBounds(r Record) bool {
+	nameLength := max(len(r.Server), len(r.Method), len(r.Tool), len(r.Code))
+	return r.Took < 0 || r.Bytes < 0 || nameLength > maxName
 }

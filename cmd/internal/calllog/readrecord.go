@@ -15,9 +15,9 @@ import (
 // parseRecord returns version 0 for what is no record.
 func parseRecord(line string) (record Record, version int) {
 	var d draft
-	if !d.takePlain(line) {
+	if !d.parseFast(line) {
 		d = draft{}
-		d.takeAny(line)
+		d.parseGeneral(line)
 	}
 	return d.finish()
 }
@@ -25,21 +25,22 @@ func parseRecord(line string) (record Record, version int) {
 // draft is a record that is being read.
 type draft struct {
 	Record
-	version       int
-	timed, faulty bool
+	version     int
+	hasDuration bool
+	malformed   bool // a member has a value that cannot be parsed
 }
 
-func (d *draft) takeAny(line string) {
+func (d *draft) parseGeneral(line string) {
 	if strings.HasPrefix(line, "{") && jsonrpc.Validate(line) == nil {
 		for _, member := range jsonrpc.ParseObject(line) {
-			d.take(member.Name, member.Value)
+			d.set(member.Name, member.Value)
 		}
 	}
 }
 
-// takePlain checks and splits in one pass, which saves a third of a log's time.
-// It knows only JSON as Line spells it, and returns false for any other.
-func (d *draft) takePlain(line string) bool {
+// parseFast validates and splits in one pass, which saves a third of the time of
+// reading a log. It knows only JSON as Line writes it, and returns false for any other.
+func (d *draft) parseFast(line string) bool {
 	rest, opens := strings.CutPrefix(line, "{")
 	rest, closes := strings.CutSuffix(rest, "}")
 	for more := opens && closes; more; {
@@ -47,21 +48,39 @@ func (d *draft) takePlain(line string) bool {
 		if end == 0 || !strings.HasPrefix(rest[end:], ":") {
 			return false
 		}
-		key, value := rest[1:end-1], rest[end+1:]
-		if end = plainStringEnd(value); end == 0 {
-			if end = strings.IndexByte(value, ','); end < 0 || key == "args" {
-				end = len(value)
-			}
-			if end == 0 || value[0] <= ' ' || value[end-1] <= ' ' || jsonrpc.Validate(value[:end]) != nil {
-				return false
-			}
+		key := rest[1 : end-1]
+		rest = rest[end+1:]
+		end = plainStringEnd(rest)
+		if end == 0 {
+			end = otherValueEnd(key, rest)
 		}
-		if d.take(key, value[:end]); end == len(value) {
+		if end == 0 {
+			return false
+		}
+		d.set(key, rest[:end])
+		if end == len(rest) {
 			return true
 		}
-		rest, more = strings.CutPrefix(value[end:], ",")
+		rest, more = strings.CutPrefix(rest[end:], ",")
 	}
 	return false
+}
+
+// otherValueEnd returns the length of the value that opens text, or 0 if that is
+// invalid or has space around it. Only args, which Line writes last, may hold a comma.
+func otherValueEnd(key, text string) int {
+	end := strings.IndexByte(text, ',')
+	if end < 0 || key == "args" {
+		end = len(text)
+	}
+	if end == 0 {
+		return 0
+	}
+	hasSpace := text[0] <= ' ' || text[end-1] <= ' '
+	if hasSpace || jsonrpc.Validate(text[:end]) != nil {
+		return 0
+	}
+	return end
 }
 
 // plainStringEnd returns the length of the string without escapes that opens
@@ -78,32 +97,33 @@ func plainStringEnd(text string) int {
 	return 0
 }
 
-// take passes over a member that it does not know, so that adding one needs no
-// new version. value is valid JSON.
-func (d *draft) take(key, value string) {
+// set ignores a member that it does not know, so that adding one needs no new
+// version. value is valid JSON.
+func (d *draft) set(key, value string) {
 	var err error
 	switch key {
 	case "version":
-		d.version, err = wholeNumber(value)
+		d.version, err = parseWholeNumber(value)
 	case "time":
-		d.Time, err = timestamp(nameIn(value))
+		d.Time, err = parseTime(parseName(value))
 	case "server":
-		d.Server = nameIn(value)
+		d.Server = parseName(value)
 	case "method":
-		d.Method = nameIn(value)
+		d.Method = parseName(value)
 	case "tool":
-		d.Tool = nameIn(value)
+		d.Tool = parseName(value)
 	case "ms":
-		const longest = 1e12 // 31 years, which a Duration holds
+		const maxMillis = 1e12 // 31 years, which a Duration holds
 		var millis float64
 		millis, err = strconv.ParseFloat(value, 64)
-		d.Took, d.timed = time.Duration(math.Round(millis*1000))*time.Microsecond, millis >= 0 && millis <= longest
+		d.Took = time.Duration(math.Round(millis*1000)) * time.Microsecond
+		d.hasDuration = millis >= 0 && millis <= maxMillis
 	case "bytes":
-		d.Bytes, err = wholeNumber(value)
+		d.Bytes, err = parseWholeNumber(value)
 	case "outcome":
-		d.Outcome = Outcome(nameIn(value))
+		d.Outcome = Outcome(parseName(value))
 	case "code":
-		d.Code = nameIn(value)
+		d.Code = parseName(value)
 	case "repeat":
 		switch value {
 		case "true":
@@ -114,14 +134,18 @@ func (d *draft) take(key, value string) {
 	case "args":
 		d.Args = value
 	}
-	d.faulty = d.faulty || err != nil
+	if err != nil {
+		d.malformed = true
+	}
 }
 
 func (d *draft) finish() (record Record, version int) {
 	if d.version > Version {
 		return Record{}, d.version
 	}
-	if d.version != Version || d.faulty || !d.timed || d.Time.Unix() < 0 || d.Bytes < 0 || d.Method == "" {
+	complete := d.version == Version && d.hasDuration && d.Method != ""
+	inRange := d.Time.Unix() >= 0 && d.Bytes >= 0
+	if d.malformed || !complete || !inRange {
 		return Record{}, 0
 	}
 	switch d.Outcome {
@@ -131,27 +155,31 @@ func (d *draft) finish() (record Record, version int) {
 	return Record{}, 0
 }
 
-// wholeNumber also takes 5.0, which a data frame makes of 5.
-func wholeNumber(value string) (int, error) { return strconv.Atoi(strings.TrimSuffix(value, ".0")) }
+// parseWholeNumber also takes 5.0, which a data frame makes of 5.
+func parseWholeNumber(value string) (int, error) {
+	return strconv.Atoi(strings.TrimSuffix(value, ".0"))
+}
 
-// timestamp also takes the spellings of a database and of strftime.
-func timestamp(text string) (time.Time, error) {
+// parseTime also takes the spellings of a database and of strftime.
+func parseTime(text string) (time.Time, error) {
 	if at, err := time.Parse(time.RFC3339, strings.Replace(text, " ", "T", 1)); err == nil {
 		return at, nil
 	}
 	return time.Parse("2006-01-02T15:04:05Z0700", text)
 }
 
-// nameIn holds a string or a number to the bounds that a recorder keeps.
-func nameIn(value string) string {
-	switch first := value[0]; {
+// parseName returns a JSON string or number as text, truncated as a recorder would.
+func parseName(value string) string {
+	first := value[0]
+	isNumber := first == '-' || '0' <= first && first <= '9'
+	switch {
 	case first == '"' && strings.IndexByte(value, '\\') < 0:
 		value = value[1 : len(value)-1]
-	case first != '-' && (first < '0' || first > '9'):
+	case !isNumber:
 		value = gjson.Parse(value).Str
 	}
 	if len(value) > maxName || !utf8.ValidString(value) {
-		return bounded(value)
+		return truncate(value)
 	}
 	return value
 }

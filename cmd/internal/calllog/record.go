@@ -52,7 +52,9 @@ type Record struct {
 
 // Line returns the record as it stands in a log, with its newline.
 func (r Record) Line() string {
-	object := append(make(jsonrpc.Object, 0, 11), jsonrpc.Member{Name: "version", Value: strconv.Itoa(Version)})
+	const maxMembers = 11
+	object := make(jsonrpc.Object, 0, maxMembers)
+	object.Set("version", strconv.Itoa(Version))
 	text := func(name, value string) {
 		if value != "" {
 			object.Set(name, jsonrpc.Quote(value))

@@ -25,7 +25,7 @@ const (
 )
 
 // Recorder makes records of the messages of one connection. It only watches, and
-// passes over what it does not understand. It may be used concurrently.
+// ignores what it does not understand. It may be used concurrently.
 type Recorder struct {
 	Write    func(Record)   // must not block
 	Skipped  func(error)    // if set, is told why a message was not inspected
@@ -45,21 +45,22 @@ type Recorder struct {
 	seed     maphash.Seed
 }
 
-// requestID is equal for the spellings of an id. 1 and "1" may both be waiting.
+// requestID is an id in canonical form. It keeps 1 and "1" apart, since both may
+// be waiting.
 type requestID struct {
 	key    string
 	quoted bool
 }
 
 func idOf(text string) requestID {
-	return requestID{bounded(jsonrpc.IDKey(text)), strings.HasPrefix(text, `"`)}
+	return requestID{truncate(jsonrpc.IDKey(text)), strings.HasPrefix(text, `"`)}
 }
 
 // Sent takes a frame that goes from the client to the server.
 func (r *Recorder) Sent(frame string) {
 	messages, err := parse(frame)
 	if errors.Is(err, jsonrpc.ErrTooDeep) {
-		r.sentUnread(glimpse{frame, "", len(frame), err})
+		r.sentUnparsed(unparsed{head: frame, size: len(frame), cause: err})
 	}
 	for _, message := range messages {
 		if message.IsRequest() {
@@ -74,27 +75,34 @@ func (r *Recorder) Sent(frame string) {
 func (r *Recorder) Received(frame string) {
 	messages, err := parse(frame)
 	if errors.Is(err, jsonrpc.ErrTooDeep) {
-		r.receivedUnread(glimpse{frame, "", len(frame), err})
+		r.receivedUnparsed(unparsed{head: frame, size: len(frame), cause: err})
 	}
 	for _, message := range messages {
-		if !message.IsResponse() {
-			continue
+		if message.IsResponse() {
+			r.receivedResponse(message)
 		}
-		ending, telling := Record{Outcome: Failed}, false
-		if message.Error != nil {
-			ending.Code = strconv.FormatInt(message.Error.Code, 10)
-			telling = message.Error.Code != jsonrpc.CodeMethodNotFound
-		} else if message.Result != "" {
-			result := jsonrpc.ParseObject(message.Result)
-			r.learnName(result)
-			ending, telling = judge(result), len(result) > 0
-			ending.Bytes = len(message.Result)
-		}
-		if message.HasID() {
-			r.end(message.ID, ending)
-		} else if telling { // the others are how sloppy servers answer a notification
-			r.presume(ending)
-		}
+	}
+}
+
+func (r *Recorder) receivedResponse(response jsonrpc.Message) {
+	ending := Record{Outcome: Failed}
+	// Sloppy servers answer a notification with an empty result or "method not
+	// found". Any other response without an id is probably meant for a request.
+	answersRequest := false
+	if response.Error != nil {
+		ending.Code = strconv.FormatInt(response.Error.Code, 10)
+		answersRequest = response.Error.Code != jsonrpc.CodeMethodNotFound
+	} else if response.Result != "" {
+		result := jsonrpc.ParseObject(response.Result)
+		r.learnName(result)
+		ending = resultOutcome(result)
+		ending.Bytes = len(response.Result)
+		answersRequest = len(result) > 0
+	}
+	if response.HasID() {
+		r.end(response.ID, ending)
+	} else if answersRequest {
+		r.endWithoutID(ending)
 	}
 }
 
@@ -113,14 +121,14 @@ func parse(frame string) ([]jsonrpc.Message, error) {
 	return messages, err
 }
 
-// judge reads a result. Only a tool's has the members that mean failure.
-func judge(result jsonrpc.Object) Record {
+// resultOutcome tells success from failure, by the members of a tool's result.
+func resultOutcome(result jsonrpc.Object) Record {
 	if result.Get("resultType") == `"input_required"` {
 		return Record{Outcome: InputRequired}
 	}
 	reports := []string{result.Get("structuredContent")}
 	for block := range gjson.Parse(result.Get("content")).Values() {
-		// Most text is not JSON, or says nothing of failure, and is spared decoding.
+		// Decode only text that may report a failure. Most text does not.
 		quoted := jsonrpc.ParseObject(block.Raw).Get("text")
 		if strings.Contains(quoted, "success") || strings.Contains(quoted, "error_code") {
 			if text := gjson.Parse(quoted).Str; jsonrpc.Validate(text) == nil {
@@ -128,7 +136,8 @@ func judge(result jsonrpc.Object) Record {
 			}
 		}
 	}
-	failed, code := result.Get("isError") == "true", ""
+	failed := result.Get("isError") == "true"
+	code := ""
 	for _, report := range reports {
 		fields := jsonrpc.ParseObject(report)
 		failed = failed || fields.Get("success") == "false"
@@ -137,7 +146,7 @@ func judge(result jsonrpc.Object) Record {
 		}
 	}
 	if failed {
-		return Record{Outcome: Failed, Code: bounded(code)}
+		return Record{Outcome: Failed, Code: truncate(code)}
 	}
 	return Record{Outcome: OK}
 }
@@ -146,8 +155,9 @@ func (r *Recorder) learnName(result jsonrpc.Object) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.Name == "" && r.ownName == "" {
-		identity := cmp.Or(jsonrpc.ParseObject(result.Get("_meta")).Get("io.modelcontextprotocol/serverInfo"), result.Get("serverInfo"))
-		r.ownName = bounded(gjson.Get(identity, "name").Str)
+		meta := jsonrpc.ParseObject(result.Get("_meta"))
+		identity := cmp.Or(meta.Get("io.modelcontextprotocol/serverInfo"), result.Get("serverInfo"))
+		r.ownName = truncate(gjson.Get(identity, "name").Str)
 	}
 }
 
@@ -159,7 +169,7 @@ func (r *Recorder) beginRequest(request jsonrpc.Message) {
 		record.Args = loggedArgs(args, r.Args)
 	}
 	if request.Method == "tools/call" {
-		record.Tool = bounded(gjson.Parse(params.Get("name")).Str)
+		record.Tool = truncate(gjson.Parse(params.Get("name")).Str)
 		// A later round of one call is no retry of it.
 		if params.Get("inputResponses") == "" && params.Get("requestState") == "" {
 			record.Repeat = r.compareArgs(record.Tool, args)
@@ -175,14 +185,18 @@ func (r *Recorder) begin(id string, record Record) {
 		r.waiting = map[requestID]Record{}
 	}
 	if len(r.waiting) >= maxWaiting {
-		r.abandon()
+		r.abandonAll()
 	}
-	if r.Serial && !slices.Contains([]string{"server/discover", "subscriptions/listen"}, r.waiting[r.newest].Method) {
+	// These two stay open while the client sends other requests.
+	previous := r.waiting[r.newest].Method
+	staysOpen := previous == "server/discover" || previous == "subscriptions/listen"
+	if r.Serial && !staysOpen {
 		r.finish(r.newest, Record{Outcome: Unanswered})
 	}
 	r.newest = idOf(id)
 	r.finish(r.newest, Record{Outcome: Unanswered}) // where the id is used again
-	record.Time, record.Method = time.Now(), bounded(record.Method)
+	record.Time = time.Now()
+	record.Method = truncate(record.Method)
 	r.waiting[r.newest] = record
 }
 
@@ -190,7 +204,8 @@ func (r *Recorder) compareArgs(tool, args string) Repeat {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.lastArgs == nil {
-		r.lastArgs, r.seed = map[string]uint64{}, maphash.MakeSeed()
+		r.lastArgs = map[string]uint64{}
+		r.seed = maphash.MakeSeed()
 	}
 	hash := maphash.String(r.seed, args)
 	last, known := r.lastArgs[tool]
@@ -210,14 +225,19 @@ func (r *Recorder) compareArgs(tool, args string) Repeat {
 func (r *Recorder) end(id string, ending Record) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if key := idOf(id); id != "" && !r.finish(key, ending) {
-		r.finish(requestID{key.key, !key.quoted}, ending)
+	if id == "" {
+		return
+	}
+	key := idOf(id)
+	if found := r.finish(key, ending); !found {
+		key.quoted = !key.quoted
+		r.finish(key, ending)
 	}
 }
 
-// presume takes an answer that has no id. It counts for the newest request,
+// endWithoutID takes an answer that has no id. It counts for the newest request,
 // unless that gets one of its own.
-func (r *Recorder) presume(ending Record) {
+func (r *Recorder) endWithoutID(ending Record) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if record, found := r.waiting[r.newest]; found {
@@ -226,9 +246,14 @@ func (r *Recorder) presume(ending Record) {
 }
 
 func (r Record) endedBy(ending Record) Record {
-	r.Took, r.Outcome, r.Bytes, r.Code = time.Since(r.Time), ending.Outcome, ending.Bytes, ending.Code
+	r.Took = time.Since(r.Time)
+	r.Outcome = ending.Outcome
+	r.Bytes = ending.Bytes
+	r.Code = ending.Code
+	// Only in a tool's result do isError and "success":false mean failure.
 	if r.Method != "tools/call" && r.Outcome == Failed && r.Bytes > 0 {
-		r.Outcome, r.Code = OK, "" // another result's members mean what they like
+		r.Outcome = OK
+		r.Code = ""
 	}
 	return r
 }
@@ -240,10 +265,14 @@ func (r *Recorder) finish(id requestID, ending Record) (found bool) {
 		return false
 	}
 	delete(r.waiting, id)
-	if presumed := record.Outcome != ""; !presumed || ending.Outcome != Unanswered && ending.Outcome != Cancelled {
+	answeredWithoutID := record.Outcome != ""
+	answeredNow := ending.Outcome != Unanswered && ending.Outcome != Cancelled
+	if answeredNow || !answeredWithoutID {
 		record = record.endedBy(ending)
 	}
-	if r.releaseProbe(); record.Method == "server/discover" && record.Outcome == Failed && r.Name+r.ownName == "" {
+	r.releaseProbe()
+	isRefusedProbe := record.Method == "server/discover" && record.Outcome == Failed
+	if isRefusedProbe && r.Name == "" && r.ownName == "" {
 		r.probe = new(record)
 	} else {
 		r.write(record)
@@ -251,7 +280,7 @@ func (r *Recorder) finish(id requestID, ending Record) (found bool) {
 	return true
 }
 
-// releaseProbe needs r.mu.
+// releaseProbe writes the held record of server/discover, if any. It needs r.mu.
 func (r *Recorder) releaseProbe() {
 	if r.probe != nil {
 		r.write(*r.probe)
@@ -276,19 +305,20 @@ func (r *Recorder) Waiting() int {
 func (r *Recorder) Close() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.abandon()
+	r.abandonAll()
 	r.releaseProbe()
 }
 
-// abandon needs r.mu.
-func (r *Recorder) abandon() {
+// abandonAll records every waiting request as unanswered. It needs r.mu.
+func (r *Recorder) abandonAll() {
 	byAge := func(a, b requestID) int { return r.waiting[a].Time.Compare(r.waiting[b].Time) }
 	for _, id := range slices.SortedFunc(maps.Keys(r.waiting), byAge) {
 		r.finish(id, Record{Outcome: Unanswered})
 	}
 }
 
-// bounded also copies, so that a short name does not keep a large message alive.
-func bounded(text string) string {
+// truncate cuts text to maxName. It also copies, so that a short name does not
+// keep a large message alive.
+func truncate(text string) string {
 	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), maxName)], ""))
 }

@@ -16,24 +16,28 @@ const maxInspected = 32 << 20
 // RelayRequests copies a client's stream to its server, byte for byte, and
 // records it. It reads to the stream's end even if writing fails.
 func (r *Recorder) RelayRequests(server io.Writer, client io.Reader) {
-	relay(server, client, maxInspected, r.Sent, r.sentUnread)
+	relay(server, client, maxInspected, r.Sent, r.sentUnparsed)
 }
 
 // RelayAnswers is RelayRequests for the other direction.
 func (r *Recorder) RelayAnswers(client io.Writer, server io.Reader) {
-	relay(client, server, maxInspected, r.Received, r.receivedUnread)
+	relay(client, server, maxInspected, r.Received, r.receivedUnparsed)
 }
 
-func relay(to io.Writer, from io.Reader, limit int, whole func(frame string), partial func(glimpse)) {
+// relay copies a stream. It passes each frame within the limit to whole, and the
+// two ends of a larger one to partial.
+func relay(to io.Writer, from io.Reader, limit int, whole func(string), partial func(unparsed)) {
 	frames := jsonrpc.NewReader(&forwarder{from: from, to: to}, limit)
 	for {
 		frame, err := frames.Next()
-		if large, ok := errors.AsType[*jsonrpc.TooLargeError](err); ok {
+		large, isTooLarge := errors.AsType[*jsonrpc.TooLargeError](err)
+		switch {
+		case isTooLarge:
 			size, tail := frames.Skip()
-			partial(glimpse{large.Head, tail, size, err})
-		} else if err != nil {
+			partial(unparsed{head: large.Head, tail: tail, size: size, cause: err})
+		case err != nil:
 			return
-		} else {
+		default:
 			whole(frame)
 		}
 	}
@@ -57,61 +61,63 @@ func (f *forwarder) Read(buffer []byte) (n int, err error) {
 	if f.err == nil {
 		n, f.err = f.from.Read(buffer)
 	}
-	if f.held = append(f.held[:0], buffer[:n]...); n > 0 {
+	f.held = append(f.held[:0], buffer[:n]...)
+	if n > 0 {
 		return n, nil
 	}
 	return 0, f.err
 }
 
-// glimpse is the two ends of a message that is too large or too deep to parse.
-type glimpse struct {
+// unparsed is the two ends of a message that is too large or too deep to parse.
+type unparsed struct {
 	head, tail string
 	size       int
 	cause      error
 }
 
-// get finds a member, or one of params, where writers put it: before the bulk,
-// or after it.
-func (g glimpse) get(path string) gjson.Result {
-	if value := gjson.Get(g.head, path); value.Exists() {
+// get finds a member of the message or of its params, in the head or in the tail.
+func (u unparsed) get(path string) gjson.Result {
+	if value := gjson.Get(u.head, path); value.Exists() {
 		return value
 	}
-	opening, name := "{", path
-	if inner, nested := strings.CutPrefix(path, "params."); nested {
-		opening, name = `{"params":{`, inner
+	opening := "{"
+	name, inParams := strings.CutPrefix(path, "params.")
+	if inParams {
+		opening = `{"params":{`
 	}
 	// The tail's braces fit the opening only if the name stands at that depth.
-	start := strings.LastIndex(g.tail, `"`+name+`"`)
-	if start < 0 || jsonrpc.Validate(opening+g.tail[start:]) != nil {
+	start := strings.LastIndex(u.tail, `"`+name+`"`)
+	if start < 0 || jsonrpc.Validate(opening+u.tail[start:]) != nil {
 		return gjson.Result{}
 	}
-	return gjson.Get(opening+g.tail[start:], path)
+	return gjson.Get(opening+u.tail[start:], path)
 }
 
-func (r *Recorder) sentUnread(message glimpse) {
+func (r *Recorder) sentUnparsed(message unparsed) {
 	r.skipped(message)
-	record, id := Record{Method: message.get("method").Str}, message.get("id")
+	record := Record{Method: message.get("method").Str}
+	id := message.get("id")
 	if record.Method == "tools/call" {
-		record.Tool = bounded(message.get("params.name").Str)
+		record.Tool = truncate(message.get("params.name").Str)
 	}
 	if record.Method != "" && id.Type != gjson.Null {
 		r.begin(id.Raw, record)
 	}
 }
 
-func (r *Recorder) receivedUnread(message glimpse) {
+func (r *Recorder) receivedUnparsed(message unparsed) {
 	r.skipped(message)
 	if message.get("method").Exists() {
 		return
 	}
 	ending := Record{Outcome: Uninspected, Bytes: message.size}
 	if failure := gjson.Get(message.head, "error"); failure.Type != gjson.Null {
-		ending = Record{Outcome: Failed, Code: bounded(failure.Get("code").String())}
+		ending = Record{Outcome: Failed, Code: truncate(failure.Get("code").String())}
 	}
 	r.end(message.get("id").Raw, ending)
 }
 
-func (r *Recorder) skipped(message glimpse) {
+func (r *Recorder) skipped(message unparsed) {
 	if r.Skipped != nil {
 		r.Skipped(message.cause)
 	}

@@ -17,30 +17,33 @@ import (
 
 func init() { _ = flag.Set("rapid.seed", "1") } // the command line may name another
 
-// drip hands out a stream in pieces, and fails the test if it is asked for more
-// while any of it is being held back.
-type drip struct {
+// chunkedReader hands out a stream in pieces. It fails the test if it is asked
+// for more before all that it gave has been passed on.
+type chunkedReader struct {
 	t      *rapid.T
 	stream string
 	given  int
 	passed bytes.Buffer
 }
 
-func (d *drip) Read(buffer []byte) (int, error) {
-	if d.passed.Len() != d.given {
-		d.t.Fatalf("%d bytes were read, and %d passed on", d.given, d.passed.Len())
+func (c *chunkedReader) Read(buffer []byte) (int, error) {
+	if c.passed.Len() != c.given {
+		c.t.Fatalf("%d bytes were read, and %d passed on", c.given, c.passed.Len())
 	}
-	size := rapid.OneOf(rapid.IntRange(1, 3), rapid.IntRange(1, 3000)).Draw(d.t, "piece")
-	n := copy(buffer, d.stream[d.given:min(d.given+size, len(d.stream))])
-	if d.given += n; n == 0 || d.given == len(d.stream) && rapid.Bool().Draw(d.t, "EOF with the last piece") {
+	size := rapid.OneOf(rapid.IntRange(1, 3), rapid.IntRange(1, 3000)).Draw(c.t, "piece")
+	n := copy(buffer, c.stream[c.given:min(c.given+size, len(c.stream))])
+	c.given += n
+	isLast := c.given == len(c.stream)
+	if n == 0 || isLast && rapid.Bool().Draw(c.t, "EOF with the last piece") {
 		return n, io.EOF
 	}
 	return n, nil
 }
 
-func relayDripped(t *rapid.T, stream string, limit int, whole func(string), partial func(glimpse)) {
-	source := &drip{t: t, stream: stream}
-	if relay(&source.passed, source, limit, whole, partial); source.passed.String() != stream {
+func relayInChunks(t *rapid.T, stream string, limit int, whole func(string), partial func(unparsed)) {
+	source := &chunkedReader{t: t, stream: stream}
+	relay(&source.passed, source, limit, whole, partial)
+	if source.passed.String() != stream {
 		t.Fatalf("passed on %q", source.passed.String())
 	}
 }
@@ -49,9 +52,13 @@ func TestAnyStreamPassesAsItArrives(t *testing.T) {
 	fragment := rapid.OneOf(
 		rapid.Map(rapid.SliceOfN(rapid.Byte(), 0, 20), func(raw []byte) string { return string(raw) }),
 		rapid.SampledFrom([]string{
-			"{", "}", "[", "]", `"`, `\`, ",", "\n", "\r\n", " ", "\xef\xbb\xbf", "\xef", `"id"`, `"id":1}`, strings.Repeat("[", 1001),
-			`{"id":1,"method":"tools/call","params":{"name":"a","arguments":`, `{"id":1,"result":{"content":[`, `{"id":1,"error":`,
-			`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"arguments":{"a":"b"}}}`, `{"jsonrpc":"2.0","id":1,"result":{}}`,
+			"{", "}", "[", "]", `"`, `\`, ",", "\n", "\r\n", " ", "\xef\xbb\xbf", "\xef",
+			`"id"`, `"id":1}`, strings.Repeat("[", 1001),
+			`{"id":1,"method":"tools/call","params":{"name":"a","arguments":`,
+			`{"id":1,"result":{"content":[`,
+			`{"id":1,"error":`,
+			`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"arguments":{"a":"b"}}}`,
+			`{"jsonrpc":"2.0","id":1,"result":{}}`,
 		}))
 	rapid.Check(t, func(t *rapid.T) {
 		stream := strings.Join(rapid.SliceOf(fragment).Draw(t, "stream"), "")
@@ -61,8 +68,8 @@ func TestAnyStreamPassesAsItArrives(t *testing.T) {
 				t.Fatalf("wrote %q", line)
 			}
 		}}
-		relayDripped(t, stream, limit, r.Sent, r.sentUnread)
-		relayDripped(t, stream, limit, r.Received, r.receivedUnread)
+		relayInChunks(t, stream, limit, r.Sent, r.sentUnparsed)
+		relayInChunks(t, stream, limit, r.Received, r.receivedUnparsed)
 		r.Close()
 	})
 }
@@ -82,24 +89,32 @@ func TestRecordsDoNotDependOnPiecesOrOrder(t *testing.T) {
 		var requests, answers string
 		var want, got []string
 		for id := range rapid.IntRange(1, 4).Draw(t, "calls") {
-			member := fmt.Sprintf(`"id":%d`, id+1)
+			const version = `"jsonrpc":"2.0"`
+			idMember := fmt.Sprintf(`"id":%d`, id+1)
 			params := object(fmt.Sprintf(`"name":"tool%d"`, id), `"arguments":`+bulk())
-			requests += object(`"jsonrpc":"2.0"`, member, `"method":"tools/call"`, `"params":`+params) + between.Draw(t, "between")
-			body, outcome := `"result":`+bulk(), OK
+			requests += object(version, idMember, `"method":"tools/call"`, `"params":`+params)
+			requests += between.Draw(t, "between")
+			body := `"result":` + bulk()
+			outcome := OK
 			if rapid.Bool().Draw(t, "fails") {
-				body, outcome = `"error":{"code":-1,"data":`+bulk()+"}", Failed
+				body = `"error":{"code":-1,"data":` + bulk() + "}"
+				outcome = Failed
 			}
-			answer := object(`"jsonrpc":"2.0"`, member, body)
+			answer := object(version, idMember, body)
 			if len(answer) > limit && outcome == OK {
 				outcome = Uninspected
 			}
-			answers += object(`"jsonrpc":"2.0"`, member, `"method":"roots/list"`, `"params":`+bulk()) + answer + between.Draw(t, "between")
+			serverRequest := object(version, idMember, `"method":"roots/list"`, `"params":`+bulk())
+			answers += serverRequest + answer + between.Draw(t, "between")
 			want = append(want, fmt.Sprintf("tool%d %s", id, outcome))
 		}
-		r := &Recorder{Write: func(record Record) { got = append(got, record.Tool+" "+string(record.Outcome)) }}
-		relayDripped(t, requests, limit, r.Sent, r.sentUnread)
-		relayDripped(t, answers, limit, r.Received, r.receivedUnread)
-		if r.Close(); !slices.Equal(got, want) {
+		r := &Recorder{Write: func(record Record) {
+			got = append(got, record.Tool+" "+string(record.Outcome))
+		}}
+		relayInChunks(t, requests, limit, r.Sent, r.sentUnparsed)
+		relayInChunks(t, answers, limit, r.Received, r.receivedUnparsed)
+		r.Close()
+		if !slices.Equal(got, want) {
 			t.Fatalf("got %q, want %q", got, want)
 		}
 	})

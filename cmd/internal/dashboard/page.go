@@ -28,11 +28,15 @@ func html(format markup, values ...any) markup {
 }
 
 func escape(text string) markup {
-	if text = render.Line(text); strings.ContainsAny(text, `&<>"'`) {
-		for _, pair := range [...][2]string{{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {`"`, "&#34;"}, {"'", "&#39;"}} {
-			text = strings.ReplaceAll(text, pair[0], pair[1])
-		}
+	text = render.Line(text)
+	if !strings.ContainsAny(text, `&<>"'`) {
+		return markup(text)
 	}
+	text = strings.ReplaceAll(text, "&", "&amp;") // first, since the others add it
+	text = strings.ReplaceAll(text, "<", "&lt;")
+	text = strings.ReplaceAll(text, ">", "&gt;")
+	text = strings.ReplaceAll(text, `"`, "&#34;")
+	text = strings.ReplaceAll(text, "'", "&#39;")
 	return markup(text)
 }
 
@@ -42,7 +46,7 @@ type page struct {
 	// What the charts show: the tools, or the other requests of a log without any.
 	table, before stats.Table
 	subject, call string // "tool" and "call", or "method" and "request"
-	several       bool   // servers
+	manyServers   bool
 }
 
 func (p *page) add(format markup, values ...any) {
@@ -54,12 +58,15 @@ func Page(report *stats.Report) string {
 	p := &page{report: report, subject: "tool", call: "call"}
 	charted := func(r *stats.Report) stats.Table { return r.Tools }
 	if len(report.Tools.Rows) == 0 {
-		p.subject, p.call, charted = "method", "request", func(r *stats.Report) stats.Table { return r.Requests }
+		p.subject = "method"
+		p.call = "request"
+		charted = func(r *stats.Report) stats.Table { return r.Requests }
 	}
-	if p.table = charted(report); report.Before != nil {
+	p.table = charted(report)
+	if report.Before != nil {
 		p.before = charted(report.Before)
 	}
-	p.several = len(p.table.Servers()) > 1
+	p.manyServers = len(p.table.Servers()) > 1
 
 	p.add(`<!DOCTYPE html>
 <html lang="en">
@@ -92,10 +99,10 @@ func Page(report *stats.Report) string {
 }
 
 func (p *page) header() {
-	const mostNamed = 3
+	const maxNamed = 3
 	p.add(`<header><p class="brand">mcpcall stats</p><h1>%s</h1>`, p.report.Headline())
 	servers := p.table.Servers()
-	if len(servers) > mostNamed {
+	if len(servers) > maxNamed {
 		servers = []string{stats.Counted(len(servers), "server")}
 	}
 	for i, server := range servers {
@@ -110,13 +117,17 @@ func (p *page) header() {
 }
 
 func (p *page) tiles() {
-	total, before := p.table.Total, p.before.Total
+	total := p.table.Total
+	before := p.before.Total
 	tile := func(title string, class markup, value, note string) {
-		p.add(`<div><dt>%s</dt><dd class="%s">%s</dd><dd class="note">%s</dd></div>`+"\n", title, class, value, note)
+		const format = `<div><dt>%s</dt><dd class="%s">%s</dd><dd class="note">%s</dd></div>` + "\n"
+		p.add(format, title, class, value, note)
 	}
-	rateNote, timeNote := stats.Number(total.Failures)+" of "+stats.Counted(total.Calls, p.call), "p95 "+total.Timed(total.P95)
+	rateNote := p.failuresOf(total)
+	timeNote := "p95 " + total.Timed(total.P95)
 	if p.report.Before != nil {
-		rateNote, timeNote = before.Percent()+" before", before.Timed(before.P50)+" before"
+		rateNote = before.Percent() + " before"
+		timeNote = before.Timed(before.P50) + " before"
 	}
 	p.add(`<dl class="tiles">`)
 	tile("Failure rate", "figure", total.Percent(), rateNote)
@@ -125,19 +136,24 @@ func (p *page) tiles() {
 		tile("Called most", "tool", short(row.Name), stats.Counted(row.Calls, p.call)+p.on(row.Server))
 	}
 	if row, found := p.table.MostFailed(); found {
-		tile("Fails most", "tool", short(row.Name), stats.Number(row.Failures)+" of "+stats.Counted(row.Calls, p.call)+p.on(row.Server))
+		tile("Fails most", "tool", short(row.Name), p.failuresOf(row.Figures)+p.on(row.Server))
 	} else {
 		tile("Fails most", "figure", stats.None, "nothing failed")
 	}
 	p.add("</dl>\n")
 }
 
-// short is for names outside the tables, which have them whole.
+// failuresOf returns "2 of 5 calls".
+func (p *page) failuresOf(figures stats.Figures) string {
+	return stats.Number(figures.Failures) + " of " + stats.Counted(figures.Calls, p.call)
+}
+
+// short truncates a name. Only the tables show names in full.
 func short(name string) string { return render.Truncate(render.Line(stats.Named(name)), 56) }
 
-// on names a server, where there is a choice.
+// on returns a suffix that names a server, or "" if there is only one.
 func (p *page) on(server string) string {
-	if !p.several {
+	if !p.manyServers {
 		return ""
 	}
 	return " · " + short(server)
@@ -148,7 +164,8 @@ func (p *page) section(class markup, title, note string) {
 }
 
 func (p *page) footer() {
-	p.add(`<footer><p>Cancelled and unanswered calls count as failures, and are left out of the times. Percentiles are exact, by nearest rank.</p>`)
+	p.add("<footer><p>Cancelled and unanswered calls count as failures, and are left out of the times. ")
+	p.add("Percentiles are exact, by nearest rank.</p>")
 	if skipped := stats.Skipped(p.report.Unreadable, p.report.Newer); skipped != "" {
 		p.add("<p>Skipped %s.</p>", skipped)
 	}

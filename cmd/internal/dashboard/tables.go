@@ -7,16 +7,18 @@ import (
 )
 
 func (p *page) runs() {
-	const shown = 10
-	runs := p.report.Runs[:min(shown, len(p.report.Runs))]
+	const maxShown = 10
+	runs := p.report.Runs[:min(maxShown, len(p.report.Runs))]
 	if len(runs) == 0 {
 		return
 	}
-	p.section("wide", "Runs of the same failing call", "A sign of an agent that retries blindly."+topOf(len(runs), p.report.RunCount, "longest"))
+	note := "A sign of an agent that retries blindly." + cutNote(len(runs), p.report.RunCount, "longest")
+	p.section("wide", "Runs of the same failing call", note)
 	p.add(`<ol class="runs">`)
 	for _, run := range runs {
-		p.add(`<li><b>%s ×</b><div><span class="tool">%s</span><span class="note">%s</span> <span class="failed">%s</span>`,
-			stats.Number(run.Calls), short(run.Tool), p.on(run.Server), short(run.Code))
+		p.add(`<li><b>%s ×</b><div>`, stats.Number(run.Calls))
+		p.add(`<span class="tool">%s</span><span class="note">%s</span>`, short(run.Tool), p.on(run.Server))
+		p.add(` <span class="failed">%s</span>`, short(run.Code))
 		if run.Args != "" {
 			p.add(`<code>%s</code>`, run.Args)
 		}
@@ -35,37 +37,44 @@ func (p *page) rows(title, subject string, table stats.Table) {
 		note += " Under each figure is what it was before."
 	}
 	p.section("wide", title, note)
-	headings, several := stats.Headings(), len(table.Servers()) > 1
+	headings := stats.Headings()
+	manyServers := len(table.Servers()) > 1
 	p.add(`<table><thead><tr><th scope="col">%s</th>`, subject)
 	for _, heading := range headings {
 		p.add(`<th scope="col">%s</th>`, heading)
 	}
 	p.add("</tr></thead>\n<tbody>\n")
 	for i, row := range table.Rows {
-		if several && (i == 0 || row.Server != table.Rows[i-1].Server) {
+		if manyServers && (i == 0 || row.Server != table.Rows[i-1].Server) {
 			p.add(`<tr class="server"><th colspan="%d">%s</th></tr>`+"\n", 1+len(headings), stats.Named(row.Server))
 		}
-		p.add(`<tr><th scope="row"><span class="tool">%s</span>`, stats.Named(row.Name))
-		if text := details(row.Figures); row.Failures > 0 {
-			p.add(`<small class="failed">%s</small>`, text)
-		} else if text != "" {
-			p.add(`<small>%s</small>`, text)
-		}
-		if text := details(row.Before); text != "" {
-			p.add(`<small>before: %s</small>`, text)
-		}
-		p.add("</th>")
-		before := row.Before.Cells(subject == "tool")
-		for column, cell := range row.Cells(subject == "tool") {
-			p.add(`<td data-label="%s">%s`, headings[column], cell)
-			if p.report.Before != nil {
-				p.add("<small>%s</small>", before[column])
-			}
-			p.add("</td>")
-		}
-		p.add("</tr>\n")
+		p.row(row, subject == "tool")
 	}
 	p.add("</tbody></table></section>\n")
+}
+
+func (p *page) row(row stats.Row, ofTool bool) {
+	p.add(`<tr><th scope="row"><span class="tool">%s</span>`, stats.Named(row.Name))
+	text := details(row.Figures)
+	if row.Failures > 0 {
+		p.add(`<small class="failed">%s</small>`, text)
+	} else if text != "" {
+		p.add(`<small>%s</small>`, text)
+	}
+	if text := details(row.Before); text != "" {
+		p.add(`<small>before: %s</small>`, text)
+	}
+	p.add("</th>")
+	headings := stats.Headings()
+	before := row.Before.Cells(ofTool)
+	for column, cell := range row.Cells(ofTool) {
+		p.add(`<td data-label="%s">%s`, headings[column], cell)
+		if p.report.Before != nil {
+			p.add("<small>%s</small>", before[column])
+		}
+		p.add("</td>")
+	}
+	p.add("</tr>\n")
 }
 
 // details keeps each count on one line with its code.

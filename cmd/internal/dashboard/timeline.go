@@ -10,34 +10,46 @@ import (
 // timeline stacks each period's failures under its other calls, where they
 // share a baseline and can be compared.
 func (p *page) timeline() {
-	const height, fewestSlots = 170.0, 12
+	const (
+		height   = 170.0
+		minSlots = 12 // so that a lone period does not fill the chart
+	)
 	line := p.table.Timeline
-	most := 0
+	busiest := 0
 	for _, period := range line.Periods {
-		most = max(most, period.Calls)
+		busiest = max(busiest, period.Calls)
 	}
 	title := strings.ToUpper(p.call[:1]) + p.call[1:] + "s and failures over time"
 	p.section("wide", title, "")
-	p.add(`<p class="legend"><span>%ss per %s</span><span><i class="ok"></i>succeeded</span><span><i class="bad"></i>failed</span></p>`, p.call, stepName(line.Step))
-	step, top := roundScale(float64(most), 1)
-	p.add(`<div class="timeline" style="padding-left:%dch"><svg height="%.0f" role="img" aria-label="%s">`+"\n", len(stats.Number(int(top)))+1, height+24, title)
+	outcomes := legend("ok", "succeeded") + legend("bad", "failed")
+	p.add(`<p class="legend"><span>%ss per %s</span>%s</p>`, p.call, stepName(line.Step), outcomes)
+	step, top := roundScale(float64(busiest), 1)
+	p.add(`<div class="timeline" style="padding-left:%dch">`, len(stats.Number(int(top)))+1)
+	p.add(`<svg height="%.0f" role="img" aria-label="%s">`+"\n", height+24, title)
 	for value := 0.0; value <= top; value += step {
 		y := height * (1 - value/top)
-		p.add(`<line class="grid" x2="100%%" y1="%.1f" y2="%.1f"/><text x="-6" y="%.1f" text-anchor="end">%s</text>`+"\n", y, y, y+4, stats.Number(int(value)))
+		p.add(`<line class="grid" x2="100%%" y1="%.1f" y2="%.1f"/>`, y, y)
+		p.add(`<text x="-6" y="%.1f" text-anchor="end">%s</text>`+"\n", y+4, stats.Number(int(value)))
 	}
-	slots := max(len(line.Periods), fewestSlots) // so that a lone period is a bar, not a wall
-	margin, width := (slots-len(line.Periods))/2, 100/float64(slots)
+	slots := max(len(line.Periods), minSlots)
+	margin := (slots - len(line.Periods)) / 2
+	width := 100 / float64(slots)
 	for i, period := range line.Periods {
 		if period.Calls == 0 {
 			continue
 		}
-		p.add(`<g><title>%s: %s, %s failed</title>`, stats.Moment(line.StartOf(i)), stats.Counted(period.Calls, p.call), stats.Number(period.Failures))
-		bar := func(class markup, calls int) {
+		start := stats.Moment(line.StartOf(i))
+		counted := stats.Counted(period.Calls, p.call)
+		p.add(`<g><title>%s: %s, %s failed</title>`, start, counted, stats.Number(period.Failures))
+		x := (float64(margin+i) + 0.1) * width
+		column := func(class markup, calls int) {
+			const rect = `<rect class="%s" x="%.2f%%" width="%.2f%%" y="%.1f" height="%.1f"/>`
 			tall := max(height*float64(calls)/top, 2) // one among thousands still shows
-			p.add(`<rect class="%s" x="%.2f%%" width="%.2f%%" y="%.1f" height="%.1f"/>`, class, (float64(margin+i)+0.1)*width, 0.8*width, height-tall, tall)
+			p.add(rect, class, x, 0.8*width, height-tall, tall)
 		}
-		if bar("ok", period.Calls); period.Failures > 0 {
-			bar("bad", period.Failures)
+		column("ok", period.Calls)
+		if period.Failures > 0 {
+			column("bad", period.Failures)
 		}
 		p.add("</g>\n")
 	}
@@ -45,21 +57,26 @@ func (p *page) timeline() {
 	p.add(`</svg><p class="axis">time (UTC)</p></div></section>` + "\n")
 }
 
-const minute, hour, day = 60, 3600, 24 * 3600
+// Lengths in seconds.
+const (
+	minute = 60
+	hour   = 60 * minute
+	day    = 24 * hour
+)
 
 // timeTicks labels round times between two Unix times, as few as fit a phone.
 func (p *page) timeTicks(from, to int64, y float64) {
-	const mostLabels = 5
+	const maxLabels = 5
 	var every int64
 	for _, every = range [...]int64{
 		5, 10, 15, 30, minute, 2 * minute, 5 * minute, 10 * minute, 15 * minute, 30 * minute,
 		hour, 2 * hour, 3 * hour, 6 * hour, 12 * hour, day, 2 * day, 3 * day, 7 * day,
 	} {
-		if to-from <= every*mostLabels {
+		if to-from <= every*maxLabels {
 			break
 		}
 	}
-	for to-from > every*mostLabels {
+	for to-from > every*maxLabels {
 		every *= 2
 	}
 	for at := from / every * every; at < to; at += every {
@@ -73,22 +90,26 @@ func (p *page) timeTicks(from, to int64, y float64) {
 			layout = "Jan 2"
 		}
 		if x := 100 * float64(at-from) / float64(to-from); x >= 0 && x <= 95 {
-			p.add(`<line class="tick" x1="%.2[1]f%%" x2="%.2[1]f%%" y1="%.0f" y2="%.0f"/><text x="%.2[1]f%%" y="%.0[4]f" text-anchor="middle">%s</text>`+"\n",
-				x, y, y+5, y+19, time.Unix(at, 0).UTC().Format(layout))
+			label := time.Unix(at, 0).UTC().Format(layout)
+			p.add(`<line class="tick" x1="%.2f%%" x2="%.2f%%" y1="%.0f" y2="%.0f"/>`, x, x, y, y+5)
+			p.add(`<text x="%.2f%%" y="%.0f" text-anchor="middle">%s</text>`+"\n", x, y+19, label)
 		}
 	}
 }
 
 // stepName returns what follows "per".
 func stepName(step time.Duration) string {
-	count, unit := int(step/time.Second), "second"
+	seconds := int(step / time.Second)
+	var name string
 	switch {
-	case count >= day:
-		count, unit = count/day, "day"
-	case count >= hour:
-		count, unit = count/hour, "hour"
-	case count >= minute:
-		count, unit = count/minute, "minute"
+	case seconds >= day:
+		name = stats.Counted(seconds/day, "day")
+	case seconds >= hour:
+		name = stats.Counted(seconds/hour, "hour")
+	case seconds >= minute:
+		name = stats.Counted(seconds/minute, "minute")
+	default:
+		name = stats.Counted(seconds, "second")
 	}
-	return strings.TrimPrefix(stats.Counted(count, unit), "1 ")
+	return strings.TrimPrefix(name, "1 ")
 }

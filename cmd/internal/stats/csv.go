@@ -24,7 +24,7 @@ func (r *Report) CSV() string {
 	}
 	rows := [][]string{header}
 	for _, row := range r.Tools.Rows {
-		cells := append([]string{inert(row.Server), inert(row.Name)}, row.csv()...)
+		cells := append([]string{escapeFormulas(row.Server), escapeFormulas(row.Name)}, row.csv()...)
 		if r.Before != nil {
 			cells = append(cells, row.Before.csv()...)
 		}
@@ -46,20 +46,22 @@ func (f Figures) csv() []string {
 	for _, code := range f.Codes {
 		codes = append(codes, strconv.Itoa(code.N)+" x "+code.Name)
 	}
-	return append(cells, inert(strings.Join(codes, " | ")))
+	return append(cells, escapeFormulas(strings.Join(codes, " | ")))
 }
 
-// inert puts an apostrophe before what would start a formula: at the start of
-// the text, and after a comma or semicolon, where a spreadsheet that is set to
-// another separator or quote would start a cell.
-func inert(text string) string {
+// escapeFormulas puts an apostrophe before what would start a formula: at the
+// start of the text, and after a comma or semicolon, where a spreadsheet that is
+// set to another separator or quote would start a cell.
+func escapeFormulas(text string) string {
 	var safe strings.Builder
-	opening := true
+	atCellStart := true
 	for _, r := range render.Line(text) {
-		if opening && strings.ContainsRune("=+-@＝＋－＠", r) {
+		if atCellStart && strings.ContainsRune("=+-@＝＋－＠", r) {
 			safe.WriteByte('\'')
 		}
-		opening = r == ';' || r == ',' || opening && (r == '"' || unicode.IsSpace(r))
+		isSeparator := r == ';' || r == ','
+		isPadding := r == '"' || unicode.IsSpace(r)
+		atCellStart = isSeparator || atCellStart && isPadding
 		safe.WriteRune(r)
 	}
 	return safe.String()

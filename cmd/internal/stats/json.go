@@ -13,7 +13,9 @@ const null = "null"
 
 // JSON returns the report as --json prints it.
 func (r *Report) JSON() string {
-	object := jsonrpc.Object{{Name: "tools", Value: r.rowsJSON(r.Tools, "tool")}, {Name: "requests", Value: r.rowsJSON(r.Requests, "method")}}
+	var object jsonrpc.Object
+	object.Set("tools", r.rowsJSON(r.Tools, "tool"))
+	object.Set("requests", r.rowsJSON(r.Requests, "method"))
 	object.Set("mostCalled", leaderJSON(r.Tools.MostCalled()))
 	object.Set("mostFailed", leaderJSON(r.Tools.MostFailed()))
 	var runs []string
@@ -29,7 +31,10 @@ func (r *Report) JSON() string {
 }
 
 func (r *Report) totalsJSON() jsonrpc.Object {
-	skipped := jsonrpc.Object{{Name: "unreadable", Value: strconv.Itoa(r.Unreadable)}, {Name: "newer", Value: strconv.Itoa(r.Newer)}}
+	skipped := jsonrpc.Object{
+		{Name: "unreadable", Value: strconv.Itoa(r.Unreadable)},
+		{Name: "newer", Value: strconv.Itoa(r.Newer)},
+	}
 	return jsonrpc.Object{
 		{Name: "runCount", Value: strconv.Itoa(r.RunCount)},
 		{Name: "total", Value: r.Tools.Total.json().String()},
@@ -53,7 +58,10 @@ func (r *Report) rowsJSON(table Table, nameKey string) string {
 }
 
 func namesJSON(server, nameKey, name string) jsonrpc.Object {
-	return jsonrpc.Object{{Name: "server", Value: jsonrpc.Quote(server)}, {Name: nameKey, Value: jsonrpc.Quote(name)}}
+	return jsonrpc.Object{
+		{Name: "server", Value: jsonrpc.Quote(server)},
+		{Name: nameKey, Value: jsonrpc.Quote(name)},
+	}
 }
 
 func leaderJSON(row Row, found bool) string {
@@ -79,7 +87,9 @@ func (f Figures) numbers() jsonrpc.Object {
 		}
 		return strconv.FormatFloat(value, 'f', -1, 64)
 	}
-	millis := func(d time.Duration) string { return number(float64(d.Microseconds())/1000, f.Answered > 0) }
+	millis := func(d time.Duration) string {
+		return number(float64(d.Microseconds())/1000, f.Answered > 0)
+	}
 	return jsonrpc.Object{
 		{Name: "calls", Value: strconv.Itoa(f.Calls)},
 		{Name: "failures", Value: strconv.Itoa(f.Failures)},

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Names that stand where a log has none, or too many.
+// Placeholders for a name that is missing, or that came past a limit.
 const (
 	NoCode = "(no code)"
 	Others = "(others)" // the server, tool or code of all that came past a bound
@@ -68,7 +68,9 @@ func SortedCounts(counts map[string]int) []Count {
 	for name, n := range counts {
 		sorted = append(sorted, Count{name, n})
 	}
-	slices.SortFunc(sorted, func(a, b Count) int { return cmp.Or(b.N-a.N, strings.Compare(a.Name, b.Name)) })
+	slices.SortFunc(sorted, func(a, b Count) int {
+		return cmp.Or(b.N-a.N, strings.Compare(a.Name, b.Name))
+	})
 	return sorted
 }
 
@@ -77,19 +79,24 @@ func (f Figures) Rate() float64 { return float64(f.Failures) / float64(max(f.Cal
 
 // MostCalled returns false if nothing was called.
 func (t Table) MostCalled() (Row, bool) {
-	return t.most(func(row Row) int { return row.Calls })
+	return t.maxBy(func(row Row) int { return row.Calls })
 }
 
 // MostFailed goes by the number of failures. It returns false if there is none.
 func (t Table) MostFailed() (Row, bool) {
-	return t.most(func(row Row) int { return row.Failures })
+	return t.maxBy(func(row Row) int { return row.Failures })
 }
 
-// most settles a tie by the failure rate, and then by the order of the rows.
-func (t Table) most(count func(Row) int) (best Row, found bool) {
+// maxBy returns the row with the highest count. It breaks a tie by the failure
+// rate, and then by the order of the rows.
+func (t Table) maxBy(count func(Row) int) (best Row, found bool) {
 	for _, row := range t.Rows {
-		if row.Server != Others && count(row) > 0 && cmp.Or(count(row)-count(best), cmp.Compare(row.Rate(), best.Rate())) > 0 {
-			best, found = row, true
+		if row.Server == Others || count(row) == 0 {
+			continue
+		}
+		if cmp.Or(count(row)-count(best), cmp.Compare(row.Rate(), best.Rate())) > 0 {
+			best = row
+			found = true
 		}
 	}
 	return best, found
@@ -107,17 +114,18 @@ func (t Table) Servers() []string {
 // Compare puts the figures of before beside r's. What was called only before
 // gets a row without calls.
 func (r *Report) Compare(before *Report) {
-	r.Before, r.Folded = before, r.Folded || before.Folded
+	r.Before = before
+	r.Folded = r.Folded || before.Folded
 	r.Tools.compare(before.Tools)
 	r.Requests.compare(before.Requests)
 }
 
 func (t *Table) compare(before Table) {
-	places := map[key]int{}
+	indexes := map[key]int{}
 	for i, row := range t.Rows {
-		places[key{row.Server, row.Name}] = i
+		indexes[key{row.Server, row.Name}] = i
 	}
-	// Two logs of one server each are of the same one, though tap --name may have
+	// If each log has one server, take it to be the same one: tap --name may have
 	// called it v1 and v2.
 	servers := t.Servers()
 	renamed := len(servers) == 1 && len(before.Servers()) == 1
@@ -125,7 +133,7 @@ func (t *Table) compare(before Table) {
 		if renamed {
 			old.Server = servers[0]
 		}
-		if i, found := places[key{old.Server, old.Name}]; found {
+		if i, found := indexes[key{old.Server, old.Name}]; found {
 			t.Rows[i].Before = old.Figures
 		} else {
 			t.Rows = append(t.Rows, Row{Server: old.Server, Name: old.Name, Before: old.Figures})

@@ -11,11 +11,11 @@ import (
 )
 
 const (
-	shortestRun = 3 // one retry is reasonable
+	minRunCalls = 3 // one retry is reasonable
 	// After a longer pause it is a new attempt, or a scheduled check.
-	longestPause = 10 * time.Minute
-	keptRuns     = 100
-	keptArgs     = 200 // bytes
+	maxPause     = 10 * time.Minute
+	maxRuns      = 100
+	maxArgsBytes = 200 // bytes
 )
 
 // Run is one call that was made again and again, and failed each time.
@@ -52,23 +52,29 @@ func (l *runList) follow(row *rowTally, record calllog.Record, code string) {
 		l.end(row)
 		return
 	}
-	s, sum := &row.streak, crc32.ChecksumIEEE([]byte(record.Args))
-	if !s.goesOn(record, code, sum) {
+	s := &row.streak
+	sum := crc32.ChecksumIEEE([]byte(record.Args))
+	if !s.continuesWith(record, code, sum) {
 		l.end(row)
-		s.Server, s.Tool, s.From = strings.Clone(record.Server), strings.Clone(record.Tool), record.Time
+		s.Server = strings.Clone(record.Server)
+		s.Tool = strings.Clone(record.Tool)
+		s.From = record.Time
 	}
 	if s.Args == "" {
-		s.Args, s.argsSum = startOf(record.Args), sum
+		s.Args = truncateArgs(record.Args)
+		s.argsSum = sum
 	}
 	s.Calls++
-	s.Code, s.To, s.ended = strings.Clone(code), record.Time, record.Time.Add(record.Took)
+	s.Code = strings.Clone(code)
+	s.To = record.Time
+	s.ended = record.Time.Add(record.Took)
 }
 
-func (s *streak) goesOn(record calllog.Record, code string, argsSum uint32) bool {
+func (s *streak) continuesWith(record calllog.Record, code string, argsSum uint32) bool {
 	switch {
 	case s.Calls == 0, record.Repeat == calllog.Varied:
 		return false
-	case record.Time.Sub(s.ended) > longestPause, s.To.Sub(record.Time) > longestPause:
+	case record.Time.Sub(s.ended) > maxPause, s.To.Sub(record.Time) > maxPause:
 		return false
 	case s.Args != "" && record.Args != "":
 		return argsSum == s.argsSum
@@ -76,19 +82,20 @@ func (s *streak) goesOn(record calllog.Record, code string, argsSum uint32) bool
 	return record.Repeat == calllog.Repeated || code == s.Code
 }
 
-func startOf(args string) string {
-	if len(args) > keptArgs {
-		args = args[:keptArgs] + "…"
+func truncateArgs(args string) string {
+	if len(args) > maxArgsBytes {
+		args = args[:maxArgsBytes] + "…"
 	}
 	return strings.Clone(strings.ToValidUTF8(args, ""))
 }
 
 // end closes a tool's streak.
 func (l *runList) end(row *rowTally) {
-	if run := row.streak.Run; run.Calls >= shortestRun {
+	if run := row.streak.Run; run.Calls >= minRunCalls {
 		row.Retries += run.Calls - 1
 		l.count++
-		if l.runs = append(l.runs, run); len(l.runs) >= 4*keptRuns {
+		l.runs = append(l.runs, run)
+		if len(l.runs) >= 4*maxRuns { // pruning in batches saves sorting
 			l.runs = l.longest()
 		}
 	}
@@ -102,5 +109,5 @@ func (l *runList) longest() []Run {
 		}
 		return cmp.Or(strings.Compare(a.Server, b.Server), strings.Compare(a.Tool, b.Tool))
 	})
-	return l.runs[:min(len(l.runs), keptRuns)]
+	return l.runs[:min(len(l.runs), maxRuns)]
 }

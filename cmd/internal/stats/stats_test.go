@@ -17,7 +17,14 @@ import (
 func init() { _ = flag.Set("rapid.seed", "1") } // the command line may name another
 
 func failedCall() calllog.Record {
-	return calllog.Record{Time: time.Unix(1_800_000_000, 0), Server: "s", Method: "tools/call", Tool: "t", Outcome: calllog.Failed, Code: "E"}
+	return calllog.Record{
+		Time:    time.Unix(1_800_000_000, 0),
+		Server:  "s",
+		Method:  "tools/call",
+		Tool:    "t",
+		Outcome: calllog.Failed,
+		Code:    "E",
+	}
 }
 
 func TestFiguresAgreeWithTheirDefinitions(t *testing.T) {
@@ -38,23 +45,28 @@ func TestFiguresAgreeWithTheirDefinitions(t *testing.T) {
 			return len(calls) - len(slices.DeleteFunc(slices.Clone(calls), holds))
 		}
 		tools := tally.Report().Tools
-		for percent, got := range map[int]time.Duration{50: tools.Total.P50, 95: tools.Total.P95, 100: tools.Total.Max} {
-			within, below := count(func(r calllog.Record) bool { return r.Took <= got }), count(func(r calllog.Record) bool { return r.Took < got })
+		total := tools.Total
+		for percent, got := range map[int]time.Duration{50: total.P50, 95: total.P95, 100: total.Max} {
+			within := count(func(r calllog.Record) bool { return r.Took <= got })
+			below := count(func(r calllog.Record) bool { return r.Took < got })
 			if 100*within < percent*len(calls) || 100*below >= percent*len(calls) {
 				t.Fatalf("p%d is %v, with %d of %d within and %d below", percent, got, within, len(calls), below)
 			}
 		}
-		line, charted := tools.Timeline, 0
+		line := tools.Timeline
+		charted := 0
 		for i, period := range line.Periods {
 			inside := func(r calllog.Record) bool {
 				return !r.Time.Before(line.StartOf(i)) && r.Time.Before(line.StartOf(i+1))
 			}
-			want := Period{count(inside), count(func(r calllog.Record) bool { return inside(r) && r.Outcome == calllog.Failed })}
-			if charted += period.Calls; period != want {
+			failedInside := func(r calllog.Record) bool { return inside(r) && r.Outcome == calllog.Failed }
+			want := Period{Calls: count(inside), Failures: count(failedInside)}
+			charted += period.Calls
+			if period != want {
 				t.Fatalf("period %d is %v, want %v", i, period, want)
 			}
 		}
-		if charted != len(calls) || len(line.Periods) > mostPeriods {
+		if charted != len(calls) || len(line.Periods) > maxPeriods {
 			t.Fatalf("%d of %d calls are in %d periods", charted, len(calls), len(line.Periods))
 		}
 	})
@@ -66,8 +78,8 @@ func TestRuns(t *testing.T) {
 		'.': func(*calllog.Record) {},
 		'r': func(r *calllog.Record) { r.Repeat = calllog.Repeated },
 		'v': func(r *calllog.Record) { r.Repeat = calllog.Varied },
-		'a': func(r *calllog.Record) { r.Args = strings.Repeat(" ", keptArgs) + "1" },
-		'b': func(r *calllog.Record) { r.Args = strings.Repeat(" ", keptArgs) + "2" },
+		'a': func(r *calllog.Record) { r.Args = strings.Repeat(" ", maxArgsBytes) + "1" },
+		'b': func(r *calllog.Record) { r.Args = strings.Repeat(" ", maxArgsBytes) + "2" },
 		'k': func(r *calllog.Record) { r.Outcome = calllog.OK },
 		'S': func(r *calllog.Record) { r.Server, r.Outcome = "other", calllog.OK },
 		'T': func(r *calllog.Record) { r.Tool, r.Outcome = "other", calllog.OK },
@@ -106,23 +118,27 @@ func TestEndlessNamesAreFoldedButCounted(t *testing.T) {
 		"both":  func(r *calllog.Record, i int) { r.Tool, r.Code = strconv.Itoa(i%500), strconv.Itoa(i) },
 	} {
 		var tally Tally
-		for i := range shortestRun * names {
+		for i := range minRunCalls * names {
 			record := failedCall()
-			vary(&record, i/shortestRun)
+			vary(&record, i/minRunCalls)
 			tally.Add(record)
 		}
 		last := failedCall()
 		last.Outcome = calllog.Cancelled
 		tally.Add(last)
-		report, coded := tally.Report(), 0
+		report := tally.Report()
 		tools := report.Tools
+		coded := 0
 		for _, code := range tools.Total.Codes {
 			coded += code.N
 		}
-		if !report.Folded || len(tools.Rows) > maxRows+1 || len(tools.Total.Codes) > maxCodes+2 || len(tools.Rows[0].Codes) > maxCodesInRow+2 || len(report.Runs) != keptRuns {
-			t.Errorf("%s: %d rows, %d codes and %d runs are kept", what, len(tools.Rows), len(tools.Total.Codes), len(report.Runs))
+		rows := len(tools.Rows)
+		codes := len(tools.Total.Codes)
+		bounded := rows <= maxRows+1 && codes <= maxCodes+2 && len(tools.Rows[0].Codes) <= maxCodesInRow+2
+		if !report.Folded || !bounded || len(report.Runs) != maxRuns {
+			t.Errorf("%s: %d rows, %d codes and %d runs are kept", what, rows, codes, len(report.Runs))
 		}
-		if coded != shortestRun*names+1 || !slices.Contains(tools.Total.Codes, Count{"cancelled", 1}) {
+		if coded != minRunCalls*names+1 || !slices.Contains(tools.Total.Codes, Count{"cancelled", 1}) {
 			t.Errorf("%s: %d failures have a code, or the cancelled one is lost", what, coded)
 		}
 		if row, _ := tools.MostCalled(); row.Name == Others {
@@ -139,7 +155,9 @@ func TestLongNamesAreFoldedSooner(t *testing.T) {
 		record.Code = record.Tool
 		tally.Add(record)
 	}
-	if tools := tally.Report().Tools; max(len(tools.Rows), len(tools.Total.Codes)) > maxText/250 || tools.Total.Calls != maxRows {
+	tools := tally.Report().Tools
+	kept := max(len(tools.Rows), len(tools.Total.Codes))
+	if kept > maxText/250 || tools.Total.Calls != maxRows {
 		t.Errorf("%d calls are in %d rows with %d codes", tools.Total.Calls, len(tools.Rows), len(tools.Total.Codes))
 	}
 }
@@ -148,14 +166,17 @@ func TestNoCellIsAFormula(t *testing.T) {
 	text := rapid.StringOf(rapid.RuneFrom([]rune("=+-@＝;,\" \t\r\na")))
 	rapid.Check(t, func(t *rapid.T) {
 		record := failedCall()
-		record.Server, record.Tool, record.Code = text.Draw(t, "server"), text.Draw(t, "tool"), text.Draw(t, "code")
+		record.Server = text.Draw(t, "server")
+		record.Tool = text.Draw(t, "tool")
+		record.Code = text.Draw(t, "code")
 		var tally Tally
 		tally.Add(record)
 		file := strings.TrimPrefix(tally.Report().CSV(), "\ufeff")
 		if rows, err := csv.NewReader(strings.NewReader(file)).ReadAll(); err != nil || len(rows) != 2 {
 			t.Fatalf("%v in %q", err, file)
 		}
-		for cell := range strings.FieldsFuncSeq(file, func(r rune) bool { return strings.ContainsRune(",;\t\r\n", r) }) {
+		isSeparator := func(r rune) bool { return strings.ContainsRune(",;\t\r\n", r) }
+		for cell := range strings.FieldsFuncSeq(file, isSeparator) {
 			if strings.IndexAny(strings.TrimLeft(cell, `" `), "=+-@＝") == 0 {
 				t.Fatalf("the cell %q in %q", cell, file)
 			}

@@ -47,7 +47,8 @@ type rowTally struct {
 
 // Add counts a record.
 func (t *Tally) Add(record calllog.Record) {
-	if t.records++; t.records == 1 || record.Time.Before(t.from) {
+	t.records++
+	if t.records == 1 || record.Time.Before(t.from) {
 		t.from = record.Time
 	}
 	if record.Time.After(t.to) {
@@ -56,7 +57,10 @@ func (t *Tally) Add(record calllog.Record) {
 	code := failureCode(record)
 	if record.Method != "tools/call" {
 		t.requests.add(key{record.Server, record.Method}, record, code)
-	} else if row, own := t.tools.add(key{record.Server, record.Tool}, record, code); own {
+		return
+	}
+	row, own := t.tools.add(key{record.Server, record.Tool}, record, code)
+	if own {
 		t.runs.follow(row, record, code)
 	}
 }
@@ -74,8 +78,8 @@ func failureCode(record calllog.Record) string {
 	return ""
 }
 
-// wasAbandoned means that the duration is the client's patience, and no measure
-// of the server.
+// wasAbandoned reports whether the client stopped waiting. The duration of such
+// a call says nothing about the server.
 func wasAbandoned(record calllog.Record) bool {
 	return record.Outcome == calllog.Cancelled || record.Outcome == calllog.Unanswered
 }
@@ -100,22 +104,27 @@ func (t *tableTally) add(name key, record calllog.Record, code string) (row *row
 		row.times = append(row.times, record.Took)
 	}
 	if record.Bytes > 0 {
-		row.results, row.bytes, row.MaxBytes = row.results+1, row.bytes+float64(record.Bytes), max(row.MaxBytes, record.Bytes)
+		row.results++
+		row.bytes += float64(record.Bytes)
+		row.MaxBytes = max(row.MaxBytes, record.Bytes)
 	}
 	return row, own
 }
 
 func (t *tableTally) row(name key) (row *rowTally, own bool) {
-	if row = t.rows[name]; row != nil {
-		return row, true
+	if known := t.rows[name]; known != nil {
+		return known, true
 	}
 	if t.rows == nil {
 		t.rows = map[key]*rowTally{}
 	}
-	if own = len(t.rows) < maxRows && t.nameText < maxText; !own {
-		name, t.folded = key{Others, Others}, true
+	own = len(t.rows) < maxRows && t.nameText < maxText
+	if !own {
+		name = key{Others, Others}
+		t.folded = true
 	}
-	if row = t.rows[name]; row == nil {
+	row = t.rows[name]
+	if row == nil {
 		t.nameText += len(name.server) + len(name.name)
 		row = &rowTally{codes: map[string]int{}}
 		t.rows[key{strings.Clone(name.server), strings.Clone(name.name)}] = row
@@ -123,15 +132,19 @@ func (t *tableTally) row(name key) (row *rowTally, own bool) {
 	return row, own
 }
 
-func (t *tableTally) countCode(row *rowTally, code string, pastBounds bool) {
+func (t *tableTally) countCode(row *rowTally, code string, ignoreLimits bool) {
+	hasRoom := len(row.codes) < maxCodesInRow && t.codes < maxCodes && t.codeText < maxText
 	switch {
 	case row.codes[code] > 0:
-	case pastBounds || len(row.codes) < maxCodesInRow && t.codes < maxCodes && t.codeText < maxText:
-		t.codes, t.codeText = t.codes+1, t.codeText+len(code)
+	case hasRoom || ignoreLimits:
+		t.codes++
+		t.codeText += len(code)
 	default:
-		code, t.folded = Others, true
+		code = Others
+		t.folded = true
 	}
-	row.codes[strings.Clone(code)]++ // a map takes the key anew each time
+	// Every assignment stores the key again, and code shares the memory of its line.
+	row.codes[strings.Clone(code)]++
 }
 
 // Report ends the tally.
@@ -140,8 +153,14 @@ func (t *Tally) Report() *Report {
 		t.runs.end(row)
 	}
 	return &Report{
-		Tools: t.tools.table(), Requests: t.requests.table(), Runs: t.runs.longest(), RunCount: t.runs.count,
-		From: t.from, To: t.to, Records: t.records, Folded: t.tools.folded || t.requests.folded,
+		Tools:    t.tools.table(),
+		Requests: t.requests.table(),
+		Runs:     t.runs.longest(),
+		RunCount: t.runs.count,
+		From:     t.from,
+		To:       t.to,
+		Records:  t.records,
+		Folded:   t.tools.folded || t.requests.folded,
 	}
 }
 
@@ -178,13 +197,17 @@ func (r *rowTally) merge(other *rowTally) {
 
 func (r *rowTally) figures() Figures {
 	figures := r.Figures
-	figures.Codes, figures.MeanBytes = SortedCounts(r.codes), r.MaxBytes
+	figures.Codes = SortedCounts(r.codes)
+	figures.MeanBytes = r.MaxBytes // the cap, since a huge mean may not fit an int
 	if mean := math.Round(r.bytes / float64(max(r.results, 1))); mean < float64(r.MaxBytes) {
 		figures.MeanBytes = int(mean)
 	}
-	if figures.Answered = len(r.times); figures.Answered > 0 {
+	figures.Answered = len(r.times)
+	if figures.Answered > 0 {
 		slices.Sort(r.times)
-		figures.P50, figures.P95, figures.Max = percentile(r.times, 50), percentile(r.times, 95), percentile(r.times, 100)
+		figures.P50 = percentile(r.times, 50)
+		figures.P95 = percentile(r.times, 95)
+		figures.Max = percentile(r.times, 100)
 	}
 	return figures
 }

@@ -2,7 +2,7 @@ package stats
 
 import "time"
 
-const mostPeriods = 60
+const maxPeriods = 60
 
 // Timeline is calls over time, in equal periods with no gap.
 type Timeline struct {
@@ -27,12 +27,14 @@ func (t *timelineTally) add(when time.Time, failed bool) {
 	if t.periods == nil {
 		*t = timelineTally{step: 1, first: second, last: second, periods: map[int64]Period{}}
 	}
-	t.first, t.last = min(t.first, second), max(t.last, second)
-	for t.last/t.step-t.first/t.step >= mostPeriods {
+	t.first = min(t.first, second)
+	t.last = max(t.last, second)
+	for t.last/t.step-t.first/t.step >= maxPeriods {
 		t.widen()
 	}
 	period := t.periods[second/t.step]
-	if period.Calls++; failed {
+	period.Calls++
+	if failed {
 		period.Failures++
 	}
 	t.periods[second/t.step] = period
@@ -54,14 +56,18 @@ func (t *timelineTally) widen() {
 		sum := wider[index/factor]
 		wider[index/factor] = Period{sum.Calls + period.Calls, sum.Failures + period.Failures}
 	}
-	t.step, t.periods = t.step*factor, wider
+	t.step *= factor
+	t.periods = wider
 }
 
 func (t *timelineTally) timeline() Timeline {
 	if t.periods == nil {
 		return Timeline{}
 	}
-	line := Timeline{Start: time.Unix(t.first/t.step*t.step, 0).UTC(), Step: time.Duration(t.step) * time.Second}
+	line := Timeline{
+		Start: time.Unix(t.first/t.step*t.step, 0).UTC(),
+		Step:  time.Duration(t.step) * time.Second,
+	}
 	for index := t.first / t.step; index <= t.last/t.step; index++ {
 		line.Periods = append(line.Periods, t.periods[index])
 	}

@@ -10,8 +10,8 @@ import (
 	"mcpcall/cmd/internal/render"
 )
 
-// The terminal and the dashboard word their figures alike. Names are left for
-// them to escape.
+// The terminal and the dashboard share these formats. Each of them escapes the
+// names itself.
 
 // None stands for a figure that has no calls to go by.
 const None = "-"
@@ -30,7 +30,7 @@ func Counted(n int, noun string) string {
 	return Number(n) + strings.TrimPrefix(render.Count(n, noun), strconv.Itoa(n))
 }
 
-// Time keeps the times of fast tools apart, and those of slow ones short.
+// Time formats a duration, with more digits for a short one and fewer for a long one.
 func Time(d time.Duration) string {
 	switch {
 	case d < time.Millisecond:
@@ -44,7 +44,7 @@ func Time(d time.Duration) string {
 // Moment returns a time as the log has it, in UTC.
 func Moment(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
 
-// Named gives a name that is empty a visible one.
+// Named returns name, or a placeholder if it is empty.
 func Named(name string) string { return cmp.Or(name, "(no name)") }
 
 // Percent returns the failure rate. It rounds neither to 0% nor to 100%.
@@ -60,7 +60,7 @@ func (f Figures) Percent() string {
 	return fmt.Sprintf("%.1f%%", min(100*f.Rate(), 99.9))
 }
 
-// Timed words one of f's times.
+// Timed formats one of f's durations, or returns None if no call was answered.
 func (f Figures) Timed(d time.Duration) string {
 	if f.Answered == 0 {
 		return None
@@ -72,7 +72,8 @@ func (f Figures) Timed(d time.Duration) string {
 // Other requests show how many failed, where tools show their rate: only a
 // connect that fails is logged, so its rate would mislead.
 func (f Figures) Cells(ofTool bool) []string {
-	failed, size := Number(f.Failures), None
+	failed := Number(f.Failures)
+	size := None
 	if ofTool {
 		failed = f.Percent()
 	}
@@ -88,12 +89,12 @@ func Headings() []string { return []string{"calls", "failed", "p50", "p95", "max
 // Details returns the commonest codes with their counts, and what else a row's
 // cells do not show.
 func (f Figures) Details() string {
-	const mostCodes = 8
+	const maxShown = 8
 	var parts []string
-	for _, code := range f.Codes[:min(len(f.Codes), mostCodes)] {
+	for _, code := range f.Codes[:min(len(f.Codes), maxShown)] {
 		parts = append(parts, Number(code.N)+" × "+code.Name)
 	}
-	if more := len(f.Codes) - mostCodes; more > 0 {
+	if more := len(f.Codes) - maxShown; more > 0 {
 		parts = append(parts, Counted(more, "more code"))
 	}
 	if f.Rounds > 0 {
@@ -135,7 +136,8 @@ func (r *Report) Span() string {
 	case from == to:
 		return from
 	}
-	return strings.TrimSuffix(from, " UTC") + " to " + strings.TrimPrefix(to, r.From.UTC().Format(time.DateOnly)+" ")
+	firstDay := r.From.UTC().Format(time.DateOnly)
+	return strings.TrimSuffix(from, " UTC") + " to " + strings.TrimPrefix(to, firstDay+" ")
 }
 
 // Skipped says which lines were left out, or returns "" if none was.

@@ -7,10 +7,12 @@ import (
 
 // cut keeps the first limit characters of text, and marks where it cut.
 func cut(text string, limit int) (kept string, truncated bool) {
+	count := 0
 	for offset := range text {
-		if limit--; limit < 0 {
+		if count >= limit {
 			return text[:offset] + "…", true
 		}
+		count++
 	}
 	return text, false
 }
@@ -32,12 +34,12 @@ func snippet(line string, at int) string {
 
 // choices lists what an agent could have asked for.
 func choices(names []string) string {
-	const most = 30
+	const maxListed = 30
 	switch {
 	case len(names) == 0:
 		return "none."
-	case len(names) > most:
-		return fmt.Sprintf("%s and %d more.", encode(names[:most]), len(names)-most)
+	case len(names) > maxListed:
+		return fmt.Sprintf("%s and %d more.", encode(names[:maxListed]), len(names)-maxListed)
 	}
 	return encode(names) + "."
 }

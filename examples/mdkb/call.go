@@ -37,8 +37,15 @@ func requiredText(name, description string) parameter {
 	return parameter{name: name, required: true, Type: "string", Description: description, MaxLength: 1000}
 }
 
-func optionalLimit(name, description string, usual, most int) parameter {
-	return parameter{name: name, Type: "integer", Description: description, Minimum: 1, Maximum: most, Default: usual}
+func optionalLimit(name, description string, byDefault, maximum int) parameter {
+	return parameter{
+		name:        name,
+		Type:        "integer",
+		Description: description,
+		Minimum:     1,
+		Maximum:     maximum,
+		Default:     byDefault,
+	}
 }
 
 type parameters []parameter
@@ -53,8 +60,8 @@ func (all parameters) MarshalJSON() ([]byte, error) {
 			required = append(required, p.name)
 		}
 	}
-	schema := fmt.Sprintf(`{"type":"object","properties":%s,"required":%s,"additionalProperties":false}`, properties, encode(required))
-	return json.RawMessage(schema).MarshalJSON()
+	const schema = `{"type":"object","properties":%s,"required":%s,"additionalProperties":false}`
+	return fmt.Appendf(nil, schema, properties, encode(required)), nil
 }
 
 // arguments are a call's checked values by name, with the defaults filled in.
@@ -64,13 +71,17 @@ type arguments struct {
 }
 
 func (all parameters) check(given jsonrpc.Object) (arguments, *failure) {
-	checked := arguments{map[string]string{}, map[string]int{}}
+	checked := arguments{text: map[string]string{}, limits: map[string]int{}}
 	invalid := func(format string, name string) (arguments, *failure) {
 		var names []string
 		for _, p := range all {
 			names = append(names, p.usage())
 		}
-		return arguments{}, &failure{"INVALID_ARGUMENT", fmt.Sprintf(format, label(name)), "Call again with these arguments: " + strings.Join(names, "; ") + "."}
+		return arguments{}, &failure{
+			Code:     "INVALID_ARGUMENT",
+			Message:  fmt.Sprintf(format, label(name)),
+			Guidance: "Call again with these arguments: " + strings.Join(names, "; ") + ".",
+		}
 	}
 	for _, member := range given {
 		if !slices.ContainsFunc(all, func(p parameter) bool { return p.name == member.Name }) {
@@ -87,15 +98,25 @@ func (all parameters) check(given jsonrpc.Object) (arguments, *failure) {
 				return invalid("The argument %q is missing.", p.name)
 			}
 			checked.limits[p.name] = p.Default
-		case p.Type == "integer" && (number != float64(int(number)) || int(number) < p.Minimum || int(number) > p.Maximum):
+		case p.Type == "integer" && !p.allowsNumber(number):
 			return invalid("The argument %q is not an integer in its range.", p.name)
-		case p.required && (strings.TrimSpace(text) == "" || utf8.RuneCountInString(text) > p.MaxLength):
+		case p.required && !p.allowsText(text):
 			return invalid("The argument %q is blank, too long or not a string.", p.name)
 		default:
-			checked.text[p.name], checked.limits[p.name] = text, int(number)
+			checked.text[p.name] = text
+			checked.limits[p.name] = int(number)
 		}
 	}
 	return checked, nil
+}
+
+func (p parameter) allowsNumber(number float64) bool {
+	whole := int(number)
+	return number == float64(whole) && p.Minimum <= whole && whole <= p.Maximum
+}
+
+func (p parameter) allowsText(text string) bool {
+	return strings.TrimSpace(text) != "" && utf8.RuneCountInString(text) <= p.MaxLength
 }
 
 func (p parameter) usage() string {
@@ -131,15 +152,21 @@ func (s server) callTool(name, rawArguments string) (string, *jsonrpc.Error) {
 	}
 	success := jsonrpc.Object{{Name: "success", Value: strconv.FormatBool(failed == nil)}}
 	answer = append(success, jsonrpc.ParseObject(answer)...).String()
-	return fmt.Sprintf(`{"content":[{"type":"text","text":%s}],"structuredContent":%s,"isError":%t}`, jsonrpc.Quote(answer), answer, failed != nil), nil
+	const result = `{"content":[{"type":"text","text":%s}],"structuredContent":%s,"isError":%t}`
+	return fmt.Sprintf(result, jsonrpc.Quote(answer), answer, failed != nil), nil
 }
 
 // runTool checks the key first: the guidance of other failures names the notes.
 func (s server) runTool(t tool, given jsonrpc.Object) (string, *failure) {
 	// Comparing digests keeps the key's length out of the timing too.
-	want, got := sha256.Sum256([]byte(s.apiKey)), sha256.Sum256([]byte(stringOf(given.Get("api_key"))))
+	want := sha256.Sum256([]byte(s.apiKey))
+	got := sha256.Sum256([]byte(stringOf(given.Get("api_key"))))
 	if s.apiKey != "" && subtle.ConstantTimeCompare(want[:], got[:]) != 1 {
-		return "", &failure{"UNAUTHORIZED", "The api_key is missing or wrong.", "Ask the user for this server's key and pass it as api_key. Do not guess it."}
+		return "", &failure{
+			Code:     "UNAUTHORIZED",
+			Message:  "The api_key is missing or wrong.",
+			Guidance: "Ask the user for this server's key and pass it as api_key. Do not guess it.",
+		}
 	}
 	checked, failed := t.Parameters.check(given)
 	if failed != nil {

@@ -21,7 +21,9 @@ import (
 const codeHeaderMismatch = -32020
 
 func httpAddress() string {
-	return net.JoinHostPort(cmp.Or(os.Getenv("MCP_HTTP_HOST"), "127.0.0.1"), cmp.Or(os.Getenv("MCP_HTTP_PORT"), "8000"))
+	host := cmp.Or(os.Getenv("MCP_HTTP_HOST"), "127.0.0.1")
+	port := cmp.Or(os.Getenv("MCP_HTTP_PORT"), "8000")
+	return net.JoinHostPort(host, port)
 }
 
 // listen serves Streamable HTTP until ctx ends, then lets running calls finish.
@@ -66,7 +68,8 @@ func (s server) exchange(w http.ResponseWriter, r *http.Request) (status int, re
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return http.StatusRequestEntityTooLarge, refusal(jsonrpc.CodeInvalidRequest, fmt.Sprintf("the body is larger than %d bytes", maxRequestBytes))
+		message := fmt.Sprintf("the body is larger than %d bytes", maxRequestBytes)
+		return http.StatusRequestEntityTooLarge, refusal(jsonrpc.CodeInvalidRequest, message)
 	}
 	if err != nil {
 		return http.StatusBadRequest, refusal(jsonrpc.CodeInvalidRequest, "the body did not arrive whole")
@@ -104,14 +107,18 @@ func isForeign(origin string) bool {
 		return false
 	}
 	page, err := url.Parse(origin)
-	return err != nil || page.Hostname() != "localhost" && !net.ParseIP(page.Hostname()).IsLoopback()
+	if err != nil {
+		return true
+	}
+	return page.Hostname() != "localhost" && !net.ParseIP(page.Hostname()).IsLoopback()
 }
 
 // checkHeaders refuses a request whose headers and body disagree, because a
 // gateway may have let it through on the headers alone.
 func checkHeaders(header http.Header, r request) *jsonrpc.Error {
 	if !r.modern {
-		if version := header.Get("MCP-Protocol-Version"); version != "" && !slices.Contains(revisions, version) {
+		version := header.Get("MCP-Protocol-Version")
+		if version != "" && !slices.Contains(revisions, version) {
 			return unsupportedVersion(version)
 		}
 		return nil
@@ -120,15 +127,21 @@ func checkHeaders(header http.Header, r request) *jsonrpc.Error {
 	if version == "" {
 		return checkMeta(r)
 	}
-	type mirror struct{ name, sent, want string }
-	sent := func(name string) string { return strings.Join(header.Values(name), ",") } // a repeat cannot match
-	mirrors := []mirror{{"MCP-Protocol-Version", sent("MCP-Protocol-Version"), version}, {"Mcp-Method", sent("Mcp-Method"), r.method}}
+	// A mirror is a header that repeats a value of the body.
+	type mirror struct{ name, want string }
+	mirrors := []mirror{{"MCP-Protocol-Version", version}, {"Mcp-Method", r.method}}
 	if r.method == "tools/call" {
-		mirrors = append(mirrors, mirror{"Mcp-Name", decodeHeader(sent("Mcp-Name")), stringOf(r.params.Get("name"))})
+		mirrors = append(mirrors, mirror{"Mcp-Name", stringOf(r.params.Get("name"))})
 	}
 	for _, m := range mirrors {
-		if m.sent == "" || m.sent != m.want {
-			return &jsonrpc.Error{Code: codeHeaderMismatch, Message: fmt.Sprintf("Header mismatch: %s is %q, but the body says %q", m.name, label(m.sent), label(m.want))}
+		sent := strings.Join(header.Values(m.name), ",") // a repeated header cannot match
+		if m.name == "Mcp-Name" {
+			sent = decodeHeader(sent)
+		}
+		if sent == "" || sent != m.want {
+			const format = "Header mismatch: %s is %q, but the body says %q"
+			message := fmt.Sprintf(format, m.name, label(sent), label(m.want))
+			return &jsonrpc.Error{Code: codeHeaderMismatch, Message: message}
 		}
 	}
 	return checkMeta(r)

@@ -37,7 +37,11 @@ func openLibrary(folder string) (library, error) {
 	// These only help to recognise absolute paths, so a failure costs no safety.
 	absolute, _ := filepath.Abs(folder)
 	resolved, _ := filepath.EvalSymlinks(absolute)
-	return library{root.FS(), []string{absolute, resolved}, func() { _ = root.Close() }}, nil
+	return library{
+		files:   root.FS(),
+		folders: []string{absolute, resolved},
+		close:   func() { _ = root.Close() },
+	}, nil
 }
 
 // paths returns every note's path, sorted.
@@ -61,7 +65,9 @@ func isHidden(path string) bool { return strings.Contains("/"+path, "/.") }
 
 // stat fails for whatever is not a note, such as a pipe that would block a read.
 func (l library) stat(path string) (fs.FileInfo, error) {
-	if extension := strings.ToLower(filepath.Ext(path)); isHidden(path) || extension != ".md" && extension != ".markdown" {
+	extension := strings.ToLower(filepath.Ext(path))
+	isMarkdown := extension == ".md" || extension == ".markdown"
+	if isHidden(path) || !isMarkdown {
 		return nil, fs.ErrNotExist
 	}
 	info, err := fs.Stat(l.files, path)
@@ -92,24 +98,32 @@ func (l library) read(path string) (note, error) {
 func (l library) find(asked string) (note, *failure) {
 	path := filepath.Clean(asked)
 	for _, folder := range l.folders {
-		if inside, err := filepath.Rel(folder, path); err == nil && filepath.IsAbs(path) && filepath.IsLocal(inside) {
+		inside, err := filepath.Rel(folder, path)
+		if err == nil && filepath.IsAbs(path) && filepath.IsLocal(inside) {
 			path = inside
 		}
 	}
 	found, err := l.read(filepath.ToSlash(path))
-	code, problem := "FILE_NOT_FOUND", "There is no note %q."
+	var failed failure
 	switch {
 	case !filepath.IsLocal(path) || leavesRoot(err):
-		code, problem = "PATH_OUTSIDE_ROOT", "%q leads outside the knowledge base."
+		failed.Code = "PATH_OUTSIDE_ROOT"
+		failed.Message = fmt.Sprintf("%q leads outside the knowledge base.", label(asked))
 	case err == nil:
 		return found, nil
 	case errors.Is(err, errTooLarge):
-		code, problem = "FILE_TOO_LARGE", "%q is "+errTooLarge.Error()+"."
+		failed.Code = "FILE_TOO_LARGE"
+		failed.Message = fmt.Sprintf("%q is %v.", label(asked), errTooLarge)
 	case errors.Is(err, fs.ErrPermission):
-		code, problem = "FILE_UNREADABLE", "The server has no permission to read %q."
+		failed.Code = "FILE_UNREADABLE"
+		failed.Message = fmt.Sprintf("The server has no permission to read %q.", label(asked))
+	default:
+		failed.Code = "FILE_NOT_FOUND"
+		failed.Message = fmt.Sprintf("There is no note %q.", label(asked))
 	}
 	others := slices.DeleteFunc(l.paths(), func(other string) bool { return other == filepath.ToSlash(path) })
-	return note{}, &failure{code, fmt.Sprintf(problem, label(asked)), "Call again with another path from list_markdown_files. Notes: " + choices(others)}
+	failed.Guidance = "Call again with another path from list_markdown_files. Notes: " + choices(others)
+	return note{}, &failed
 }
 
 // leavesRoot goes by the wording, because package os does not export this error.

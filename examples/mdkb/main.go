@@ -22,7 +22,9 @@ import (
 const maxRequestBytes = 1 << 20
 
 func main() {
-	overHTTP := flag.Bool("http", false, "serve Streamable HTTP at MCP_HTTP_HOST:MCP_HTTP_PORT/mcp (default 127.0.0.1:8000) instead of stdio")
+	const httpUsage = "serve Streamable HTTP at MCP_HTTP_HOST:MCP_HTTP_PORT/mcp " +
+		"(default 127.0.0.1:8000) instead of stdio"
+	overHTTP := flag.Bool("http", false, httpUsage)
 	flag.Parse()
 	if flag.NArg() > 0 {
 		fmt.Fprintf(os.Stderr, "mdkb: unexpected argument %q; name the folder of notes in KB_ROOT\n", flag.Arg(0))

@@ -41,23 +41,29 @@ func parseNote(path, text string) note {
 	inOtherBlock := false
 	endBlock := func() {
 		n.summary = cmp.Or(n.summary, strings.Join(paragraph, " "))
-		paragraph, inOtherBlock = nil, false
+		paragraph = nil
+		inOtherBlock = false
 	}
 	title, body := frontMatter(n.lines)
 	for i := body; i < len(n.lines); i++ {
-		line, trimmed := n.lines[i], strings.TrimSpace(n.lines[i])
+		line := n.lines[i]
+		trimmed := strings.TrimSpace(line)
 		if marked, ok := parseMarkedHeading(line); ok {
 			endBlock()
-			n.headings = append(n.headings, heading{label(marked.Text), marked.Level, i + 1})
+			n.headings = append(n.headings, heading{Text: label(marked.Text), Level: marked.Level, Line: i + 1})
 			continue
 		}
-		switch length := literalLength(n.lines[i:]); {
+		length := literalLength(n.lines[i:])
+		switch {
 		case length > 0:
 			endBlock()
 			i += length - 1
 		case len(paragraph) > 0 && underline.MatchString(line):
-			level := 1 + strings.IndexByte("=-", trimmed[0])
-			n.headings = append(n.headings, heading{label(strings.Join(paragraph, " ")), level, i + 1 - len(paragraph)})
+			n.headings = append(n.headings, heading{
+				Text:  label(strings.Join(paragraph, " ")),
+				Level: 1 + strings.IndexByte("=-", trimmed[0]),
+				Line:  i + 1 - len(paragraph),
+			})
 			paragraph = nil
 		case trimmed == "" || rule.MatchString(line):
 			endBlock()
@@ -110,7 +116,9 @@ func literalLength(lines []string) int {
 		return 0
 	}
 	for i, line := range lines {
-		if opening == nil && strings.Contains(line, "-->") || opening != nil && i > 0 && closesFence(line, len(opening[1]), opening[2]+opening[3]) {
+		endsComment := opening == nil && strings.Contains(line, "-->")
+		endsFence := opening != nil && i > 0 && closesFence(line, len(opening[1]), opening[2]+opening[3])
+		if endsComment || endsFence {
 			return i + 1
 		}
 	}
@@ -120,13 +128,17 @@ func literalLength(lines []string) int {
 // closesFence wants the opening marks or more of them, alone on their line.
 func closesFence(line string, indent int, marks string) bool {
 	rest := strings.TrimLeft(line, " ")
-	return len(line)-len(rest) <= indent+3 && strings.HasPrefix(rest, marks) && strings.TrimSpace(strings.TrimLeft(rest, marks)) == ""
+	if len(line)-len(rest) > indent+3 || !strings.HasPrefix(rest, marks) {
+		return false
+	}
+	return strings.TrimSpace(strings.TrimLeft(rest, marks)) == ""
 }
 
 // section returns the text from headings[index] up to the next heading that is
 // not beneath it.
 func (n note) section(index int) string {
-	start, end := n.headings[index], len(n.lines)
+	start := n.headings[index]
+	end := len(n.lines)
 	for _, next := range n.headings[index+1:] {
 		if next.Level <= start.Level {
 			end = next.Line - 1

@@ -11,8 +11,11 @@ func TestHeadings(t *testing.T) {
 		text string
 		want []heading
 	}{
-		"levels":              {"# A\n\n   ### B\n####### no\n#no", []heading{{"A", 1, 1}, {"B", 3, 3}}},
-		"closing marks":       {"## A ##  \n# C#\n# B # b\n## ##", []heading{{"A", 2, 1}, {"C#", 1, 2}, {"B # b", 1, 3}, {"", 2, 4}}},
+		"levels": {"# A\n\n   ### B\n####### no\n#no", []heading{{"A", 1, 1}, {"B", 3, 3}}},
+		"closing marks": {
+			"## A ##  \n# C#\n# B # b\n## ##",
+			[]heading{{"A", 2, 1}, {"C#", 1, 2}, {"B # b", 1, 3}, {"", 2, 4}},
+		},
 		"mark and CRLF":       {"\uFEFF# A\r\n\r\nB\r\n--\r\n", []heading{{"A", 1, 1}, {"B", 2, 3}}},
 		"front matter":        {"---\n# comment\ntags: x\n---\n# A", []heading{{"A", 1, 5}}},
 		"leading rule":        {"---\n\n# A\n\n---\n", []heading{{"A", 1, 3}}},

@@ -18,7 +18,10 @@ const (
 	metaCapabilities = "io.modelcontextprotocol/clientCapabilities"
 
 	serverInfo = `{"name":"mdkb","version":"1.0.0"}`
-	offer      = `"capabilities":{"tools":{}},"instructions":"A read-only library of Markdown notes. List or search to find a note, read its summary for the headings, then fetch only the section you need."`
+	// offer is the members that initialize and server/discover have in common.
+	offer        = `"capabilities":{"tools":{}},"instructions":"` + instructions + `"`
+	instructions = "A read-only library of Markdown notes. List or search to find a note, " +
+		"read its summary for the headings, then fetch only the section you need."
 )
 
 var (
@@ -40,6 +43,19 @@ type request struct {
 	modern       bool
 }
 
+func newRequest(message jsonrpc.Message) request {
+	params := jsonrpc.ParseObject(message.Params)
+	meta := jsonrpc.ParseObject(params.Get("_meta"))
+	hasModernMeta := meta.Get(metaVersion) != "" || meta.Get(metaCapabilities) != ""
+	return request{
+		id:     message.ID,
+		method: message.Method,
+		params: params,
+		meta:   meta,
+		modern: message.Method == "server/discover" || hasModernMeta,
+	}
+}
+
 // answerFrame passes each request in frame to answer and returns the reply,
 // which is empty if none is due. wellFormed is false if frame was refused whole.
 func answerFrame(frame string, answer func(request) jsonrpc.Message) (reply string, wellFormed bool) {
@@ -48,15 +64,13 @@ func answerFrame(frame string, answer func(request) jsonrpc.Message) (reply stri
 	}
 	messages, err := jsonrpc.Parse(frame)
 	if err != nil || len(messages) > maxBatch {
-		return refusal(jsonrpc.CodeInvalidRequest, fmt.Sprintf("expected a JSON-RPC message, or a batch of 1 to %d", maxBatch)), false
+		problem := fmt.Sprintf("expected a JSON-RPC message, or a batch of 1 to %d", maxBatch)
+		return refusal(jsonrpc.CodeInvalidRequest, problem), false
 	}
 	var replies []string
 	for _, message := range messages {
 		if message.IsRequest() {
-			params := jsonrpc.ParseObject(message.Params)
-			meta := jsonrpc.ParseObject(params.Get("_meta"))
-			modern := message.Method == "server/discover" || meta.Get(metaVersion) != "" || meta.Get(metaCapabilities) != ""
-			replies = append(replies, answer(request{message.ID, message.Method, params, meta, modern}).String())
+			replies = append(replies, answer(newRequest(message)).String())
 		}
 	}
 	reply = strings.Join(replies, ",")
@@ -93,7 +107,8 @@ func checkMeta(r request) *jsonrpc.Error {
 	case version != "" && !slices.Contains(revisions, version):
 		return unsupportedVersion(version)
 	case version == "" || jsonrpc.ParseObject(r.meta.Get(metaCapabilities)) == nil:
-		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "params._meta needs " + metaVersion + " and " + metaCapabilities}
+		const message = "params._meta needs " + metaVersion + " and " + metaCapabilities
+		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: message}
 	}
 	return nil
 }

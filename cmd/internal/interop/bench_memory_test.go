@@ -22,15 +22,18 @@ const peakPackage = "mcpcall/cmd/internal/interop/bench/peak"
 
 // BenchmarkMemory reports mcpcall's highest peak of resident memory.
 func BenchmarkMemory(b *testing.B) {
-	bin, dir := build(b, "mcpcall", replayPackage, peakPackage), recording(b, 30)
+	bin := build(b, "mcpcall", replayPackage, peakPackage)
+	dir := recording(b, 30)
 	emptyHome(b)
 	stdio := []string{"--", filepath.Join(bin, "replay"), dir}
 	b.Run("list", func(b *testing.B) { reportPeak(b, bin, stdio, "\n30 tools\n") })
 
-	const quotedLine = `2026-01-01T12:00:00Z\tGET \"/caf\u00e9\" by Zoë \ud83d\ude00 took 12 ms, from C:\\logs\\access.log\n`
+	const quotedLine = `2026-01-01T12:00:00Z\tGET \"/caf\u00e9\" by Zoë \ud83d\ude00 took 12 ms, ` +
+		`from C:\\logs\\access.log\n`
 	const line = "2026-01-01T12:00:00Z\tGET \"/café\" by Zoë 😀 took 12 ms, from C:\\logs\\access.log\n"
 	const lines = 100 << 20 / len(quotedLine)
-	text, result := strings.Repeat(line, lines), `{"content":[{"type":"text","text":"`+strings.Repeat(quotedLine, lines)+`"}]}`
+	text := strings.Repeat(line, lines)
+	result := `{"content":[{"type":"text","text":"` + strings.Repeat(quotedLine, lines) + `"}]}`
 	writeFile(b, filepath.Join(dir, "tools/call"), result)
 	for _, reply := range []string{"stdio", "json", "chunked", "events"} {
 		target := stdio
@@ -38,10 +41,13 @@ func BenchmarkMemory(b *testing.B) {
 			target = []string{"--url", replayOverHTTP(b, dir, reply)}
 		}
 		for _, output := range []struct{ name, flag, want string }{
-			{"text", "", text}, {"json", "--json", result + "\n"}, {"get", "--get=content.0.text", text},
+			{name: "text", want: text},
+			{name: "json", flag: "--json", want: result + "\n"},
+			{name: "get", flag: "--get=content.0.text", want: text},
 		} {
 			b.Run(reply+"/"+output.name, func(b *testing.B) {
-				peak := reportPeak(b, bin, slices.Concat(strings.Fields("--tool search_0 "+output.flag), target), output.want)
+				args := slices.Concat(strings.Fields("--tool search_0 "+output.flag), target)
+				peak := reportPeak(b, bin, args, output.want)
 				b.ReportMetric(peak/float64(len(result)), "peak/result")
 			})
 		}
@@ -55,7 +61,8 @@ func peakOf(b *testing.B, bin string, args []string, want string) int {
 	command := exec.Command(filepath.Join(bin, "peak"), append([]string{filepath.Join(bin, "mcpcall")}, args...)...)
 	command.Stdout, command.Stderr = &stdout, &stderr
 	err := command.Run()
-	kib, _ := strconv.Atoi(stderr.String()[strings.LastIndexByte(stderr.String(), '\n')+1:]) // after any warning
+	lastLine := stderr.String()[strings.LastIndexByte(stderr.String(), '\n')+1:] // after any warning
+	kib, _ := strconv.Atoi(lastLine)
 	if err != nil || kib == 0 || !strings.HasSuffix(stdout.String(), want) {
 		b.Fatalf("%s: error %v\nstderr: %s\nstdout: %.500s", args, err, &stderr, &stdout)
 	}
@@ -83,14 +90,16 @@ func replayOverHTTP(b *testing.B, dir, reply string) string {
 			http.Error(w, err.Error(), http.StatusNotFound)
 			return
 		}
-		before, after := fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":`, gjson.GetBytes(request, "id").Raw), "}"
+		before := fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":`, gjson.GetBytes(request, "id").Raw)
+		after := "}"
 		w.Header().Set("Content-Type", "application/json")
 		switch reply {
 		case "json":
 			w.Header().Set("Content-Length", strconv.Itoa(len(before)+len(result)+len(after)))
 		case "events":
 			w.Header().Set("Content-Type", "text/event-stream")
-			before, after = "data: "+before, after+"\n\n"
+			before = "data: " + before
+			after += "\n\n"
 		}
 		for _, part := range [][]byte{[]byte(before), result, []byte(after)} {
 			_, _ = w.Write(part) // the client's output shows a failure

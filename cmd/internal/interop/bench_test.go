@@ -4,7 +4,6 @@ package interop
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -54,8 +53,8 @@ func compare(b *testing.B, contenders ...contender) {
 // listers returns the floor and mcpcall, each listing a server's tools.
 func listers(bin, server, tool string) []contender {
 	return []contender{
-		{"floor", []string{filepath.Join(bin, "floor"), server}, tool},
-		{"mcpcall", []string{filepath.Join(bin, "mcpcall"), "--", server}, tool},
+		{name: "floor", command: []string{filepath.Join(bin, "floor"), server}, want: tool},
+		{name: "mcpcall", command: []string{filepath.Join(bin, "mcpcall"), "--", server}, want: tool},
 	}
 }
 
@@ -70,12 +69,13 @@ func BenchmarkList(b *testing.B) {
 // apart from BenchmarkList, since they are slow and disturb what runs after them.
 func BenchmarkPeers(b *testing.B) {
 	server := locate(b, "go_sdk")
-	contenders := append(listers(build(b, "mcpcall", floorPackage), server, lastGoTool),
-		contender{"inspector", []string{locate(b, "inspector"), "--cli", server, "--method", "tools/list"}, lastGoTool})
+	contenders := listers(build(b, "mcpcall", floorPackage), server, lastGoTool)
+	inspector := []string{locate(b, "inspector"), "--cli", server, "--method", "tools/list"}
+	contenders = append(contenders, contender{name: "inspector", command: inspector, want: lastGoTool})
 	for _, command := range [][]string{{"mcptools", "tools", server}, {"mcporter", "list", "--stdio", server}} {
 		if path, err := exec.LookPath(command[0]); err == nil {
 			b.Log("found", path)
-			contenders = append(contenders, contender{command[0], command, lastGoTool})
+			contenders = append(contenders, contender{name: command[0], command: command, want: lastGoTool})
 		}
 	}
 	compare(b, contenders...)
@@ -87,15 +87,36 @@ func BenchmarkRun(b *testing.B) {
 	const calls = 10_000
 	bin := build(b, "mcpcall", floorPackage+"/calls", "mcpcall/examples/mdkb")
 	for _, c := range []struct{ name, server, tool, args, answer string }{
-		{"go_sdk", locate(b, "go_sdk"), "test_simple_text", "{}", "a simple text response"},
-		{"mdkb", filepath.Join(bin, "mdkb"), "extract_md_summary", `{"path":"retries.md"}`, "Backoff"},
+		{
+			name:   "go_sdk",
+			server: locate(b, "go_sdk"),
+			tool:   "test_simple_text",
+			args:   "{}",
+			answer: "a simple text response",
+		},
+		{
+			name:   "mdkb",
+			server: filepath.Join(bin, "mdkb"),
+			tool:   "extract_md_summary",
+			args:   `{"path":"retries.md"}`,
+			answer: "Backoff",
+		},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			steps := filepath.Join(b.TempDir(), "steps.jsonl")
-			writeFile(b, steps, strings.Repeat(fmt.Sprintf(`{"tool":%q,"args":%s,"expect":{"contains":%q}}`+"\n", c.tool, c.args, c.answer), calls))
-			compare(b,
-				contender{"floor", []string{filepath.Join(bin, "calls"), strconv.Itoa(calls), c.tool, c.args, c.server}, c.answer},
-				contender{"mcpcall", []string{filepath.Join(bin, "mcpcall"), "run", steps, "--", c.server}, fmt.Sprintf("%d passed, 0 failed", calls)})
+			step := fmt.Sprintf(`{"tool":%q,"args":%s,"expect":{"contains":%q}}`, c.tool, c.args, c.answer)
+			writeFile(b, steps, strings.Repeat(step+"\n", calls))
+			floor := contender{
+				name:    "floor",
+				command: []string{filepath.Join(bin, "calls"), strconv.Itoa(calls), c.tool, c.args, c.server},
+				want:    c.answer,
+			}
+			mcpcall := contender{
+				name:    "mcpcall",
+				command: []string{filepath.Join(bin, "mcpcall"), "run", steps, "--", c.server},
+				want:    fmt.Sprintf("%d passed, 0 failed", calls),
+			}
+			compare(b, floor, mcpcall)
 		})
 	}
 }
@@ -127,9 +148,12 @@ func BenchmarkInit(b *testing.B) {
 // BenchmarkSize builds the binary with the flags of a release.
 func BenchmarkSize(b *testing.B) {
 	path := filepath.Join(b.TempDir(), "mcpcall")
-	buildErr := run(exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", path), []string{"mcpcall"}, "CGO_ENABLED=0")
+	goBuild := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", path)
+	if err := run(goBuild, []string{"mcpcall"}, "CGO_ENABLED=0"); err != nil {
+		b.Fatal(err)
+	}
 	binary, err := os.Stat(path)
-	if err := cmp.Or(buildErr, err); err != nil {
+	if err != nil {
 		b.Fatal(err)
 	}
 	b.ReportMetric(0, "ns/op")
@@ -144,7 +168,10 @@ func emptyHome(b *testing.B) {
 }
 
 func writeFile(b *testing.B, path, text string) {
-	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		b.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 		b.Fatal(err)
 	}
 }

@@ -18,15 +18,13 @@ import (
 func checkCommand(b *testing.B, count int, script string) []string {
 	bin := build(b, "mcpcall", "mcpcall/examples/mdkb")
 	b.Chdir(b.TempDir())
-	b.Setenv("HOME", b.TempDir())
-	b.Setenv("XDG_CONFIG_HOME", b.TempDir())
+	emptyHome(b)
+	const entry = `"s%d":{"command":"sh","args":["-c",%q,%q,"%d"]}`
 	entries := make([]string, count)
 	for i := range entries {
-		entries[i] = fmt.Sprintf(`"s%d":{"command":"sh","args":["-c",%q,%q,"%d"]}`, i, script, filepath.Join(bin, "mdkb"), i)
+		entries[i] = fmt.Sprintf(entry, i, script, filepath.Join(bin, "mdkb"), i)
 	}
-	if err := os.WriteFile("mcp.json", []byte(`{"mcpServers":{`+strings.Join(entries, ",")+"}}"), 0o644); err != nil {
-		b.Fatal(err)
-	}
+	writeFile(b, "mcp.json", `{"mcpServers":{`+strings.Join(entries, ",")+"}}")
 	limited := []string{"sh", "-c", `ulimit -n 100 && exec "$@"`, "sh", filepath.Join(bin, "mcpcall")}
 	timeCommand(b, append(limited, "lock"), fmt.Sprintf("%d new", count))
 	return append(limited, "check", "--strict")
@@ -49,7 +47,8 @@ func BenchmarkCheckSlow(b *testing.B) {
 // BenchmarkCheckMany checks 200 servers, of which every tenth leaves a child. One
 // descriptor lost for each would pass the limit, and fail the check.
 func BenchmarkCheckMany(b *testing.B) {
-	timeChecks(b, checkCommand(b, 200, `case $1 in *0) sleep 60 & esac; echo $$ $! >> started; exec "$0"`), "200 servers: 200 ok")
+	const script = `case $1 in *0) sleep 60 & esac; echo $$ $! >> started; exec "$0"`
+	timeChecks(b, checkCommand(b, 200, script), "200 servers: 200 ok")
 	started, err := os.ReadFile("started")
 	if err != nil {
 		b.Fatal(err)

@@ -21,8 +21,8 @@ var requirements = []struct {
 	revision   string
 	open, auth int // those outside auth/, and those in it
 }{
-	{"2026-07-28", 7, 25},
-	{"2025-11-25", 4, 14},
+	{revision: "2026-07-28", open: 7, auth: 25},
+	{revision: "2025-11-25", open: 4, auth: 14},
 }
 
 // TestConformance runs its scenarios one at a time, since sse-retry times the client.
@@ -32,7 +32,8 @@ func TestConformance(t *testing.T) {
 		t.Run(required.revision, func(t *testing.T) {
 			open, auth := suite.scenarios(t, required.revision)
 			if len(open) != required.open || len(auth) != required.auth {
-				t.Fatalf("the suite requires %q and %q, want %d and %d scenarios", open, auth, required.open, required.auth)
+				const format = "the suite requires %q and %q, want %d and %d scenarios"
+				t.Fatalf(format, open, auth, required.open, required.auth)
 			}
 			for _, scenario := range slices.Concat(open, auth) {
 				t.Run(scenario, func(t *testing.T) { suite.pass(t, required.revision, scenario) })
@@ -64,7 +65,11 @@ func installSuite(t *testing.T) suite {
 func (s suite) command(t *testing.T, args ...string) *exec.Cmd {
 	command := exec.Command(s.program, args...)
 	command.Dir = t.TempDir()
-	command.Env = []string{"PATH=" + s.path, "HOME=" + command.Dir, "XDG_CONFIG_HOME=" + filepath.Join(command.Dir, ".config")}
+	command.Env = []string{
+		"PATH=" + s.path,
+		"HOME=" + command.Dir,
+		"XDG_CONFIG_HOME=" + filepath.Join(command.Dir, ".config"),
+	}
 	return command
 }
 
@@ -77,7 +82,8 @@ func (s suite) scenarios(t *testing.T, revision string) (open, auth []string) {
 	_, section, _ := strings.Cut(string(listing), "\nClient scenarios")
 	section, _, _ = strings.Cut(section, "\n\n")
 	for line := range strings.SplitSeq(section, "\n") {
-		if name, listed := strings.CutPrefix(line, "  - "); listed && strings.HasPrefix(name, "auth/") {
+		name, listed := strings.CutPrefix(line, "  - ")
+		if listed && strings.HasPrefix(name, "auth/") {
 			auth = append(auth, name)
 		} else if listed {
 			open = append(open, name)
@@ -88,7 +94,8 @@ func (s suite) scenarios(t *testing.T, revision string) (open, auth []string) {
 
 // pass runs one scenario. An extension's belongs to no revision.
 func (s suite) pass(t *testing.T, revision, scenario string) {
-	command := s.command(t, "client", "--command", "driver", "--scenario", scenario, "--timeout", "120000", "--output-dir", "results")
+	command := s.command(t, "client", "--command", "driver", "--scenario", scenario)
+	command.Args = append(command.Args, "--timeout", "120000", "--output-dir", "results")
 	if revision != "" {
 		command.Args = append(command.Args, "--spec-version", revision)
 	}
@@ -104,38 +111,42 @@ func (s suite) pass(t *testing.T, revision, scenario string) {
 		}
 		return string(text)
 	}
-	passed, faults := judgeChecks(result("checks.json"))
+	passed, problems := judgeChecks(result("checks.json"))
 	if err != nil {
-		faults = append(faults, fmt.Sprintf("the suite ended with %v:\n%s", err, output))
+		problems = append(problems, fmt.Sprintf("the suite ended with %v:\n%s", err, output))
 	}
 	// Where the suite lets a client fail, it must be by refusing to authorize.
-	if _, ending, failed := strings.Cut(result("stderr.txt"), "driver: "); failed && ending != "exit status 5\n" {
-		faults = append(faults, "mcpcall ended with "+ending)
+	_, ending, failed := strings.Cut(result("stderr.txt"), "driver: ")
+	if failed && ending != "exit status 5\n" {
+		problems = append(problems, "mcpcall ended with "+ending)
 	}
-	if len(faults) > 0 {
-		t.Fatalf("%s\n\nThe driver's commands:\n%s", strings.Join(faults, "\n"), result("stderr.txt"))
+	if len(problems) > 0 {
+		t.Fatalf("%s\n\nThe driver's commands:\n%s", strings.Join(problems, "\n"), result("stderr.txt"))
 	}
 	t.Logf("%d checks passed", passed)
 }
 
 // judgeChecks is stricter than the suite, which passes a scenario whose checks
 // were skipped or never ran.
-func judgeChecks(checks string) (passed int, faults []string) {
+func judgeChecks(checks string) (passed int, problems []string) {
 	// These want a header of 2026-07-28 on the handshake, which that revision does not have.
 	unreachable := []string{"ClientMcpMethodHeader_initialize", "ClientMcpMethodHeader_notifications_initialized"}
 	for _, check := range gjson.Parse(checks).Array() {
-		switch status, name := check.Get("status").Str, check.Get("name").Str; {
+		status := check.Get("status").Str
+		name := check.Get("name").Str
+		switch {
 		case status == "INFO", status == "SKIPPED" && slices.Contains(unreachable, name):
 		case status != "SUCCESS":
-			faults = append(faults, fmt.Sprintf("%s %s: %s %s", status, name, check.Get("description").Str, check.Get("errorMessage").Str))
+			explanation := check.Get("description").Str + " " + check.Get("errorMessage").Str
+			problems = append(problems, fmt.Sprintf("%s %s: %s", status, name, explanation))
 		case name != "WireSchemaValid": // any one message passes that, whatever the scenario
 			passed++
 		}
 	}
 	if passed == 0 {
-		faults = append(faults, "none of the scenario's own checks passed")
+		problems = append(problems, "none of the scenario's own checks passed")
 	}
-	return passed, faults
+	return passed, problems
 }
 
 func TestOnlyAScenarioThatWasCheckedPasses(t *testing.T) {
@@ -151,8 +162,8 @@ func TestOnlyAScenarioThatWasCheckedPasses(t *testing.T) {
 		`{"status":"INFO"}`: false,
 		``:                  false,
 	} {
-		if _, faults := judgeChecks("[" + checks + "]"); (len(faults) == 0) != want {
-			t.Errorf("[%s] has the faults %q; should pass: %t", checks, faults, want)
+		if _, problems := judgeChecks("[" + checks + "]"); (len(problems) == 0) != want {
+			t.Errorf("[%s] has the problems %q; should pass: %t", checks, problems, want)
 		}
 	}
 }

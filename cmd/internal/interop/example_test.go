@@ -18,43 +18,48 @@ import (
 // TestExamples runs its scripts in a copy of examples/ and of what mdkb is built
 // from, with lines of the CI job files in variables.
 func TestExamples(t *testing.T) {
-	bin, root := build(t, "mcpcall"), filepath.Join("..", "..", "..")
+	bin := build(t, "mcpcall")
+	root := filepath.Join("..", "..", "..")
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join(root, "testdata", "interop", "examples"),
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
-			home := filepath.Join(env.WorkDir, ".home")
-			env.Setenv("HOME", home)
-			env.Setenv("XDG_CONFIG_HOME", filepath.Join(home, ".config"))
-			env.Setenv("PATH", prependPath(bin, env.Getenv("PATH")))
-			return errors.Join(os.Mkdir(home, 0o755), copyExamples(env, root), exportJobs(env, root))
+			return errors.Join(setUpScript(env, bin), copyExamples(env, root), exportJobs(env, root))
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"need": need, "exits": exits, "npm-registry": npmRegistry},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"need":         need,
+			"exits":        exits,
+			"npm-registry": npmRegistry,
+		},
 	})
 }
 
 func copyExamples(env *testscript.Env, root string) error {
-	var faults []error
+	var errs []error
 	for _, dir := range []string{"examples", "jsonrpc"} {
-		faults = append(faults, os.CopyFS(filepath.Join(env.WorkDir, dir), os.DirFS(filepath.Join(root, dir))))
+		errs = append(errs, os.CopyFS(filepath.Join(env.WorkDir, dir), os.DirFS(filepath.Join(root, dir))))
 	}
 	for _, file := range []string{"go.mod", "go.sum"} {
 		text, err := os.ReadFile(filepath.Join(root, file))
-		faults = append(faults, err, os.WriteFile(filepath.Join(env.WorkDir, file), text, 0o644))
+		errs = append(errs, err, os.WriteFile(filepath.Join(env.WorkDir, file), text, 0o644))
 	}
 	for _, name := range []string{"GOCACHE", "GOMODCACHE"} { // they would start empty in the new HOME
 		value, err := exec.Command("go", "env", name).Output()
 		env.Setenv(name, strings.TrimSpace(string(value)))
-		faults = append(faults, err)
+		errs = append(errs, err)
 	}
-	return errors.Join(faults...)
+	return errors.Join(errs...)
 }
 
 func exportJobs(env *testscript.Env, root string) error {
 	for _, each := range []struct{ variable, file, pattern string }{
-		{"GITHUB_JOB", "github-actions.yml", `- run: (mcpcall .*)\n +working-directory: examples\n`},
-		{"GITLAB_JOB", "gitlab-ci.yml", `- cd examples\n +- (mcpcall .*)`},
-		{"GITLAB_REPORT", "gitlab-ci.yml", `junit: (.*)`},
+		{
+			variable: "GITHUB_JOB",
+			file:     "github-actions.yml",
+			pattern:  `- run: (mcpcall .*)\n +working-directory: examples\n`,
+		},
+		{variable: "GITLAB_JOB", file: "gitlab-ci.yml", pattern: `- cd examples\n +- (mcpcall .*)`},
+		{variable: "GITLAB_REPORT", file: "gitlab-ci.yml", pattern: `junit: (.*)`},
 	} {
 		text, err := os.ReadFile(filepath.Join(root, "examples", each.file))
 		if err != nil {

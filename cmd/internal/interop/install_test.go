@@ -17,10 +17,10 @@ import (
 
 // program is something to install from a package registry.
 type program struct {
-	entry    string   // what to run or import, relative to the install folder
-	packages []string // these name the folder, so a changed pin is a new install
-	usesNode bool
-	fill     func(dir string) error
+	entry       string   // what to run or import, relative to the install folder
+	packages    []string // these name the folder, so a changed pin is a new install
+	usesNode    bool
+	installInto func(dir string) error
 }
 
 func npmProgram(command string, packages ...string) program {
@@ -31,25 +31,29 @@ func npmProgram(command string, packages ...string) program {
 
 // npmLibrary has the node_modules folder as its entry.
 func npmLibrary(packages ...string) program {
-	return program{entry: "node_modules", packages: packages, usesNode: true, fill: func(dir string) error {
+	installInto := func(dir string) error {
 		bin, err := nodeDir()
 		if err != nil {
 			return err
 		}
-		npm := exec.Command(filepath.Join(bin, "npm"), "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund")
+		npm := exec.Command(filepath.Join(bin, "npm"), "install", "--prefix", dir)
+		npm.Args = append(npm.Args, "--ignore-scripts", "--no-audit", "--no-fund")
 		return run(npm, packages, "PATH="+prependPath(bin, os.Getenv("PATH")))
-	}}
+	}
+	return program{entry: "node_modules", packages: packages, usesNode: true, installInto: installInto}
 }
 
 func goProgram(command, pkg string) program {
-	return program{entry: command, packages: []string{pkg}, fill: func(dir string) error {
+	return program{entry: command, packages: []string{pkg}, installInto: func(dir string) error {
 		return run(exec.Command("go", "install"), []string{pkg}, "GOBIN="+dir, "CGO_ENABLED=0")
 	}}
 }
 
 func condaProgram(command string, packages ...string) program {
-	return program{entry: filepath.Join("bin", command), packages: packages, fill: func(dir string) error {
-		return run(exec.Command("micromamba", "create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge"), packages)
+	return program{entry: filepath.Join("bin", command), packages: packages, installInto: func(dir string) error {
+		create := exec.Command("micromamba", "create", "--yes", "--quiet", "--prefix", dir)
+		create.Args = append(create.Args, "--override-channels", "--channel", "conda-forge")
+		return run(create, packages)
 	}}
 }
 
@@ -89,14 +93,15 @@ func (p program) installUnder(cache string) (string, error) {
 
 	// A conda environment cannot be renamed into place, so a file written last
 	// tells a whole install from an interrupted one.
-	entry, complete := filepath.Join(dir, p.entry), filepath.Join(dir, ".complete")
+	entry := filepath.Join(dir, p.entry)
+	complete := filepath.Join(dir, ".complete")
 	if _, err := os.Stat(complete); err == nil {
 		return entry, nil
 	}
 	if err := os.RemoveAll(dir); err != nil {
 		return "", err
 	}
-	if err := p.fill(dir); err != nil {
+	if err := p.installInto(dir); err != nil {
 		return "", err
 	}
 	if _, err := os.Stat(entry); err != nil {
@@ -112,13 +117,13 @@ var nodeDir = sync.OnceValues(func() (string, error) {
 		var major int
 		_, versionErr := fmt.Sscanf(string(version), "v%d", &major)
 		_, npmErr := exec.LookPath(filepath.Join(filepath.Dir(node), "npm"))
-		if versionErr == nil && npmErr == nil && major >= oldestNode {
+		if versionErr == nil && npmErr == nil && major >= minNodeVersion {
 			return filepath.Dir(node), nil
 		}
 	}
 	node, err := condaNode.install()
 	if err != nil {
-		return "", fmt.Errorf("PATH has no Node %d or later, and installing one failed: %w", oldestNode, err)
+		return "", fmt.Errorf("PATH has no Node %d or later, and installing one failed: %w", minNodeVersion, err)
 	}
 	return filepath.Dir(node), nil
 })
@@ -128,21 +133,23 @@ var nodeDir = sync.OnceValues(func() (string, error) {
 func build(tb testing.TB, packages ...string) string {
 	tb.Helper()
 	dir := tb.TempDir()
-	if err := run(exec.Command("go", "build", "-tags", "interop", "-ldflags=-s -w", "-o", dir), packages, "CGO_ENABLED=0"); err != nil {
+	goBuild := exec.Command("go", "build", "-tags", "interop", "-ldflags=-s -w", "-o", dir)
+	if err := run(goBuild, packages, "CGO_ENABLED=0"); err != nil {
 		tb.Fatal(err)
 	}
 	return dir
 }
 
 func TestOnlyAWholeInstallIsKept(t *testing.T) {
-	cache, fills := t.TempDir(), 0
-	p := program{entry: "server", packages: []string{"server@1"}, fill: func(dir string) error {
-		fills++
+	cache := t.TempDir()
+	installs := 0
+	p := program{entry: "server", packages: []string{"server@1"}, installInto: func(dir string) error {
+		installs++
 		// Mkdir fails if the remains of an earlier try are still there.
 		if err := os.Mkdir(dir, 0o755); err != nil {
 			return err
 		}
-		if err := os.WriteFile(filepath.Join(dir, "server"), nil, 0o755); err != nil || fills > 1 {
+		if err := os.WriteFile(filepath.Join(dir, "server"), nil, 0o755); err != nil || installs > 1 {
 			return err
 		}
 		return os.ErrDeadlineExceeded
@@ -150,16 +157,18 @@ func TestOnlyAWholeInstallIsKept(t *testing.T) {
 	for _, step := range []struct {
 		name, pin string
 		works     bool
-		fills     int
+		installs  int
 	}{
-		{"interrupted", "server@1", false, 1},
-		{"redone", "server@1", true, 2},
-		{"cached", "server@1", true, 2},
-		{"pin changed", "server@2", true, 3},
+		{name: "interrupted", pin: "server@1", works: false, installs: 1},
+		{name: "redone", pin: "server@1", works: true, installs: 2},
+		{name: "cached", pin: "server@1", works: true, installs: 2},
+		{name: "pin changed", pin: "server@2", works: true, installs: 3},
 	} {
 		p.packages = []string{step.pin}
-		if _, err := p.installUnder(cache); (err == nil) != step.works || fills != step.fills {
-			t.Fatalf("%s: error %v after %d installs, want %d", step.name, err, fills, step.fills)
+		_, err := p.installUnder(cache)
+		worked := err == nil
+		if worked != step.works || installs != step.installs {
+			t.Fatalf("%s: error %v after %d installs, want %d", step.name, err, installs, step.installs)
 		}
 	}
 }

@@ -14,12 +14,14 @@ var programs = map[string]program{
 	"inspector":       npmProgram("mcp-inspector", "@modelcontextprotocol/inspector@2.12.0"),
 	"conformance":     npmProgram("conformance", "@modelcontextprotocol/conformance@0.2.0-alpha.12"),
 	"typescript_sdk":  npmLibrary("@modelcontextprotocol/server@2.6.0"),
-	"go_sdk":          goProgram("everything-server", "github.com/modelcontextprotocol/go-sdk/conformance/everything-server@v1.8.0"),
+	"go_sdk":          goProgram("everything-server", goSDK+"/conformance/everything-server@v1.8.0"),
 	"python_1_28":     condaProgram("python", "python=3.12", "mcp=1.28.1"),
 	"python_1_9":      condaProgram("python", "python=3.13", "mcp=1.9.3", "pydantic<2.12"),
 }
 
-// condaNode stands in where PATH has no Node of at least oldestNode.
+// condaNode stands in where PATH has no Node of at least minNodeVersion.
 var condaNode = condaProgram("node", "nodejs=24")
 
-const oldestNode = 22
+const minNodeVersion = 22
+
+const goSDK = "github.com/modelcontextprotocol/go-sdk"

@@ -25,13 +25,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 scriptDir,
 		RequireExplicitExec: true,
-		Setup: func(env *testscript.Env) error {
-			home := filepath.Join(env.WorkDir, ".home")
-			env.Setenv("HOME", home)
-			env.Setenv("XDG_CONFIG_HOME", filepath.Join(home, ".config"))
-			env.Setenv("PATH", prependPath(bin, env.Getenv("PATH")))
-			return os.Mkdir(home, 0o755)
-		},
+		Setup:               func(env *testscript.Env) error { return setUpScript(env, bin) },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"need":         need,
 			"exits":        exits,
@@ -40,6 +34,15 @@ func TestScripts(t *testing.T) {
 			"npm-registry": npmRegistry,
 		},
 	})
+}
+
+// setUpScript gives a script an empty home, and puts bin first on its PATH.
+func setUpScript(env *testscript.Env, bin string) error {
+	home := filepath.Join(env.WorkDir, ".home")
+	env.Setenv("HOME", home)
+	env.Setenv("XDG_CONFIG_HOME", filepath.Join(home, ".config"))
+	env.Setenv("PATH", prependPath(bin, env.Getenv("PATH")))
+	return os.Mkdir(home, 0o755)
 }
 
 // need NAME... installs programs and sets $NAME to the path of each. The name
@@ -99,15 +102,20 @@ func stepsCover(ts *testscript.TestScript, negated bool, reports []string) {
 // npm-registry real|empty points npx at the user's own registry, or at one on
 // loopback that has no packages.
 func npmRegistry(ts *testscript.TestScript, negated bool, args []string) {
-	switch kind := strings.Join(args, " "); {
+	kind := strings.Join(args, " ")
+	switch {
 	case !negated && kind == "real":
 		home, err := os.UserHomeDir()
 		ts.Check(err)
 		ts.Setenv("npm_config_userconfig", filepath.Join(home, ".npmrc"))
-		network := []string{"http_proxy", "https_proxy", "no_proxy", "node_extra_ca_certs", "ssl_cert_file", "ssl_cert_dir"}
+		network := []string{
+			"http_proxy", "https_proxy", "no_proxy",
+			"node_extra_ca_certs", "ssl_cert_file", "ssl_cert_dir",
+		}
 		for _, variable := range os.Environ() {
 			name, value, _ := strings.Cut(variable, "=")
-			if lower := strings.ToLower(name); strings.HasPrefix(lower, "npm_config_") || slices.Contains(network, lower) {
+			lower := strings.ToLower(name)
+			if strings.HasPrefix(lower, "npm_config_") || slices.Contains(network, lower) {
 				ts.Setenv(name, value)
 			}
 		}

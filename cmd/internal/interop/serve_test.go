@@ -35,7 +35,11 @@ func serve(ts *testscript.TestScript, negated bool, args []string) {
 		server.Args = append(server.Args, strings.ReplaceAll(arg, "{port}", strconv.Itoa(address.Port)))
 	}
 	server.Dir = ts.MkAbs(".")
-	server.Env = []string{"PATH=" + ts.Getenv("PATH"), "HOME=" + ts.Getenv("HOME"), "NODE_OPTIONS=--require " + strconv.Quote(preload)}
+	server.Env = []string{
+		"PATH=" + ts.Getenv("PATH"),
+		"HOME=" + ts.Getenv("HOME"),
+		"NODE_OPTIONS=--require " + strconv.Quote(preload),
+	}
 	var log bytes.Buffer
 	server.Stdout, server.Stderr = &log, &log
 	ts.Check(server.Start())

@@ -26,16 +26,21 @@ func BenchmarkStats(b *testing.B) {
 	for _, log := range []struct {
 		name         string
 		tools, codes int
-	}{{"usual", 300, 10}, {"endless-names", loggedCalls, loggedCalls}} {
+	}{
+		{name: "usual", tools: 300, codes: 10},
+		{name: "endless-names", tools: loggedCalls, codes: loggedCalls},
+	} {
 		b.Run(log.name, func(b *testing.B) {
 			path := filepath.Join(b.TempDir(), "calls.jsonl")
 			writeCalls(b, path, log.tools, log.codes)
 			var times, decodes []time.Duration
 			peak := 0
+			args := []string{"stats", path, "--csv", path + ".csv", "--html", path + ".html", "--get", "total.calls"}
 			for b.Loop() {
 				start := time.Now()
-				bytes := peakOf(b, bin, []string{"stats", path, "--csv", path + ".csv", "--html", path + ".html", "--get", "total.calls"}, strconv.Itoa(loggedCalls)+"\n")
-				times, peak = append(times, time.Since(start)), max(peak, bytes)
+				bytes := peakOf(b, bin, args, strconv.Itoa(loggedCalls)+"\n")
+				times = append(times, time.Since(start))
+				peak = max(peak, bytes)
 				decodes = append(decodes, timeDecoding(b, path))
 			}
 			b.ReportMetric(0, "ns/op")
@@ -51,14 +56,22 @@ func writeCalls(b *testing.B, path string, tools, codes int) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	out, random := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 2))
+	out := bufio.NewWriter(file)
+	random := rand.New(rand.NewPCG(1, 2))
 	for i := range loggedCalls {
 		record := calllog.Record{
-			Time: time.Unix(1_800_000_000+int64(i), 0), Server: "notes", Method: "tools/call", Tool: "search_notes_" + strconv.Itoa(random.IntN(tools)),
-			Took: time.Duration(random.ExpFloat64() * 1e8), Bytes: random.IntN(50_000), Outcome: calllog.OK, Repeat: calllog.Varied,
+			Time:    time.Unix(1_800_000_000+int64(i), 0),
+			Server:  "notes",
+			Method:  "tools/call",
+			Tool:    "search_notes_" + strconv.Itoa(random.IntN(tools)),
+			Took:    time.Duration(random.ExpFloat64() * 1e8),
+			Bytes:   random.IntN(50_000),
+			Outcome: calllog.OK,
+			Repeat:  calllog.Varied,
 		}
 		if random.IntN(10) == 0 {
-			record.Outcome, record.Code = calllog.Failed, "E_"+strconv.Itoa(random.IntN(codes))
+			record.Outcome = calllog.Failed
+			record.Code = "E_" + strconv.Itoa(random.IntN(codes))
 		}
 		fmt.Fprint(out, record.Line())
 	}
@@ -70,7 +83,8 @@ func writeCalls(b *testing.B, path string, tools, codes int) {
 func timeDecoding(b *testing.B, path string) time.Duration {
 	start := time.Now()
 	file, err := os.Open(path)
-	for lines := bufio.NewScanner(file); err == nil && lines.Scan(); {
+	lines := bufio.NewScanner(file)
+	for err == nil && lines.Scan() {
 		var record struct {
 			Time                                time.Time
 			Server, Method, Tool, Outcome, Code string

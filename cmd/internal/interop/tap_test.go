@@ -42,7 +42,9 @@ func startCaller(b *testing.B, command ...string) *caller {
 }
 
 func (c *caller) call(b *testing.B) {
-	request := fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"extract_md_summary","arguments":{"path":"retries.md"}}}`+"\n", len(c.times))
+	const format = `{"jsonrpc":"2.0","id":%d,"method":"tools/call",` +
+		`"params":{"name":"extract_md_summary","arguments":{"path":"retries.md"}}}` + "\n"
+	request := fmt.Sprintf(format, len(c.times))
 	start := time.Now()
 	_, _ = io.WriteString(c.stdin, request) // if that fails, so does reading
 	answer, err := c.stdout.ReadString('\n')
@@ -71,9 +73,12 @@ func (c *caller) peakMiB() (peak float64) {
 // An iteration is 200 pairs, so -benchtime 500x makes 100,000 calls of each kind.
 func BenchmarkTap(b *testing.B) {
 	bin := build(b, "mcpcall", "mcpcall/examples/mdkb")
-	mdkb, log := filepath.Join(bin, "mdkb"), filepath.Join(b.TempDir(), "calls.jsonl")
-	direct, tapped := startCaller(b, mdkb), startCaller(b, filepath.Join(bin, "mcpcall"), "tap", "--log", log, "--", mdkb)
-	callers, order := []*caller{direct, tapped}, rand.New(rand.NewPCG(1, 2))
+	mdkb := filepath.Join(bin, "mdkb")
+	log := filepath.Join(b.TempDir(), "calls.jsonl")
+	direct := startCaller(b, mdkb)
+	tapped := startCaller(b, filepath.Join(bin, "mcpcall"), "tap", "--log", log, "--", mdkb)
+	callers := []*caller{direct, tapped}
+	order := rand.New(rand.NewPCG(1, 2))
 	var peaks []float64
 	for b.Loop() {
 		for range 200 {
@@ -86,7 +91,8 @@ func BenchmarkTap(b *testing.B) {
 	direct.hangUp(b)
 	tapped.hangUp(b)
 	records, err := os.ReadFile(log)
-	if logged := bytes.Count(records, []byte(`"outcome":"ok"`)); err != nil || logged != len(tapped.times) {
+	logged := bytes.Count(records, []byte(`"outcome":"ok"`))
+	if err != nil || logged != len(tapped.times) {
 		b.Fatalf("%d of %d calls were logged: %v", logged, len(tapped.times), err)
 	}
 

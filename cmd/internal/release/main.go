@@ -21,8 +21,8 @@ import (
 	"time"
 )
 
-// stamp is every file's time: the earliest that zip can hold.
-var stamp = time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)
+// fileTime is every file's time: the earliest that zip can hold.
+var fileTime = time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)
 
 type file struct {
 	name string
@@ -47,7 +47,10 @@ func release(folder string) error {
 	}
 	version := strings.Fields(banner)[2] // mcpcall version 1.2.3
 	manual, err := readManual()
-	if err = errors.Join(err, os.MkdirAll(folder, 0o777)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
 	var sums strings.Builder
@@ -58,12 +61,12 @@ func release(folder string) error {
 				return err
 			}
 			base := fmt.Sprintf("mcpcall_%s_%s_%s", version, system, arch)
-			name, pack := base+".tar.gz", packTar
-			if system == "windows" {
-				name, pack = base+".zip", packZip
+			extension, archive, err := pack(system, base, append(files, manual...))
+			if err != nil {
+				return err
 			}
-			archive, err := pack(base, append(files, manual...))
-			if err = errors.Join(err, os.WriteFile(filepath.Join(folder, name), archive, 0o666)); err != nil {
+			name := base + extension
+			if err := os.WriteFile(filepath.Join(folder, name), archive, 0o666); err != nil {
 				return err
 			}
 			fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(archive), name)
@@ -75,7 +78,8 @@ func release(folder string) error {
 
 func goTool(env []string, args ...string) (string, error) {
 	command := exec.Command("go", args...)
-	command.Env, command.Stderr = append(os.Environ(), env...), os.Stderr
+	command.Env = append(os.Environ(), env...)
+	command.Stderr = os.Stderr
 	output, err := command.Output()
 	return string(output), err
 }
@@ -92,12 +96,22 @@ func build(system, arch string) ([]file, error) {
 	if system == "windows" {
 		name += ".exe"
 	}
-	if _, err := goTool(env, "build", "-trimpath", "-ldflags=-s -w", "-o", filepath.Join(scratch, name), "."); err != nil {
+	path := filepath.Join(scratch, name)
+	if _, err := goTool(env, "build", "-trimpath", "-ldflags=-s -w", "-o", path, "."); err != nil {
 		return nil, err
 	}
-	binary, err := os.ReadFile(filepath.Join(scratch, name))
-	notices, noticesErr := readLicences(env)
-	return []file{{name, 0o755, binary}, {"THIRD_PARTY_NOTICES.txt", 0o644, notices}}, errors.Join(err, noticesErr)
+	binary, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	notices, err := readLicences(env)
+	if err != nil {
+		return nil, err
+	}
+	return []file{
+		{name: name, mode: 0o755, data: binary},
+		{name: "THIRD_PARTY_NOTICES.txt", mode: 0o644, data: notices},
+	}, nil
 }
 
 func readLicences(env []string) ([]byte, error) {
@@ -130,9 +144,19 @@ func readManual() ([]file, error) {
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, file{filepath.ToSlash(path), 0o644, data})
+		files = append(files, file{name: filepath.ToSlash(path), mode: 0o644, data: data})
 	}
 	return files, nil
+}
+
+// pack returns an archive of the kind that is usual on a system.
+func pack(system, base string, files []file) (extension string, archive []byte, err error) {
+	if system == "windows" {
+		archive, err = packZip(base, files)
+		return ".zip", archive, err
+	}
+	archive, err = packTar(base, files)
+	return ".tar.gz", archive, err
 }
 
 func packTar(base string, files []file) ([]byte, error) {
@@ -140,7 +164,13 @@ func packTar(base string, files []file) ([]byte, error) {
 	compressor := gzip.NewWriter(&archive)
 	writer := tar.NewWriter(compressor)
 	for _, f := range files {
-		if err := writer.WriteHeader(&tar.Header{Name: base + "/" + f.name, Mode: int64(f.mode), Size: int64(len(f.data)), ModTime: stamp}); err != nil {
+		header := &tar.Header{
+			Name:    base + "/" + f.name,
+			Mode:    int64(f.mode),
+			Size:    int64(len(f.data)),
+			ModTime: fileTime,
+		}
+		if err := writer.WriteHeader(header); err != nil {
 			return nil, err
 		}
 		if _, err := writer.Write(f.data); err != nil {
@@ -155,7 +185,7 @@ func packZip(base string, files []file) ([]byte, error) {
 	var archive bytes.Buffer
 	writer := zip.NewWriter(&archive)
 	for _, f := range files {
-		header := &zip.FileHeader{Name: base + "/" + f.name, Method: zip.Deflate, Modified: stamp}
+		header := &zip.FileHeader{Name: base + "/" + f.name, Method: zip.Deflate, Modified: fileTime}
 		header.SetMode(f.mode)
 		entry, err := writer.CreateHeader(header)
 		if err != nil {

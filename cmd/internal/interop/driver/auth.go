@@ -3,7 +3,6 @@
 package main
 
 import (
-	"errors"
 	"log"
 	"net/http"
 	"os"
@@ -24,12 +23,11 @@ func (c client) authFlags(scenario string) []string {
 	if id := c.given.Get("client_id").Str; id != "" {
 		flags = append(flags, "--client-id", id)
 	}
-	err := errors.Join(os.Setenv("BROWSER", "driver browse"), os.Setenv("MCPCALL_CLIENT_SECRET", c.given.Get("client_secret").Str))
+	check(os.Setenv("BROWSER", "driver browse"))
+	check(os.Setenv("MCPCALL_CLIENT_SECRET", c.given.Get("client_secret").Str))
 	if key := c.given.Get("private_key_pem").Str; key != "" {
-		flags, err = append(flags, "--client-key", "key.pem"), errors.Join(err, os.WriteFile("key.pem", []byte(key), 0o600))
-	}
-	if err != nil {
-		log.Fatal(err)
+		check(os.WriteFile("key.pem", []byte(key), 0o600))
+		flags = append(flags, "--client-key", "key.pem")
 	}
 	return flags
 }
@@ -37,8 +35,12 @@ func (c client) authFlags(scenario string) []string {
 // browse stands in for a user who agrees to everything: it follows redirects.
 func browse(address string) {
 	response, err := http.Get(address)
+	check(err)
+	_ = response.Body.Close()
+}
+
+func check(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	_ = response.Body.Close()
 }

@@ -80,7 +80,14 @@ func (c client) arguments(tool gjson.Result) string {
 			return call.Get("arguments").Raw
 		}
 	}
-	samples := map[string]string{"string": `"text"`, "number": "1.5", "integer": "2", "boolean": "true", "array": "[]", "object": "{}"}
+	samples := map[string]string{
+		"string":  `"text"`,
+		"number":  "1.5",
+		"integer": "2",
+		"boolean": "true",
+		"array":   "[]",
+		"object":  "{}",
+	}
 	var arguments jsonrpc.Object
 	for _, name := range tool.Get("inputSchema.required").Array() {
 		sample, typed := samples[tool.Get("inputSchema.properties."+gjson.Escape(name.Str)+".type").Str]

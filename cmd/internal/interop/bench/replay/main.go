@@ -18,7 +18,8 @@ import (
 )
 
 func main() {
-	for requests := bufio.NewScanner(os.Stdin); requests.Scan(); {
+	requests := bufio.NewScanner(os.Stdin)
+	for requests.Scan() {
 		request := gjson.Parse(requests.Text())
 		if !request.Get("id").Exists() {
 			continue

@@ -9,7 +9,6 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"log"
 	"os"
@@ -18,26 +17,36 @@ import (
 )
 
 const (
-	meta = `"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientInfo":{"name":"floor","version":"1"},` +
+	meta = `"io.modelcontextprotocol/protocolVersion":"2026-07-28",` +
+		`"io.modelcontextprotocol/clientInfo":{"name":"floor","version":"1"},` +
 		`"io.modelcontextprotocol/clientCapabilities":{"elicitation":{"form":{},"url":{}}}`
-	call = `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"%s","arguments":%s,"_meta":{"progressToken":%[1]d,` + meta + "}}}\n"
+	call = `{"jsonrpc":"2.0","id":%d,"method":"tools/call",` +
+		`"params":{"name":"%s","arguments":%s,"_meta":{"progressToken":%[1]d,` + meta + "}}}\n"
 )
 
 func main() {
-	count, countErr := strconv.Atoi(os.Args[1])
+	count, err := strconv.Atoi(os.Args[1])
+	check(err)
 	server := exec.Command(os.Args[4])
-	requests, stdinErr := server.StdinPipe()
-	stdout, stdoutErr := server.StdoutPipe()
-	err := cmp.Or(countErr, stdinErr, stdoutErr, server.Start())
+	requests, err := server.StdinPipe()
+	check(err)
+	stdout, err := server.StdoutPipe()
+	check(err)
+	check(server.Start())
 	answers := bufio.NewReader(stdout)
-	for id := 1; id <= count && err == nil; id++ {
+	for id := 1; id <= count; id++ {
 		fmt.Fprintf(requests, call, id, os.Args[2], os.Args[3]) // if that fails, so does reading
-		var answer []byte
-		if answer, err = answers.ReadSlice('\n'); err == nil {
-			_, err = os.Stdout.Write(answer)
-		}
+		answer, err := answers.ReadSlice('\n')
+		check(err)
+		_, err = os.Stdout.Write(answer)
+		check(err)
 	}
-	if err := cmp.Or(err, requests.Close(), server.Wait()); err != nil {
+	check(requests.Close())
+	check(server.Wait())
+}
+
+func check(err error) {
+	if err != nil {
 		log.Fatal(err)
 	}
 }

@@ -25,8 +25,8 @@ const (
 type Handler struct {
 	server *server
 	log    io.WriteCloser
-	// aside is work for the stream that belongs to no request, once that is open.
-	aside chan func(*response)
+	// standalone queues work for the standalone stream, which belongs to no request.
+	standalone chan func(*response)
 
 	mu          sync.Mutex // guards the fields below
 	connections []string   // the client's addresses, in order of first use
@@ -42,12 +42,14 @@ func NewHandler(script string) (*Handler, error) {
 		return nil, err
 	}
 	log, err := openRecord(s.recordHTTP)
-	return &Handler{server: s, log: log, aside: make(chan func(*response), 64)}, err
+	return &Handler{server: s, log: log, standalone: make(chan func(*response), 64)}, err
 }
 
 // Close ends the records, so that steps which are still running add nothing.
 func (h *Handler) Close() {
-	_, _ = h.log.Close(), h.server.log.Close() // what was written is there
+	// Writes are not buffered, so a failure to close loses nothing.
+	_ = h.log.Close()
+	_ = h.server.log.Close()
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -59,10 +61,16 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodPost {
 		message = must(jsonrpc.Parse(string(body)))[0]
 	}
-	about := h.note(r, message)
-	reply := &response{handler: h, writer: w, ended: make(chan struct{}), modern: revisionOf(message) != ""}
+	about := h.recordRequest(r, message)
+	reply := &response{
+		handler: h,
+		writer:  w,
+		ended:   make(chan struct{}),
+		modern:  revisionOf(message) != "",
+	}
 	go func() {
-		if h.server.run(h.server.stepsFor(r.Method), about, reply); !reply.hasEnded() {
+		h.server.run(h.server.stepsFor(r.Method), about, reply)
+		if !reply.hasEnded() {
 			h.serve(r, string(body), message, reply)
 		}
 	}()
@@ -79,8 +87,8 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// note records a request, and returns what ${id} means to its method's steps.
-func (h *Handler) note(r *http.Request, message jsonrpc.Message) jsonrpc.Message {
+// recordRequest records a request, and returns what ${id} means to its method's steps.
+func (h *Handler) recordRequest(r *http.Request, message jsonrpc.Message) jsonrpc.Message {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if message.IsRequest() {
@@ -93,20 +101,23 @@ func (h *Handler) note(r *http.Request, message jsonrpc.Message) jsonrpc.Message
 	if what == http.MethodPost {
 		what = cmp.Or(message.Method, "response")
 	}
-	line := fmt.Sprintf("%s %s %s #%d", what, r.Proto, r.RequestURI, slices.Index(h.connections, r.RemoteAddr)+1)
+	connection := slices.Index(h.connections, r.RemoteAddr) + 1
+	line := make([]byte, 0, 512)
+	line = fmt.Appendf(line, "%s %s %s #%d", what, r.Proto, r.RequestURI, connection)
 	header := r.Header.Clone()
 	header.Set("Host", r.Host)
 	for _, name := range slices.Sorted(maps.Keys(header)) {
-		line += " [" + name + ": " + strings.Join(header[name], ", ") + "]"
+		line = fmt.Appendf(line, " [%s: %s]", name, strings.Join(header[name], ", "))
 	}
-	fmt.Fprintln(h.log, line)
+	fmt.Fprintf(h.log, "%s\n", line)
 	return jsonrpc.Message{ID: h.lastID}
 }
 
 // serve is what a correct and strict server does with a request.
 func (h *Handler) serve(r *http.Request, frame string, message jsonrpc.Message, reply *response) {
 	old := h.server.transport == oldSSE
-	switch status, complaint := h.fault(r, message); {
+	status, complaint := h.refusal(r, message)
+	switch {
 	case status != 0:
 		reply.perform("status", fmt.Sprint(status, " ", complaint))
 		return
@@ -117,14 +128,14 @@ func (h *Handler) serve(r *http.Request, frame string, message jsonrpc.Message, 
 		if old && !reply.hasBegun() {
 			reply.perform("bytes", "event: endpoint\ndata: "+messagesPath+"\n\n")
 		}
-		reply.stand()
+		reply.serveStandalone()
 		return
 	case message.Method == "initialize" && h.server.sessions:
 		reply.perform("header", sessionHeader+": "+h.newSession())
 	}
 	var to wire = reply
 	if old {
-		to = oldWire{reply}
+		to = sseWire{reply}
 	}
 	answer := h.server.receive(frame, to)
 	if answer != nil {
@@ -133,17 +144,15 @@ func (h *Handler) serve(r *http.Request, frame string, message jsonrpc.Message, 
 	if answer == nil || old {
 		reply.perform("status", "202")
 	} else if message.Method == "subscriptions/listen" {
-		reply.stand()
+		reply.serveStandalone()
 	}
 }
 
-// fault returns the refusal that a request has earned, or 0.
-func (h *Handler) fault(r *http.Request, message jsonrpc.Message) (status int, body string) {
-	h.mu.Lock()
-	session := h.session
-	h.mu.Unlock()
-	old, isPost, revision := h.server.transport == oldSSE, r.Method == http.MethodPost, revisionOf(message)
-	opens := message.Method == "initialize" || revision != ""
+// refusal returns the status and body with which a strict server rejects a
+// request, or 0 for a correct one.
+func (h *Handler) refusal(r *http.Request, message jsonrpc.Message) (status int, body string) {
+	old := h.server.transport == oldSSE
+	isPost := r.Method == http.MethodPost
 	switch {
 	case old && isPost && r.URL.Path != messagesPath, !old && !isPost && !h.server.sessions:
 		return http.StatusMethodNotAllowed, ""
@@ -151,17 +160,45 @@ func (h *Handler) fault(r *http.Request, message jsonrpc.Message) (status int, b
 		return http.StatusUnsupportedMediaType, ""
 	case old:
 		return 0, ""
-	case r.Method != http.MethodDelete && !strings.Contains(r.Header.Get("Accept"), "text/event-stream"),
-		isPost && !strings.Contains(r.Header.Get("Accept"), "application/json"):
+	}
+	return h.streamableRefusal(r, message)
+}
+
+// streamableRefusal checks the headers that Streamable HTTP requires.
+func (h *Handler) streamableRefusal(r *http.Request, message jsonrpc.Message) (status int, body string) {
+	accept := r.Header.Get("Accept")
+	lacksEvents := r.Method != http.MethodDelete && !strings.Contains(accept, "text/event-stream")
+	lacksJSON := r.Method == http.MethodPost && !strings.Contains(accept, "application/json")
+	if lacksEvents || lacksJSON {
 		return http.StatusNotAcceptable, ""
-	case revision != "" && (r.Header.Get("MCP-Protocol-Version") != revision || r.Header.Get("Mcp-Method") != message.Method):
-		return http.StatusBadRequest, jsonrpc.Message{ID: message.ID, Error: &jsonrpc.Error{Code: codeHeaderMismatch, Message: "Header mismatch"}}.String()
-	case opens && r.Header.Get(sessionHeader) != "", !opens && r.Header.Get(sessionHeader) != session:
+	}
+
+	revision := revisionOf(message)
+	version := r.Header.Get("MCP-Protocol-Version")
+	mirrorsBody := version == revision && r.Header.Get("Mcp-Method") == message.Method
+	if revision != "" && !mirrorsBody {
+		mismatch := &jsonrpc.Error{Code: codeHeaderMismatch, Message: "Header mismatch"}
+		return http.StatusBadRequest, jsonrpc.Message{ID: message.ID, Error: mismatch}.String()
+	}
+
+	afterHandshake := message.Method != "initialize" && revision == ""
+	wantSession := ""
+	if afterHandshake {
+		wantSession = h.currentSession()
+	}
+	switch {
+	case r.Header.Get(sessionHeader) != wantSession:
 		return http.StatusBadRequest, "wrong " + sessionHeader
-	case !opens && r.Header.Get("MCP-Protocol-Version") == "":
+	case afterHandshake && version == "":
 		return http.StatusBadRequest, "no MCP-Protocol-Version"
 	}
 	return 0, ""
+}
+
+func (h *Handler) currentSession() string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.session
 }
 
 func (h *Handler) newSession() string {
@@ -183,20 +220,21 @@ func modernStatus(answer string) int {
 	return http.StatusOK
 }
 
-// oldWire is the wire of a message over HTTP+SSE. Its POST has only a status
+// sseWire is the wire of a message over HTTP+SSE. Its POST has only a status
 // to give, and everything else goes to the one stream.
-type oldWire struct{ post *response }
+type sseWire struct{ post *response }
 
-func (w oldWire) send(message string) { w.perform("write", message) }
+func (w sseWire) send(message string) { w.perform("write", message) }
 
-func (w oldWire) hasEnded() bool { return w.post.hasEnded() }
+func (w sseWire) hasEnded() bool { return w.post.hasEnded() }
 
-func (w oldWire) perform(action, text string) {
+func (w sseWire) perform(action, text string) {
 	if action == "status" || action == "header" {
 		w.post.perform(action, text)
 		return
 	}
-	if w.post.perform("status", "202"); w.post.sentStatus() == http.StatusAccepted {
-		w.post.handler.aside <- func(stream *response) { stream.perform(action, text) }
+	w.post.perform("status", "202")
+	if w.post.sentStatus() == http.StatusAccepted {
+		w.post.handler.standalone <- func(stream *response) { stream.perform(action, text) }
 	}
 }

@@ -18,11 +18,11 @@ type response struct {
 	ended   chan struct{}
 	dropped atomic.Bool
 
-	mu       sync.Mutex // guards the fields below
-	writer   http.ResponseWriter
-	status   int  // 0 until the head is sent
-	standing bool // it is the stream that belongs to no request
-	diverted bool // all but the answer goes to that stream
+	mu         sync.Mutex // guards the fields below
+	writer     http.ResponseWriter
+	status     int  // 0 until the head is sent
+	standalone bool // it is the stream that belongs to no request
+	diverted   bool // all but the answer goes to that stream
 }
 
 func (r *response) send(message string) { r.perform("write", message) }
@@ -37,7 +37,8 @@ func (r *response) perform(action, text string) {
 	if r.hasEnded() {
 		return
 	}
-	switch word, rest, _ := strings.Cut(text, " "); action {
+	word, rest, _ := strings.Cut(text, " ")
+	switch action {
 	case "header":
 		r.writer.Header().Set(strings.TrimSuffix(word, ":"), rest)
 	case "head":
@@ -45,7 +46,7 @@ func (r *response) perform(action, text string) {
 	case "bytes":
 		r.stream(http.StatusOK, text)
 	case "status":
-		r.whole(must(strconv.Atoi(word)), rest)
+		r.complete(must(strconv.Atoi(word)), rest)
 	case "aside":
 		r.diverted = true
 	case "drop", "finish":
@@ -59,17 +60,18 @@ func (r *response) perform(action, text string) {
 func (r *response) writeMessage(message string) {
 	isAnswer := !gjson.Get(message, "method").Exists()
 	switch {
-	case !isAnswer && (r.diverted || r.hasEnded()) && !r.standing:
-		r.handler.aside <- func(stream *response) { stream.send(message) }
+	case !isAnswer && (r.diverted || r.hasEnded()) && !r.standalone:
+		r.handler.standalone <- func(stream *response) { stream.send(message) }
 	case r.hasEnded():
 	case isAnswer && r.status == 0 && r.modern && modernStatus(message) != http.StatusOK:
-		r.whole(modernStatus(message), message)
+		r.complete(modernStatus(message), message)
 	case isAnswer && r.status == 0 && r.handler.server.transport == jsonReplies:
-		r.whole(http.StatusOK, message)
-	case isAnswer && !r.standing:
-		// The end goes out with the answer, so that load does not decide whether a connection is reused.
+		r.complete(http.StatusOK, message)
+	case isAnswer && !r.standalone:
+		// Send the answer together with the end of the body. Otherwise timing would
+		// decide whether the client reuses the connection.
 		r.stream(http.StatusOK, "")
-		r.whole(http.StatusOK, asEvent(message))
+		r.complete(http.StatusOK, asEvent(message))
 	default:
 		r.stream(http.StatusOK, asEvent(message))
 	}
@@ -79,22 +81,23 @@ func asEvent(message string) string {
 	return "event: message\ndata: " + strings.ReplaceAll(message, "\n", "\ndata: ") + "\n\n"
 }
 
-func (r *response) whole(status int, body string) {
+// complete writes body, and ends the response.
+func (r *response) complete(status int, body string) {
 	if strings.HasPrefix(body, "{") {
-		r.label("application/json")
+		r.defaultContentType("application/json")
 	}
 	r.write(status, body)
 	close(r.ended)
 }
 
 func (r *response) stream(status int, text string) {
-	r.label("text/event-stream")
+	r.defaultContentType("text/event-stream")
 	r.write(status, text)
 	_ = http.NewResponseController(r.writer).Flush() // a client may leave
 }
 
-// label sets the content type, unless a step has.
-func (r *response) label(contentType string) {
+// defaultContentType sets the content type, unless a step has.
+func (r *response) defaultContentType(contentType string) {
 	if header := r.writer.Header(); r.status == 0 && header["Content-Type"] == nil {
 		header.Set("Content-Type", contentType)
 	}
@@ -108,15 +111,15 @@ func (r *response) write(status int, text string) {
 	_, _ = io.WriteString(r.writer, text) // a client may leave
 }
 
-// stand makes this the stream that belongs to no request, until it ends.
-func (r *response) stand() {
+// serveStandalone makes this the stream that belongs to no request, until it ends.
+func (r *response) serveStandalone() {
 	r.perform("head", "200")
 	r.mu.Lock()
-	r.standing = true
+	r.standalone = true
 	r.mu.Unlock()
 	for !r.hasEnded() {
 		select {
-		case work := <-r.handler.aside:
+		case work := <-r.handler.standalone:
 			work(r)
 		case <-r.ended:
 		}

@@ -75,6 +75,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"mcpcall/jsonrpc"
 )
 
 type script struct {
@@ -121,38 +125,58 @@ func parse(text string) (script, error) {
 			if !slices.Contains(strings.Fields(actions), action) {
 				return script{}, fmt.Errorf("unknown action in %q", line)
 			}
-			parsed.steps = append(parsed.steps, step{first, action, text})
+			parsed.steps = append(parsed.steps, step{trigger: first, action: action, text: text})
 		}
 	}
 	return parsed, nil
 }
 
-const actions = "result text error reply answer silent write flood notify ask sleep await swallow stderr exit close-stdout ignore-term " +
+const actions = "result text error reply answer silent write flood notify ask sleep await swallow " +
+	"stderr exit close-stdout ignore-term " +
 	"header status head bytes finish drop aside"
 
-// expand fills in the ${...} of a step's text.
-func expand(text string, values map[string]string) string {
-	var out strings.Builder
+// expand fills in the ${...} of a step's text. answer is the client's answer to
+// the latest ask.
+func expand(text string, message jsonrpc.Message, answer string) string {
+	var parts []string // joined once, since one of them may be huge
 	for {
 		before, rest, found := strings.Cut(text, "${")
-		if out.WriteString(before); !found {
-			return out.String()
+		parts = append(parts, before)
+		if !found {
+			return strings.Join(parts, "")
 		}
 		var name string
 		name, text, _ = strings.Cut(rest, "}")
-		if count, unit, repeats := strings.Cut(name, "*"); repeats {
-			out.WriteString(strings.Repeat(unit, must(strconv.Atoi(count))))
-		} else if variable, isEnv := strings.CutPrefix(name, "env:"); isEnv {
-			out.WriteString(os.Getenv(variable))
-		} else if name == "cwd" {
-			out.WriteString(must(os.Getwd()))
-		} else {
-			out.WriteString(values[name])
-		}
+		parts = append(parts, valueOf(name, message, answer))
 	}
 }
 
-// must stops at a mistake in a script, which no test should pass over.
+// valueOf returns what ${name} stands for.
+func valueOf(name string, message jsonrpc.Message, answer string) string {
+	if count, unit, repeats := strings.Cut(name, "*"); repeats {
+		return strings.Repeat(unit, must(strconv.Atoi(count)))
+	}
+	if variable, isEnv := strings.CutPrefix(name, "env:"); isEnv {
+		return os.Getenv(variable)
+	}
+	switch name {
+	case "cwd":
+		return must(os.Getwd())
+	case "id":
+		return message.ID
+	case "params":
+		return message.Params
+	case "message":
+		return message.String()
+	case "token":
+		return gjson.Get(message.Params, "_meta.progressToken").Raw
+	case "answer":
+		return answer
+	}
+	return ""
+}
+
+// must panics at a mistake in a script, so that no test can overlook it.
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic("sessiontest: " + err.Error())

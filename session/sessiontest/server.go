@@ -78,14 +78,7 @@ func (s *server) receive(frame string, to wire) (answer func()) {
 	steps := s.stepsFor(trigger)
 	work := func() {
 		s.run(steps, message, to)
-		done := s.handledSignal(trigger)
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		select {
-		case <-done:
-		default:
-			close(done)
-		}
+		s.markHandled(trigger)
 	}
 	if message.IsRequest() {
 		return work
@@ -99,9 +92,10 @@ func (s *server) stepsFor(trigger string) []step {
 	defer s.mu.Unlock()
 	s.counts[trigger]++
 	s.initialized = s.initialized || trigger == "notifications/initialized"
+	numbered := trigger + "#" + strconv.Itoa(s.counts[trigger])
 	var steps []step
 	for _, each := range s.steps {
-		if each.trigger == trigger || each.trigger == trigger+"#"+strconv.Itoa(s.counts[trigger]) {
+		if each.trigger == trigger || each.trigger == numbered {
 			steps = append(steps, each)
 		}
 	}
@@ -117,23 +111,34 @@ func (s *server) handledSignal(method string) chan struct{} {
 	return s.handled[method]
 }
 
-func (s *server) run(steps []step, message jsonrpc.Message, to wire) {
-	values := map[string]string{
-		"id": message.ID, "params": message.Params, "message": message.String(),
-		"token": gjson.Get(message.Params, "_meta.progressToken").Raw,
+// markHandled wakes the steps that await trigger.
+func (s *server) markHandled(trigger string) {
+	done := s.handledSignal(trigger)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	select {
+	case <-done:
+	default:
+		close(done)
 	}
+}
+
+// run performs the steps for a message, and then answers it if none of them has.
+func (s *server) run(steps []step, message jsonrpc.Message, to wire) {
 	answered := !message.IsRequest()
-	respond := func(result string, failure *jsonrpc.Error) {
+	respond := func(result string, rpcErr *jsonrpc.Error) {
 		answered = true
-		to.send(jsonrpc.Message{ID: message.ID, Result: result, Error: failure}.String())
+		to.send(jsonrpc.Message{ID: message.ID, Result: result, Error: rpcErr}.String())
 	}
 	asked := 0
+	clientAnswer := ""
 	for _, each := range steps {
 		newline := "\n"
 		if strings.HasPrefix(each.text, `"`) && each.action != "result" {
-			each.text, newline = must(strconv.Unquote(each.text)), ""
+			each.text = must(strconv.Unquote(each.text))
+			newline = ""
 		}
-		text := expand(each.text, values)
+		text := expand(each.text, message, clientAnswer)
 		word, rest, _ := strings.Cut(text, " ")
 		switch each.action {
 		case "result":
@@ -152,16 +157,15 @@ func (s *server) run(steps []step, message jsonrpc.Message, to wire) {
 		case "write", "stderr":
 			to.perform(each.action, text+newline)
 		case "flood":
-			for answered = true; !to.hasEnded(); time.Sleep(time.Millisecond) {
-				for range 100 {
-					to.perform("write", text+newline)
-				}
-			}
+			answered = true
+			flood(to, text+newline)
 		case "notify":
 			to.send(jsonrpc.Message{Method: word, Params: rest}.String())
 		case "ask":
 			asked++
-			if values["answer"] = s.ask(message, asked, jsonrpc.Message{Method: word, Params: rest}, to); values["answer"] == "" {
+			question := jsonrpc.Message{Method: word, Params: rest}
+			clientAnswer = s.ask(message, asked, question, to)
+			if clientAnswer == "" {
 				return
 			}
 		case "sleep":
@@ -169,11 +173,7 @@ func (s *server) run(steps []step, message jsonrpc.Message, to wire) {
 		case "await":
 			<-s.handledSignal(text)
 		case "swallow":
-			next := make(chan struct{})
-			s.mu.Lock()
-			s.swallower = next
-			s.mu.Unlock()
-			<-next
+			s.swallowNext()
 		default:
 			to.perform(each.action, text)
 		}
@@ -181,6 +181,25 @@ func (s *server) run(steps []step, message jsonrpc.Message, to wire) {
 	if !answered {
 		respond(s.usualAnswer(message))
 	}
+}
+
+// flood writes text until the client has gone.
+func flood(to wire, text string) {
+	for !to.hasEnded() {
+		for range 100 {
+			to.perform("write", text)
+		}
+		time.Sleep(time.Millisecond)
+	}
+}
+
+// swallowNext waits for the next message, which receive then drops.
+func (s *server) swallowNext() {
+	arrived := make(chan struct{})
+	s.mu.Lock()
+	s.swallower = arrived
+	s.mu.Unlock()
+	<-arrived
 }
 
 // ask returns the client's answer to a request's nth question: its result, or
@@ -199,15 +218,20 @@ func (s *server) ask(request jsonrpc.Message, n int, question jsonrpc.Message, t
 	if gjson.Get(request.Params, "requestState").Int() >= int64(n) {
 		return cmp.Or(gjson.Get(request.Params, "inputResponses.question").Raw, "null")
 	}
-	to.send(jsonrpc.Message{ID: request.ID, Result: fmt.Sprintf(
-		`{"resultType":"input_required","requestState":"%d","inputRequests":{"question":{"method":%q,"params":%s}}}`,
-		n, question.Method, cmp.Or(question.Params, "{}"))}.String())
+	const inputRequired = `{"resultType":"input_required","requestState":"%d",` +
+		`"inputRequests":{"question":{"method":%q,"params":%s}}}`
+	result := fmt.Sprintf(inputRequired, n, question.Method, cmp.Or(question.Params, "{}"))
+	to.send(jsonrpc.Message{ID: request.ID, Result: result}.String())
 	return ""
 }
 
 func parseError(text string) *jsonrpc.Error {
 	if object := gjson.Parse(text); object.IsObject() {
-		return &jsonrpc.Error{Code: object.Get("code").Int(), Message: object.Get("message").Str, Data: object.Get("data").Raw}
+		return &jsonrpc.Error{
+			Code:    object.Get("code").Int(),
+			Message: object.Get("message").Str,
+			Data:    object.Get("data").Raw,
+		}
 	}
 	code, message, _ := strings.Cut(text, " ")
 	return &jsonrpc.Error{Code: must(strconv.ParseInt(code, 10, 64)), Message: message}

@@ -23,7 +23,8 @@ func ServeStdio(script string) error {
 	streams := &stdio{server: s}
 	s.event("start", streams)
 	// Lines, not a jsonrpc.Reader: that would forgive a client's bad framing.
-	for lines := bufio.NewReader(os.Stdin); ; {
+	lines := bufio.NewReader(os.Stdin)
+	for {
 		line, err := lines.ReadString('\n')
 		if err != nil {
 			s.event("end", streams)
@@ -51,7 +52,7 @@ func (p *stdio) perform(action, text string) {
 	switch action {
 	case "write":
 		p.writing.Lock()
-		fmt.Fprint(os.Stdout, text)
+		_, _ = os.Stdout.WriteString(text) // a client may leave
 		p.writing.Unlock()
 	case "stderr":
 		fmt.Fprint(os.Stderr, text)

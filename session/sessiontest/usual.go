@@ -23,9 +23,14 @@ const (
 )
 
 var defaultTools = []string{
-	`{"name":"echo","description":"Returns its arguments.","inputSchema":{"type":"object","properties":{"text":{"type":"string"}}},"annotations":{"readOnlyHint":true}}`,
-	`{"name":"add","description":"Adds two numbers.","inputSchema":{"type":"object","properties":{"a":{"type":"number"},"b":{"type":"number"}},"required":["a","b"]}}`,
-	`{"name":"wipe","description":"Pretends to delete everything.","inputSchema":{"type":"object"},"annotations":{"destructiveHint":true}}`,
+	`{"name":"echo","description":"Returns its arguments.",` +
+		`"inputSchema":{"type":"object","properties":{"text":{"type":"string"}}},` +
+		`"annotations":{"readOnlyHint":true}}`,
+	`{"name":"add","description":"Adds two numbers.",` +
+		`"inputSchema":{"type":"object","properties":{"a":{"type":"number"},"b":{"type":"number"}},` +
+		`"required":["a","b"]}}`,
+	`{"name":"wipe","description":"Pretends to delete everything.",` +
+		`"inputSchema":{"type":"object"},"annotations":{"destructiveHint":true}}`,
 	`{"name":"fail","description":"Always fails.","inputSchema":{"type":"object"}}`,
 }
 
@@ -42,23 +47,34 @@ func (s *server) usualAnswer(request jsonrpc.Message) (string, *jsonrpc.Error) {
 	s.mu.Unlock()
 	switch {
 	case revision == modernRevision && (s.era == "modern" || s.era == "both"):
-		result, failure := s.answerMethod(request)
+		result, rpcErr := s.answerMethod(request)
 		object := jsonrpc.ParseObject(result)
 		object.Set("resultType", `"complete"`)
-		return object.String(), failure
+		return object.String(), rpcErr
 	case s.era == "modern" || s.era == "both" && revision != "":
-		return "", &jsonrpc.Error{Code: codeUnsupportedVersion, Message: "Unsupported protocol version", Data: `{"supported":["` + modernRevision + `"]}`}
-	case request.Method == "initialize":
-		if revision = s.era; s.era == "legacy" || s.era == "both" {
-			revision = gjson.Get(request.Params, "protocolVersion").Str
+		return "", &jsonrpc.Error{
+			Code:    codeUnsupportedVersion,
+			Message: "Unsupported protocol version",
+			Data:    `{"supported":["` + modernRevision + `"]}`,
 		}
-		return fmt.Sprintf(`{"protocolVersion":%q,"capabilities":%s,"serverInfo":%s}`, revision, s.capabilities, serverInfo), nil
+	case request.Method == "initialize":
+		return s.initializeResult(request), nil
 	case request.Method == "server/discover":
 		return "", methodNotFound()
 	case !initialized:
 		return "", &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: "Not initialized"}
 	}
 	return s.answerMethod(request)
+}
+
+// initializeResult agrees to the client's revision, unless the script names one.
+func (s *server) initializeResult(request jsonrpc.Message) string {
+	revision := s.era
+	if s.era == "legacy" || s.era == "both" {
+		revision = gjson.Get(request.Params, "protocolVersion").Str
+	}
+	const format = `{"protocolVersion":%q,"capabilities":%s,"serverInfo":%s}`
+	return fmt.Sprintf(format, revision, s.capabilities, serverInfo)
 }
 
 func (s *server) answerMethod(request jsonrpc.Message) (string, *jsonrpc.Error) {
@@ -68,8 +84,9 @@ func (s *server) answerMethod(request jsonrpc.Message) (string, *jsonrpc.Error) 
 	}
 	switch request.Method {
 	case "server/discover":
-		return fmt.Sprintf(`{"supportedVersions":[%q],"capabilities":%s,"_meta":{"io.modelcontextprotocol/serverInfo":%s}}`,
-			modernRevision, s.capabilities, serverInfo), nil
+		const format = `{"supportedVersions":[%q],"capabilities":%s,` +
+			`"_meta":{"io.modelcontextprotocol/serverInfo":%s}}`
+		return fmt.Sprintf(format, modernRevision, s.capabilities, serverInfo), nil
 	case "ping", "logging/setLevel":
 		return "{}", nil
 	case "tools/list":
@@ -81,8 +98,9 @@ func (s *server) answerMethod(request jsonrpc.Message) (string, *jsonrpc.Error) 
 }
 
 func callTool(tools []string, name string, args gjson.Result) (string, *jsonrpc.Error) {
+	hasName := func(tool string) bool { return gjson.Get(tool, "name").Str == name }
 	switch {
-	case !slices.ContainsFunc(tools, func(tool string) bool { return gjson.Get(tool, "name").Str == name }):
+	case !slices.ContainsFunc(tools, hasName):
 		return "", &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "Unknown tool: " + name}
 	case name == "fail":
 		return `{"content":[{"type":"text","text":"it broke"}],"isError":true}`, nil

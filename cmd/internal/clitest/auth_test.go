@@ -53,8 +53,9 @@ func authorityOf(ts *testscript.TestScript) *authority { return ts.Value(authori
 //	discreet FILE...    no secret is in these; every run's output is checked unasked
 func TestAuth(t *testing.T) {
 	t.Parallel()
-	in := setting{era: "both", transport: "json"}
-	watched := func(run func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {
+	defaults := setting{era: "both", transport: "json"}
+	// watched records what the authority does in a run, and checks the output for secrets.
+	watched := func(run func(*testscript.TestScript, []string)) scriptCommand {
 		return command(1, func(ts *testscript.TestScript, args []string) {
 			authorityOf(ts).locked(func(a *authority) { a.events = nil })
 			run(ts, args)
@@ -64,34 +65,16 @@ func TestAuth(t *testing.T) {
 			discreet(ts, []string{"stdout", "stderr"})
 		})
 	}
-	testscript.Run(t, testscript.Params{
+	runInPools(t, testscript.Params{
 		Dir:                 filepath.Join("testdata", "script", "auth"),
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
-		Setup: func(env *testscript.Env) error {
-			mock := newHost(env.WorkDir + "/")
-			a := &authority{settings: map[string]string{}, issued: map[string]issued{}, clients: map[string]registration{}}
-			mock.Config.Handler = a.guard(mock)
-			issuer := httptest.NewUnstartedServer(a)
-			a.issuer, a.origin = "http://"+issuer.Listener.Addr().String(), "http://"+mock.Listener.Addr().String()
-			mock.Start()
-			issuer.Start()
-			all := hosts{"URL": mock}
-			env.Values[hostsKey{}], env.Values[authorityKey{}] = all, a
-			env.Defer(all.close)
-			env.Defer(issuer.Close)
-			home := filepath.Join(env.WorkDir, ".home")
-			config := filepath.Join(home, "Library", "Application Support") // where macOS looks too
-			env.Vars = append(env.Vars, "HOME="+home, "XDG_CONFIG_HOME="+config, "STORE="+filepath.Join(config, "mcpcall", "tokens.json"),
-				"URL="+a.origin+"/mcp", "URL_ORIGIN="+a.origin, "ISSUER="+a.issuer,
-				"BROWSER=browser", "MCPCALL_WAIT=20", "GORACE=atexit_sleep_ms=0")
-			return errors.Join(os.Mkdir(home, 0o777), in.writeScript(mock.files, nil))
-		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"serve":    command(0, in.serve),
-			"exits":    watched(in.exits),
-			"ok":       watched(in.ok),
-			"fails":    watched(in.fails),
+		Setup:               func(env *testscript.Env) error { return setUpAuth(env, defaults) },
+		Cmds: map[string]scriptCommand{
+			"serve":    command(0, defaults.serve),
+			"exits":    watched(defaults.exits),
+			"ok":       watched(defaults.ok),
+			"fails":    watched(defaults.fails),
 			"is":       command(2, is),
 			"fill":     command(1, fill),
 			"set":      command(1, setAuthority),
@@ -104,6 +87,36 @@ func TestAuth(t *testing.T) {
 			"discreet": command(1, discreet),
 		},
 	})
+}
+
+// setUpAuth starts a script's authority, and the mock that it guards.
+func setUpAuth(env *testscript.Env, defaults setting) error {
+	a := newAuthority()
+	mock := newHost(env.WorkDir + "/")
+	mock.Config.Handler = a.guard(mock)
+	issuer := httptest.NewUnstartedServer(a)
+	a.issuer = "http://" + issuer.Listener.Addr().String()
+	a.origin = "http://" + mock.Listener.Addr().String()
+	mock.Start()
+	issuer.Start()
+	all := hosts{"URL": mock}
+	env.Values[hostsKey{}] = all
+	env.Values[authorityKey{}] = a
+	env.Defer(all.close)
+	env.Defer(issuer.Close)
+
+	home := filepath.Join(env.WorkDir, ".home")
+	config := filepath.Join(home, "Library", "Application Support") // where macOS looks too
+	env.Setenv("HOME", home)
+	env.Setenv("XDG_CONFIG_HOME", config)
+	env.Setenv("STORE", filepath.Join(config, "mcpcall", "tokens.json"))
+	env.Setenv("URL", a.origin+"/mcp")
+	env.Setenv("URL_ORIGIN", a.origin)
+	env.Setenv("ISSUER", a.issuer)
+	env.Setenv("BROWSER", "browser")
+	env.Setenv("MCPCALL_WAIT", "20")
+	env.Setenv("GORACE", "atexit_sleep_ms=0")
+	return errors.Join(os.Mkdir(home, 0o777), defaults.writeScript(mock.files, nil))
 }
 
 func setAuthority(ts *testscript.TestScript, assignments []string) {
@@ -129,7 +142,8 @@ func flow(ts *testscript.TestScript, want []string) {
 }
 
 func expire(ts *testscript.TestScript, _ []string) {
-	expiry, text := regexp.MustCompile(`"expiry": "\d{4}`), ts.ReadFile(ts.Getenv("STORE"))
+	expiry := regexp.MustCompile(`"expiry": "\d{4}`)
+	text := ts.ReadFile(ts.Getenv("STORE"))
 	if !expiry.MatchString(text) {
 		ts.Fatalf("the store has no expiry")
 	}
@@ -156,7 +170,12 @@ func writeKey(ts *testscript.TestScript, args []string) {
 	case "Ed25519":
 		_, key, err = ed25519.GenerateKey(rand.Reader)
 	default:
-		curves := map[string]elliptic.Curve{"P-224": elliptic.P224(), "P-256": elliptic.P256(), "P-384": elliptic.P384(), "P-521": elliptic.P521()}
+		curves := map[string]elliptic.Curve{
+			"P-224": elliptic.P224(),
+			"P-256": elliptic.P256(),
+			"P-384": elliptic.P384(),
+			"P-521": elliptic.P521(),
+		}
 		key, err = ecdsa.GenerateKey(curves[args[0]], rand.Reader)
 	}
 	ts.Check(err)
@@ -164,7 +183,8 @@ func writeKey(ts *testscript.TestScript, args []string) {
 	block := &pem.Block{Type: "PRIVATE KEY"}
 	switch args[1] {
 	case "pkcs1":
-		block.Type, block.Bytes = "RSA PRIVATE KEY", x509.MarshalPKCS1PrivateKey(key.(*rsa.PrivateKey))
+		block.Type = "RSA PRIVATE KEY"
+		block.Bytes = x509.MarshalPKCS1PrivateKey(key.(*rsa.PrivateKey))
 	case "sec1": // as openssl ecparam writes it
 		text = pem.EncodeToMemory(&pem.Block{Type: "EC PARAMETERS", Bytes: []byte{6, 0}})
 		block.Type = "EC PRIVATE KEY"
@@ -172,7 +192,8 @@ func writeKey(ts *testscript.TestScript, args []string) {
 	default:
 		block.Bytes, err = x509.MarshalPKCS8PrivateKey(key)
 	}
-	if text = append(text, pem.EncodeToMemory(block)...); args[1] == "notepad" {
+	text = append(text, pem.EncodeToMemory(block)...)
+	if args[1] == "notepad" {
 		text = []byte("\ufeff" + strings.ReplaceAll(string(text), "\n", "\r\n"))
 	}
 	ts.Check(errors.Join(err, os.WriteFile(ts.MkAbs(args[2]), text, 0o600)))
@@ -189,7 +210,8 @@ func choosePort(ts *testscript.TestScript, args []string) {
 	for port := 10000 + own%20000; port < 32000; port++ {
 		if listener, err := net.Listen("tcp4", "127.0.0.1:"+strconv.Itoa(port)); err == nil {
 			ts.Setenv("PORT", strconv.Itoa(port))
-			if ts.Defer(func() { _ = listener.Close() }); args[0] == "free" {
+			ts.Defer(func() { _ = listener.Close() })
+			if args[0] == "free" {
 				ts.Check(listener.Close())
 			}
 			return
@@ -209,7 +231,7 @@ func hasMode(ts *testscript.TestScript, args []string) {
 func discreet(ts *testscript.TestScript, files []string) {
 	authorityOf(ts).locked(func(a *authority) {
 		for _, file := range files {
-			for _, secret := range append(a.overheard, secretPrefix) {
+			for _, secret := range append(a.clientSecrets, secretPrefix) {
 				if strings.Contains(ts.ReadFile(file), secret) {
 					ts.Fatalf("%s shows the secret %s", file, secret)
 				}
@@ -221,18 +243,20 @@ func discreet(ts *testscript.TestScript, files []string) {
 // browser is a user who agrees to everything. It writes its arguments to the
 // file "browsed", a line each.
 func browser() {
-	work, address := os.Getenv("WORK"), strings.TrimPrefix(os.Args[len(os.Args)-1], "--app=")
+	work := os.Getenv("WORK")
+	address := strings.TrimPrefix(os.Args[len(os.Args)-1], "--app=")
 	check(os.WriteFile(filepath.Join(work, "browsed"), []byte(strings.Join(os.Args[1:], "\n")+"\n"), 0o666))
 	check(os.WriteFile(filepath.Join(work, "browser.env"), []byte(strings.Join(os.Environ(), "\n")), 0o666))
 	visit := func(address string, want int) {
 		response, err := http.Get(address)
 		check(err)
-		if check(response.Body.Close()); response.StatusCode != want {
+		check(response.Body.Close())
+		if response.StatusCode != want {
 			check(errors.New(response.Status))
 		}
 	}
 	switch os.Args[1] {
-	case "idle": // and tell the program signal
+	case "idle": // the program "signal" watches this file
 		check(os.WriteFile(filepath.Join(work, recordFile), []byte("browsing\n"), 0o666))
 		return
 	case "slow":
@@ -254,7 +278,7 @@ func together() {
 	check(err)
 	var copies []*exec.Cmd
 	for range count {
-		program := inheriting(os.Args[2:])
+		program := commandWithStdio(os.Args[2:])
 		check(program.Start())
 		copies = append(copies, program)
 	}

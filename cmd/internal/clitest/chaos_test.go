@@ -28,13 +28,14 @@ var (
 func TestChaos(t *testing.T) {
 	t.Parallel()
 	const atOnce = 16 // they mostly wait
-	turns := make(chan struct{}, atOnce)
+	slots := make(chan struct{}, atOnce)
 	var running sync.WaitGroup
 	for number := range *chaosProbes {
-		turns <- struct{}{}
+		slots <- struct{}{}
 		running.Go(func() {
-			defer func() { <-turns }()
-			t.Run(strconv.Itoa(number), drawProbe(rand.New(rand.NewPCG(*chaosSeed, uint64(number)))).run)
+			defer func() { <-slots }()
+			random := rand.New(rand.NewPCG(*chaosSeed, uint64(number)))
+			t.Run(strconv.Itoa(number), drawProbe(random).run)
 		})
 	}
 	running.Wait()
@@ -49,52 +50,73 @@ type probe struct {
 	exits  []int
 }
 
-// mishap is what a server does in place of an answer, as steps of its script.
-type mishap struct {
+// failure is what a server does in place of an answer, as steps of its script.
+type failure struct {
 	steps  []string
 	silent bool // only a deadline can tell
 }
+
+// evident is a failure that a client can recognise at once.
+func evident(steps ...string) failure { return failure{steps: steps} }
+
+// silent is a failure that a client cannot tell from a slow answer.
+func silent(steps ...string) failure { return failure{steps: steps, silent: true} }
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
 func drawProbe(random *rand.Rand) probe {
 	p := probe{setting: pick(random,
-		setting{era: "modern"}, setting{era: "legacy"}, setting{era: "both"}, setting{era: "modern"}, setting{era: "legacy"},
-		setting{era: "modern", transport: "json"}, setting{era: "modern", transport: "events"},
-		setting{era: "legacy", transport: "json"}, setting{era: "legacy", transport: "events", sessions: true},
+		setting{era: "modern"},
+		setting{era: "legacy"},
+		setting{era: "both"},
+		setting{era: "modern"}, // again, so that half of the probes use stdio
+		setting{era: "legacy"},
+		setting{era: "modern", transport: "json"},
+		setting{era: "modern", transport: "events"},
+		setting{era: "legacy", transport: "json"},
+		setting{era: "legacy", transport: "events", sessions: true},
 		setting{era: "legacy", transport: "sse"},
 	)}
 	points := p.drawWork(random)
-	// A server with a handshake has another way in, if its probe goes wrong.
 	const discovery = "server/discover"
-	if points = append(points, discovery); p.era == "legacy" {
+	points = append(points, discovery)
+	if p.era == "legacy" {
 		points = append(points, "initialize")
 	}
 	point := pick(random, points...)
-	failure := p.drawMishap(random)
-	// The failure takes the place of that point's own steps. It lasts, since a
-	// page is asked for again where a reused connection breaks.
-	triggers := []string{point}
-	if method, page, isPage := strings.Cut(point, "#"); isPage {
-		for next, _ := strconv.Atoi(page); len(triggers) < 4; next++ {
-			triggers = append(triggers, method+"#"+strconv.Itoa(next+1))
-		}
-	}
-	for _, trigger := range triggers {
-		p.script = slices.DeleteFunc(p.script, func(line string) bool { return strings.HasPrefix(line, trigger+" ") })
-		for _, step := range failure.steps {
-			p.script = append(p.script, trigger+" "+step)
-		}
-	}
+	chosen := p.drawFailure(random)
+	p.failAt(point, chosen)
 	wait := "30"
-	if p.exits = []int{3}; failure.silent {
-		wait, p.exits = "1.5", []int{3, 4}
+	p.exits = []int{3}
+	if chosen.silent {
+		wait = "1.5"
+		p.exits = []int{3, 4}
 	}
+	// If discovery fails, a server with a handshake can still be reached by that.
 	if point == discovery && p.era != "modern" {
 		p.exits = append(p.exits, 0)
 	}
 	p.args = append(p.args, "--wait", wait)
 	return p
+}
+
+// failAt puts a failure in place of a point's own steps. The next pages fail too,
+// since a page is asked for again where a reused connection breaks.
+func (p *probe) failAt(point string, chosen failure) {
+	triggers := []string{point}
+	if method, page, isPage := strings.Cut(point, "#"); isPage {
+		number, _ := strconv.Atoi(page)
+		for next := number + 1; next <= number+3; next++ {
+			triggers = append(triggers, method+"#"+strconv.Itoa(next))
+		}
+	}
+	for _, trigger := range triggers {
+		hasTrigger := func(line string) bool { return strings.HasPrefix(line, trigger+" ") }
+		p.script = slices.DeleteFunc(p.script, hasTrigger)
+		for _, step := range chosen.steps {
+			p.script = append(p.script, trigger+" "+step)
+		}
+	}
 }
 
 // drawWork chooses the command, and returns the requests that it cannot do without.
@@ -107,18 +129,21 @@ func (p *probe) drawWork(random *rand.Rand) (points []string) {
 	}
 	switch random.IntN(3) {
 	case 0:
-		p.args, p.answer = []string{"--names"}, "a\nb\necho\n"
+		p.args = []string{"--names"}
+		p.answer = "a\nb\necho\n"
 		return pages
 	case 1:
-		p.args, p.answer = []string{"--tool", "echo", "--arg", "n=1"}, `{"n":1}`+"\n"
+		p.args = []string{"--tool", "echo", "--arg", "n=1"}
+		p.answer = `{"n":1}` + "\n"
 		return append(pages, "tools/call", "tools/call")
 	}
-	p.args, p.answer = []string{"--tool", "echo", pick(random, "-v", "--trace")}, "{}\n"
+	p.args = []string{"--tool", "echo", pick(random, "-v", "--trace")}
+	p.answer = "{}\n"
 	return []string{"tools/call", "tools/call"}
 }
 
-func (p *probe) drawMishap(random *rand.Rand) mishap {
-	// No part of a whole answer is one, and neither are bytes without a brace.
+func (p *probe) drawFailure(random *rand.Rand) failure {
+	// Neither half nor garbage, which has no brace, can pass for an answer.
 	const rest = `,"result":{"tools":[],"content":[{"type":"text","text":"half"}],"supportedVersions":["2026-07-28"]}}`
 	half := `{"jsonrpc":"2.0","id":${id}` + rest[:random.IntN(len(rest))]
 	bytes := make([]byte, 1+random.IntN(200))
@@ -129,26 +154,26 @@ func (p *probe) drawMishap(random *rand.Rand) mishap {
 	quote := strconv.QuoteToASCII
 	pause := "sleep " + (time.Duration(random.IntN(20_000)) * time.Microsecond).String()
 
-	choices := []mishap{
-		{[]string{"silent"}, true},
-		{[]string{"reply " + quote(garbage+"\n")}, true},
-		{[]string{"reply " + quote(half+"\n")}, true},
-		{[]string{`reply {"jsonrpc":"2.0","id":${id}}`}, false},
+	choices := []failure{
+		silent("silent"),
+		silent("reply " + quote(garbage+"\n")),
+		silent("reply " + quote(half+"\n")),
+		evident(`reply {"jsonrpc":"2.0","id":${id}}`),
 	}
 	if p.transport != "json" { // a whole body is the answer, whatever its id
-		choices = append(choices, mishap{[]string{`reply {"jsonrpc":"2.0","id":"other","result":{}}`}, true})
+		choices = append(choices, silent(`reply {"jsonrpc":"2.0","id":"other","result":{}}`))
 	}
 	switch p.transport {
 	case "":
 		exit := "exit " + pick(random, "0", "1", "kill")
 		choices = append(choices,
-			mishap{[]string{pause, exit}, false},
-			mishap{[]string{"stderr " + quote(garbage), exit}, false},
-			mishap{[]string{"write " + quote(half), pause, exit}, false},
-			mishap{[]string{"write " + quote(garbage), exit}, false},
-			mishap{[]string{"reply " + quote(half)}, true},
-			mishap{[]string{pause, "close-stdout", "silent"}, false},
-			mishap{[]string{"reply " + quote(half), "close-stdout"}, false},
+			evident(pause, exit),
+			evident("stderr "+quote(garbage), exit),
+			evident("write "+quote(half), pause, exit),
+			evident("write "+quote(garbage), exit),
+			silent("reply "+quote(half)),
+			evident(pause, "close-stdout", "silent"),
+			evident("reply "+quote(half), "close-stdout"),
 		)
 		if random.IntN(8) == 0 { // it has to be killed
 			p.script = append(p.script, "start ignore-term", "end sleep 1h")
@@ -159,14 +184,14 @@ func (p *probe) drawMishap(random *rand.Rand) mishap {
 			half = "data: " + half
 		}
 		choices = append(choices,
-			mishap{[]string{pause, "drop", "silent"}, false},
-			mishap{[]string{"bytes " + quote(half), pause, end, "silent"}, false},
-			mishap{[]string{"bytes " + quote(garbage), end, "silent"}, false},
-			mishap{[]string{"bytes " + quote(half), "silent"}, true},
-			mishap{[]string{"status " + pick(random, "500", "502 <html>", "503 busy"), "silent"}, false},
+			evident(pause, "drop", "silent"),
+			evident("bytes "+quote(half), pause, end, "silent"),
+			evident("bytes "+quote(garbage), end, "silent"),
+			silent("bytes "+quote(half), "silent"),
+			evident("status "+pick(random, "500", "502 <html>", "503 busy"), "silent"),
 		)
 		if p.transport != "sse" { // there it is the usual reply
-			choices = append(choices, mishap{[]string{"status 202", "silent"}, false})
+			choices = append(choices, evident("status 202", "silent"))
 		}
 	}
 	chosen := pick(random, choices...)
@@ -189,26 +214,29 @@ func (p probe) run(t *testing.T) {
 		defer hosts{"URL": mock}.close()
 		target = []string{"--url", mock.URL + "/mcp"}
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), patience*3/4)
+	ctx, cancel := context.WithTimeout(t.Context(), helperTimeout*3/4)
 	defer cancel()
 	program := exec.CommandContext(ctx, "mcpcall", slices.Concat(p.args, target)...)
 	program.Env = append(os.Environ(), "HOME="+work, "XDG_CONFIG_HOME="+work, "GORACE=atexit_sleep_ms=0")
 	var stdout, stderr strings.Builder
-	program.Stdout, program.Stderr, program.WaitDelay = &stdout, &stderr, patience/4
+	program.Stdout, program.Stderr = &stdout, &stderr
+	program.WaitDelay = helperTimeout / 4
 	err := program.Run()
 	exit := program.ProcessState.ExitCode()
-	story := fmt.Sprintf("%+v\nmcpcall %s: %v\n%s\nstdout: %s\nstderr: %s", p.setting, p.args, err, strings.Join(p.script, "\n"), &stdout, &stderr)
+	script := strings.Join(p.script, "\n")
+	const format = "%+v\nmcpcall %s: %v\n%s\nstdout: %s\nstderr: %s"
+	details := fmt.Sprintf(format, p.setting, p.args, err, script, &stdout, &stderr)
 	switch {
 	case ctx.Err() != nil:
-		t.Error("it hangs:", story)
+		t.Error("it hangs:", details)
 	case anyAlive(work):
-		t.Error("a process is left:", story)
+		t.Error("a process is left:", details)
 	case strings.Contains(stderr.String(), "DATA RACE"), !slices.Contains(p.exits, exit):
-		t.Errorf("want an exit among %d, and no race: %s", p.exits, story)
+		t.Errorf("want an exit among %d, and no race: %s", p.exits, details)
 	case exit == 0 && stdout.String() != p.answer:
-		t.Error("exit 0 without the answer:", story)
+		t.Error("exit 0 without the answer:", details)
 	case exit != 0 && (stdout.Len() > 0 || !strings.Contains(stderr.String(), "mcpcall: ")):
-		t.Error("a failure must say why, and print no answer:", story)
+		t.Error("a failure must say why, and print no answer:", details)
 	}
 	t.Log("exit", exit)
 }

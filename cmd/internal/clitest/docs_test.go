@@ -113,7 +113,8 @@ func TestDocsNameWhatExists(t *testing.T) {
 		}
 		return string(output)
 	}
-	pages, help := manual(t), printed("--help")
+	pages := manual(t)
+	help := printed("--help")
 	pages["the primer"] = printed()
 	commands := captures(`(?m)^  ([a-z]+)  +[A-Z]`, help)
 	if len(commands) == 0 {
@@ -134,8 +135,9 @@ func TestDocsNameWhatExists(t *testing.T) {
 	for path, text := range pages {
 		for _, flag := range captures(`(?:^|[^\w-])(--[a-z][a-z-]*)`, text) {
 			named = append(named, flag)
+			exists := slices.Contains(flags, flag) || slices.Contains(ofOtherPrograms, flag)
 			// That page gives the command lines of other clients.
-			if path != "docs/performance.md" && !slices.Contains(flags, flag) && !slices.Contains(ofOtherPrograms, flag) {
+			if !exists && path != "docs/performance.md" {
 				t.Errorf("%s names %s, which no command has", path, flag)
 			}
 		}

@@ -17,9 +17,11 @@ func TestExampleLock(t *testing.T) {
 	if err := os.CopyFS(t.TempDir(), os.DirFS("examples")); err != nil {
 		t.Fatal(err)
 	}
-	check := exec.Command("mcpcall", "check", "--config", "mcp.json", "--lock", "mcp.lock.json", "--server", "mdkb", "--strict", "--wait", "5m")
-	check.Dir = "examples"
-	if output, err := check.CombinedOutput(); err != nil || !strings.Contains(string(output), "1 server: 1 ok") {
+	const args = "check --config mcp.json --lock mcp.lock.json --server mdkb --strict --wait 5m"
+	mcpcall := exec.Command("mcpcall", strings.Fields(args)...)
+	mcpcall.Dir = "examples"
+	output, err := mcpcall.CombinedOutput()
+	if err != nil || !strings.Contains(string(output), "1 server: 1 ok") {
 		t.Fatalf("%v; if the change is wanted, run mcpcall lock --server mdkb in examples\n%s", err, output)
 	}
 }

@@ -17,7 +17,6 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -68,9 +67,9 @@ func (h *host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	mock.ServeHTTP(w, r)
 }
 
-// settle waits until the requests of a client that has left are dealt with, and
+// reset waits until the requests of a client that has left are dealt with, and
 // forgets that client.
-func (all hosts) settle() {
+func (all hosts) reset() {
 	for _, h := range all {
 		h.serving.Lock()
 		if h.mock != nil {
@@ -86,7 +85,7 @@ func (all hosts) close() {
 		h.CloseClientConnections()
 		h.Close()
 	}
-	all.settle()
+	all.reset()
 }
 
 func (s setting) host(ts *testscript.TestScript, args []string) {
@@ -98,8 +97,10 @@ func (s setting) host(ts *testscript.TestScript, args []string) {
 	h := hostsOf(ts)[name]
 	if h == nil {
 		h = newHost(workFile(ts, name+"."))
-		if hostsOf(ts)[name] = h; secure {
-			h.EnableHTTP2, h.TLS = true, &tls.Config{Certificates: []tls.Certificate{certificate(h.files + "pem")}}
+		hostsOf(ts)[name] = h
+		if secure {
+			h.EnableHTTP2 = true
+			h.TLS = &tls.Config{Certificates: []tls.Certificate{certificate(h.files + "pem")}}
 			h.StartTLS()
 		} else {
 			h.Start()
@@ -115,8 +116,10 @@ func certificate(path string) tls.Certificate {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	check(err)
 	template := &x509.Certificate{
-		DNSNames: []string{"mcp.test"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
-		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour),
+		DNSNames:    []string{"mcp.test"},
+		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
+		NotBefore:   time.Now().Add(-time.Hour),
+		NotAfter:    time.Now().Add(time.Hour),
 	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	check(err)
@@ -127,7 +130,8 @@ func certificate(path string) tls.Certificate {
 // proxy takes whatever it is asked for to one host, so no name is ever looked
 // up. It wants the password "hunter2" of a client that gives one.
 func proxy(ts *testscript.TestScript, args []string) {
-	address, record := hostsOf(ts)[args[0]].Listener.Addr().String(), workFile(ts, "proxied")
+	address := hostsOf(ts)[args[0]].Listener.Addr().String()
+	record := workFile(ts, "proxied")
 	forward := &httputil.ReverseProxy{
 		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.URL.Host = address },
 		Transport: &http.Transport{DisableKeepAlives: true},
@@ -135,7 +139,8 @@ func proxy(ts *testscript.TestScript, args []string) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		check(os.WriteFile(record, fmt.Appendln(nil, r.Method, r.RequestURI, r.Header), 0o666))
 		login := http.Request{Header: http.Header{"Authorization": r.Header["Proxy-Authorization"]}}
-		switch _, password, given := login.BasicAuth(); {
+		_, password, given := login.BasicAuth()
+		switch {
 		case given && password != "hunter2":
 			w.WriteHeader(http.StatusProxyAuthRequired)
 		case r.Method == http.MethodConnect:
@@ -162,7 +167,8 @@ func tunnel(w http.ResponseWriter, address string) {
 	relay(client, server)
 }
 
-// deadPort holds the near end of a connection, at whose port nobody can listen.
+// deadPort opens a connection and names its local port. While the connection is
+// open, nobody can listen there.
 func deadPort(ts *testscript.TestScript, _ []string) {
 	conn, err := net.Dial("tcp", hostsOf(ts)["URL"].Listener.Addr().String())
 	ts.Check(err)
@@ -183,8 +189,11 @@ func fill(ts *testscript.TestScript, paths []string) {
 func requests(ts *testscript.TestScript, want []string) {
 	var got []string
 	for line := range strings.Lines(ts.ReadFile(workFile(ts, requestsFile))) {
+		word, _, _ := strings.Cut(line, " ")
+		isRequest := word != "hung" // as in "hung up on"
 		// A GET that resumes nothing races with the request after it.
-		if word, _, _ := strings.Cut(line, " "); word != "hung" && (word != "GET" || slices.Contains(want, word)) {
+		isRacing := word == "GET" && !slices.Contains(want, "GET")
+		if isRequest && !isRacing {
 			got = append(got, word)
 		}
 	}
@@ -195,12 +204,16 @@ func requests(ts *testscript.TestScript, want []string) {
 
 // mdkbHost starts a built mdkb on a free port.
 func mdkbHost(ts *testscript.TestScript, _ []string) {
-	program := inheriting([]string{filepath.Join(ts.Getenv("WORK"), "mdkb"), "--http"})
-	program.Env, program.Stderr = []string{"MCP_HTTP_PORT=0"}, nil
+	program := commandWithStdio([]string{workFile(ts, "mdkb"), "--http"})
+	program.Env = []string{"MCP_HTTP_PORT=0"}
+	program.Stderr = nil
 	output, err := program.StderrPipe()
 	ts.Check(err)
 	ts.Check(program.Start())
-	ts.Defer(func() { _, _ = program.Process.Kill(), program.Wait() })
+	ts.Defer(func() {
+		_ = program.Process.Kill() // it may have ended already
+		_ = program.Wait()
+	})
 	var address string
 	_, err = fmt.Fscanf(output, "mdkb: listening on %s\n", &address)
 	ts.Check(err)

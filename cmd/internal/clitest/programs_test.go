@@ -37,8 +37,8 @@ var programs = map[string]func(){
 	"into":       into,      // into FILE PROGRAM...
 }
 
-// patience bounds every helper, so that a failed test leaves nothing for long.
-const patience = 2 * time.Minute
+// helperTimeout bounds every helper, so that a failed test leaves nothing for long.
+const helperTimeout = 2 * time.Minute
 
 // mock serves a script.
 func mock() {
@@ -51,10 +51,11 @@ func mock() {
 // stayAlive takes a lock that only the end of this process gives up. Unlike a
 // process id, it cannot be reused, and a zombie does not hold it.
 func stayAlive(work string) {
-	fd, err := syscall.Open(filepath.Join(work, aliveFile), syscall.O_RDONLY|syscall.O_CREAT|syscall.O_CLOEXEC, 0o666)
+	const flags = syscall.O_RDONLY | syscall.O_CREAT | syscall.O_CLOEXEC
+	fd, err := syscall.Open(filepath.Join(work, aliveFile), flags, 0o666)
 	check(err)
 	check(syscall.Flock(fd, syscall.LOCK_SH))
-	time.AfterFunc(patience, func() { check(errors.New("still running")) })
+	time.AfterFunc(helperTimeout, func() { check(errors.New("still running")) })
 }
 
 func anyAlive(work string) bool {
@@ -63,7 +64,7 @@ func anyAlive(work string) bool {
 		return false
 	}
 	defer syscall.Close(fd) //nolint:errcheck // nothing was written
-	// Shared with a child that another test is just forking, so closing is not enough.
+	// Closing does not unlock while a child that another test is forking shares fd.
 	defer syscall.Flock(fd, syscall.LOCK_UN) //nolint:errcheck // there may be no lock
 	return syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB) != nil
 }
@@ -73,8 +74,8 @@ func anyAlive(work string) bool {
 func withChild() {
 	ready, readyEnd, err := os.Pipe()
 	check(err)
-	child := exec.Command("stubborn")
-	child.Stdin, child.Stdout, child.Stderr, child.ExtraFiles = os.Stdin, os.Stdout, os.Stderr, []*os.File{readyEnd}
+	child := commandWithStdio([]string{"stubborn"})
+	child.ExtraFiles = []*os.File{readyEnd}
 	child.SysProcAttr = &syscall.SysProcAttr{Setsid: os.Args[1] == "session"}
 	check(child.Start())
 	_, err = ready.Read(make([]byte, 1))
@@ -89,14 +90,14 @@ func stubborn() {
 	signal.Ignore(syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT)
 	stayAlive(os.Getenv("WORK"))
 	fmt.Fprint(os.NewFile(3, "ready"), "!")
-	time.Sleep(patience)
+	time.Sleep(helperTimeout)
 }
 
 // signalAt signals PROGRAM once the mock has received TEXT.
 func signalAt() {
-	which := map[string]syscall.Signal{"INT": syscall.SIGINT, "TERM": syscall.SIGTERM, "HUP": syscall.SIGHUP, "KILL": syscall.SIGKILL}[os.Args[1]]
+	which := signalNamed(os.Args[1])
 	work := os.Getenv("WORK")
-	program := inheriting(os.Args[3:])
+	program := commandWithStdio(os.Args[3:])
 	check(program.Start())
 	eventually(func() bool {
 		received, _ := os.ReadFile(filepath.Join(work, recordFile))
@@ -111,7 +112,7 @@ func signalAt() {
 
 // firstLine is "PROGRAM | head -1".
 func firstLine() {
-	program := inheriting(os.Args[1:])
+	program := commandWithStdio(os.Args[1:])
 	program.Stdout = nil
 	output, err := program.StdoutPipe()
 	check(err)
@@ -129,14 +130,14 @@ func converse() {
 	check(err)
 	count, err := strconv.Atoi(os.Args[2])
 	check(err)
-	program := inheriting(os.Args[3:])
+	program := commandWithStdio(os.Args[3:])
 	program.Stdin, program.Stdout = nil, nil
 	input, err := program.StdinPipe()
 	check(err)
 	output, err := program.StdoutPipe()
 	check(err)
 	check(program.Start())
-	time.AfterFunc(patience/4, func() { check(errors.New("no answer")) })
+	time.AfterFunc(helperTimeout/4, func() { check(errors.New("no answer")) })
 	answers := bufio.NewReader(output)
 	for _, line := range strings.Split(string(text), "\n")[:count] {
 		fmt.Fprintln(input, line)
@@ -154,7 +155,7 @@ func converse() {
 func into() {
 	file, err := os.Create(os.Args[1])
 	check(err)
-	program := inheriting(os.Args[2:])
+	program := commandWithStdio(os.Args[2:])
 	program.Stdout = file
 	check(program.Start())
 	exitAs(program)
@@ -165,15 +166,14 @@ func into() {
 func repeat() {
 	var content strings.Builder
 	for pair := range slices.Chunk(os.Args[2:], 2) {
-		pair[1] = strings.ReplaceAll(pair[1], `\n`, "\n")
-		count, err := strconv.Atoi(pair[0])
-		check(err)
-		if !strings.Contains(pair[1], "@") {
-			content.WriteString(strings.Repeat(pair[1], count))
+		count := checked(strconv.Atoi(pair[0]))
+		text := strings.ReplaceAll(pair[1], `\n`, "\n")
+		if !strings.Contains(text, "@") {
+			content.WriteString(strings.Repeat(text, count))
 			continue
 		}
 		for turn := range count {
-			content.WriteString(strings.ReplaceAll(pair[1], "@", strconv.Itoa(turn)))
+			content.WriteString(strings.ReplaceAll(text, "@", strconv.Itoa(turn)))
 		}
 	}
 	check(os.WriteFile(os.Args[1], []byte(content.String()), 0o666))
@@ -182,19 +182,23 @@ func repeat() {
 // resave gives files CRLF, a byte order mark and an encoding, as Windows tools
 // do. The copies end in .saved.
 func resave() {
+	byteOrders := map[string]binary.ByteOrder{
+		"utf-16le": binary.LittleEndian,
+		"utf-16be": binary.BigEndian,
+	}
 	for _, path := range os.Args[2:] {
-		clean, err := os.ReadFile(path)
-		check(err)
-		text := "\ufeff" + strings.ReplaceAll(string(clean), "\n", "\r\n")
+		original := checked(os.ReadFile(path))
+		text := "\ufeff" + strings.ReplaceAll(string(original), "\n", "\r\n")
 		saved := []byte(text)
-		if order := map[string]binary.ByteOrder{"utf-16le": binary.LittleEndian, "utf-16be": binary.BigEndian}[os.Args[1]]; order != nil {
-			saved, err = binary.Append(nil, order, utf16.Encode([]rune(text)))
+		if order := byteOrders[os.Args[1]]; order != nil {
+			saved = checked(binary.Append(nil, order, utf16.Encode([]rune(text))))
 		}
-		check(errors.Join(err, os.WriteFile(path+".saved", saved, 0o666)))
+		check(os.WriteFile(path+".saved", saved, 0o666))
 	}
 }
 
-func inheriting(words []string) *exec.Cmd {
+// commandWithStdio returns a command that shares this process's standard streams.
+func commandWithStdio(words []string) *exec.Cmd {
 	program := exec.Command(words[0], words[1:]...)
 	program.Stdin, program.Stdout, program.Stderr = os.Stdin, os.Stdout, os.Stderr
 	return program
@@ -206,10 +210,13 @@ func exitAs(program *exec.Cmd) {
 	os.Exit(program.ProcessState.ExitCode())
 }
 
+// eventually waits until a condition holds, or ends the process.
 func eventually(holds func() bool) {
-	for deadline := time.Now().Add(patience / 4); !holds(); time.Sleep(10 * time.Millisecond) {
+	deadline := time.Now().Add(helperTimeout / 4)
+	for !holds() {
 		if time.Now().After(deadline) {
 			check(errors.New("waited in vain"))
 		}
+		time.Sleep(10 * time.Millisecond)
 	}
 }

@@ -32,20 +32,22 @@ func TestStatsExample(t *testing.T) {
 		t.Fatal(err)
 	}
 	shell := exec.Command("sh", "-ec", blocks[1])
-	shell.Dir, shell.Env = work, append(os.Environ(), "KB_ROOT=", "MCP_API_KEY=")
+	shell.Dir = work
+	shell.Env = append(os.Environ(), "KB_ROOT=", "MCP_API_KEY=")
 	output, err := shell.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v:\n%s", err, output)
 	}
-	timeless := func(text string) string {
+	withoutTimes := func(text string) string {
 		text = regexp.MustCompile(`[\d.]+ m?s\b|\d{4}-.* UTC`).ReplaceAllString(text, "TIME")
 		return strings.Join(strings.Fields(text), " ")
 	}
-	if timeless(string(output)) != timeless(blocks[2]) {
+	if withoutTimes(string(output)) != withoutTimes(blocks[2]) {
 		t.Errorf("the page shows another output than\n%s", output)
 	}
 	page, err := os.ReadFile(filepath.Join(work, "calls.html"))
-	if underItsTool := `extract_md_summary</span><small class="failed">3.×.FILE_NOT_FOUND<`; err != nil || !regexp.MustCompile(underItsTool).Match(page) {
+	const underItsTool = `extract_md_summary</span><small class="failed">3.×.FILE_NOT_FOUND<`
+	if err != nil || !regexp.MustCompile(underItsTool).Match(page) {
 		t.Errorf("the dashboard lacks %s (%v)", underItsTool, err)
 	}
 }

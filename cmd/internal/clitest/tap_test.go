@@ -55,7 +55,8 @@ func readDialogue(path string) []turn {
 			continue
 		case "client", "server":
 			action, rest, _ := strings.Cut(text, " ")
-			verb, text = verb+" "+action, rest
+			verb += " " + action
+			text = rest
 		}
 		if len(verb) == 1 || strings.HasSuffix(verb, " write") {
 			text = exactBytes(text)
@@ -80,49 +81,51 @@ func exactBytes(text string) string {
 	return strings.Join(parts, "")
 }
 
-func checked[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
 func signalNamed(name string) syscall.Signal {
 	return map[string]syscall.Signal{
-		"INT": syscall.SIGINT, "TERM": syscall.SIGTERM, "HUP": syscall.SIGHUP, "QUIT": syscall.SIGQUIT,
-		"USR1": syscall.SIGUSR1, "USR2": syscall.SIGUSR2, "KILL": syscall.SIGKILL,
+		"INT":  syscall.SIGINT,
+		"TERM": syscall.SIGTERM,
+		"HUP":  syscall.SIGHUP,
+		"QUIT": syscall.SIGQUIT,
+		"USR1": syscall.SIGUSR1,
+		"USR2": syscall.SIGUSR2,
+		"KILL": syscall.SIGKILL,
 	}[name]
 }
 
-func hear(from io.Reader, want string) {
+func expectBytes(from io.Reader, want string) {
 	got := make([]byte, len(want))
 	if n, err := io.ReadFull(from, got); string(got[:n]) != want {
 		check(errors.Join(fmt.Errorf("got %.200q, want %.200q", got[:n], want), err))
 	}
 }
 
-func hearEnd(from io.Reader) {
+func expectEOF(from io.Reader) {
 	if rest := checked(io.ReadAll(from)); len(rest) > 0 {
 		check(fmt.Errorf("got %.200q, want the end", rest))
 	}
 }
 
 func talk() {
-	time.AfterFunc(patience/2, func() { check(errors.New("the dialogue is stuck")) })
-	program := inheriting(os.Args[2:])
+	time.AfterFunc(helperTimeout/2, func() { check(errors.New("the dialogue is stuck")) })
+	program := commandWithStdio(os.Args[2:])
 	program.Stdin, program.Stdout, program.Stderr = nil, nil, nil
-	stdin, stdout, stderr := checked(program.StdinPipe()), checked(program.StdoutPipe()), checked(program.StderrPipe())
+	stdin := checked(program.StdinPipe())
+	stdout := checked(program.StdoutPipe())
+	stderr := checked(program.StderrPipe())
 	check(program.Start())
 	for _, each := range readDialogue(os.Args[1]) {
 		switch each.verb {
 		case ">", "client write":
 			checked(io.WriteString(stdin, each.text))
 		case "<":
-			hear(stdout, each.text)
+			expectBytes(stdout, each.text)
 		case "!":
-			hear(stderr, each.text)
+			expectBytes(stderr, each.text)
 		case ">|", "client close-stdin":
 			check(stdin.Close())
 		case "<|":
-			hearEnd(stdout)
+			expectEOF(stdout)
 		case "signal", "client kill":
 			check(program.Process.Signal(signalNamed(each.text)))
 		case "client sleep":
@@ -150,7 +153,8 @@ func talk() {
 
 func talkback() {
 	stayAlive(os.Getenv("WORK"))
-	turns, signals := readDialogue(os.Args[1]), make(chan os.Signal, 8)
+	turns := readDialogue(os.Args[1])
+	signals := make(chan os.Signal, 8)
 	for _, each := range turns {
 		if each.verb == "signal" {
 			signal.Notify(signals, signalNamed(each.text))
@@ -159,13 +163,13 @@ func talkback() {
 	for _, each := range turns {
 		switch each.verb {
 		case ">":
-			hear(os.Stdin, each.text)
+			expectBytes(os.Stdin, each.text)
 		case "<", "server write":
 			checked(os.Stdout.WriteString(each.text))
 		case "!":
 			checked(os.Stderr.WriteString(each.text))
 		case ">|", "server await-eof":
-			hearEnd(os.Stdin)
+			expectEOF(os.Stdin)
 		case "<|":
 			check(os.Stdout.Close())
 		case "signal":
@@ -174,7 +178,7 @@ func talkback() {
 			}
 		case "server kill":
 			check(syscall.Kill(os.Getpid(), signalNamed(each.text)))
-			time.Sleep(patience)
+			time.Sleep(helperTimeout)
 		case "server sleep":
 			time.Sleep(checked(time.ParseDuration(each.text)))
 		case "server exit":
@@ -196,16 +200,7 @@ func records() {
 		check(fmt.Errorf("the log has mode %v", mode))
 	}
 	for line := range strings.Lines(string(checked(os.ReadFile(os.Args[1])))) {
-		var record struct {
-			Version int
-			Time    time.Time
-			Server  string
-			Ms      *float64
-			Bytes   *int
-		}
-		err := json.Unmarshal([]byte(line), &record)
-		if err != nil || !utf8.ValidString(line) || !strings.HasSuffix(line, "\n") || record.Version != 1 ||
-			time.Since(record.Time).Abs() > time.Hour || record.Server == "" || record.Ms == nil || record.Bytes == nil {
+		if !isWellFormedRecord(line) {
 			check(fmt.Errorf("a bad record: %.300q", line))
 		}
 		var fields []string
@@ -214,4 +209,21 @@ func records() {
 		}
 		fmt.Println(strings.Join(fields, " "))
 	}
+}
+
+func isWellFormedRecord(line string) bool {
+	var record struct {
+		Version int
+		Time    time.Time
+		Server  string
+		Ms      *float64
+		Bytes   *int
+	}
+	if err := json.Unmarshal([]byte(line), &record); err != nil {
+		return false
+	}
+	isWholeLine := utf8.ValidString(line) && strings.HasSuffix(line, "\n")
+	isRecent := time.Since(record.Time).Abs() <= time.Hour
+	isComplete := record.Server != "" && record.Ms != nil && record.Bytes != nil
+	return record.Version == 1 && isWholeLine && isRecent && isComplete
 }

@@ -10,7 +10,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func init() { programs["terminal"], programs["typing"] = terminal, typing }
+func init() {
+	programs["terminal"] = terminal
+	programs["typing"] = typing
+}
 
 // terminal is "terminal COLUMNS PROGRAM...". It runs PROGRAM with stdout and
 // stderr on a pseudo-terminal, and prints what that was sent.
@@ -39,7 +42,7 @@ func onTerminal(columns int, words []string, keys string) {
 	screen, err := os.OpenFile("/dev/pts/"+strconv.Itoa(number), os.O_RDWR|unix.O_NOCTTY, 0)
 	check(err)
 
-	program := inheriting(words)
+	program := commandWithStdio(words)
 	program.Stdout, program.Stderr = screen, screen
 	if keys != "" {
 		program.Stdin = screen

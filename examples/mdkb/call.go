@@ -51,7 +51,7 @@ func optionalLimit(name, description string, byDefault, maximum int) parameter {
 type parameters []parameter
 
 // MarshalJSON writes the JSON Schema, with the properties in their own order.
-func (all parameters) MarshalJSON() ([]byte, error) {
+func (all parameters) MarshalJSON() ([]byte, error) { //nolint:unparam // json.Marshaler wants the error
 	var properties jsonrpc.Object
 	required := []string{}
 	for _, p := range all {

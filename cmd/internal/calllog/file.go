@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -36,8 +37,9 @@ type Log struct {
 	closed  bool
 
 	// Only the writing goroutine uses these.
-	places []place // the first is in use
-	file   *os.File
+	places  []place // the first is in use
+	file    *os.File
+	streams []fs.FileInfo // stdin and stdout, which are no place for a log
 }
 
 // place is a path at which the log may be written.
@@ -50,6 +52,12 @@ type place struct {
 func Open(path string, warn func(string)) *Log {
 	l := &Log{warn: warn, done: make(chan struct{}), places: placesFor(path)}
 	l.changed.L = &l.mu
+	// Look now, since a tap may close stdout before the log's file is opened.
+	for _, stream := range []*os.File{os.Stdin, os.Stdout} {
+		if info, err := stream.Stat(); err == nil {
+			l.streams = append(l.streams, info)
+		}
+	}
 	go func() {
 		defer close(l.done)
 		if path == "" {
@@ -159,7 +167,7 @@ func (l *Log) append(text string) {
 	for ; len(l.places) > 0; l.places = l.places[1:] {
 		var err error
 		if l.file == nil {
-			l.file, err = l.places[0].open()
+			l.file, err = l.places[0].open(l.streams)
 		}
 		if err == nil && text != "" {
 			_, err = l.file.WriteString(text)
@@ -184,7 +192,7 @@ func (l *Log) append(text string) {
 	l.warn("cannot write the log to " + strings.Join(failures, " or ") + "; " + instead)
 }
 
-func (p place) open() (*os.File, error) {
+func (p place) open(streams []fs.FileInfo) (*os.File, error) {
 	if p.own {
 		if err := makePrivate(filepath.Dir(p.path)); err != nil {
 			return nil, err
@@ -195,7 +203,7 @@ func (p place) open() (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := prepareForAppend(file); err != nil {
+	if err := prepareForAppend(file, streams); err != nil {
 		_ = file.Close()
 		return nil, err
 	}
@@ -204,13 +212,14 @@ func (p place) open() (*os.File, error) {
 
 // prepareForAppend refuses the streams that carry the calls. It makes a regular
 // file private, and ends its last line if that is incomplete.
-func prepareForAppend(file *os.File) error {
+func prepareForAppend(file *os.File, streams []fs.FileInfo) error {
 	info, err := file.Stat()
 	if err != nil {
 		return err
 	}
 	isDevice := info.Mode()&fs.ModeDevice != 0
-	if !isDevice && (isStream(info, os.Stdin) || isStream(info, os.Stdout)) {
+	isStream := slices.ContainsFunc(streams, func(stream fs.FileInfo) bool { return os.SameFile(info, stream) })
+	if isStream && !isDevice {
 		return errors.New("it carries the calls")
 	}
 	if !info.Mode().IsRegular() {
@@ -221,11 +230,6 @@ func prepareForAppend(file *os.File) error {
 		_, err = file.WriteString("\n")
 	}
 	return err
-}
-
-func isStream(file fs.FileInfo, stream *os.File) bool {
-	info, err := stream.Stat()
-	return err == nil && os.SameFile(file, info)
 }
 
 // makePrivate refuses a link, or a folder that is open or not ours, which anyone

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// Marshal returns one of mcpcall's own report structs as compact JSON, without
-// the escapes that encoding/json adds for HTML. A server's JSON belongs in a
+// Marshal returns one of mcpcall's own report structs as compact JSON, with its
+// strings escaped as jsonrpc.Quote does. A server's JSON belongs in a
 // json.RawMessage, which keeps its key order and its numbers.
 func Marshal[T any](value T) string {
 	var text strings.Builder
@@ -15,5 +15,13 @@ func Marshal[T any](value T) string {
 	if err := encoder.Encode(value); err != nil {
 		panic(err) // only a struct that cannot be JSON fails, which is a bug
 	}
-	return strings.TrimSuffix(text.String(), "\n")
+	asQuoteDoes := strings.NewReplacer(
+		`\\`, `\\`, // so that the letter after an escaped backslash is left alone
+		`\b`, `\u0008`,
+		`\f`, `\u000c`,
+		`\u2028`, "\u2028",
+		`\u2029`, "\u2029",
+		`\ufffd`, "\ufffd",
+	)
+	return asQuoteDoes.Replace(strings.TrimSuffix(text.String(), "\n"))
 }

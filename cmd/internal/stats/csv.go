@@ -2,6 +2,7 @@ package stats
 
 import (
 	"encoding/csv"
+	"encoding/json"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,9 +14,9 @@ import (
 func (r *Report) CSV() string {
 	var text strings.Builder
 	out := csv.NewWriter(&text)
-	header := []string{"server", "tool"}
-	for _, member := range (Figures{}).json() {
-		header = append(header, member.Name)
+	header := []string{
+		"server", "tool", "calls", "failures", "failureRate", "p50Ms", "p95Ms", "maxMs",
+		"meanBytes", "maxBytes", "retries", "inputRounds", "uninspected", "errors",
 	}
 	if r.Before != nil {
 		for _, name := range header[2:] {
@@ -38,15 +39,34 @@ func (r *Report) CSV() string {
 }
 
 func (f Figures) csv() []string {
-	var cells, codes []string
-	for _, member := range f.numbers() {
-		cells = append(cells, strings.TrimPrefix(member.Value, null))
+	object := f.json()
+	cells := []string{
+		strconv.Itoa(object.Calls),
+		strconv.Itoa(object.Failures),
+		cell(object.FailureRate),
+		cell(object.P50Ms),
+		cell(object.P95Ms),
+		cell(object.MaxMs),
+		cell(object.MeanBytes),
+		cell(object.MaxBytes),
+		strconv.Itoa(object.Retries),
+		strconv.Itoa(object.InputRounds),
+		strconv.Itoa(object.Uninspected),
 	}
+	var codes []string
 	// The count comes first, or a JSON-RPC code would open the cell with a minus.
 	for _, code := range f.Codes {
 		codes = append(codes, strconv.Itoa(code.N)+" x "+code.Name)
 	}
 	return append(cells, escapeFormulas(strings.Join(codes, " | ")))
+}
+
+// cell is empty where JSON has null.
+func cell(number *json.Number) string {
+	if number == nil {
+		return ""
+	}
+	return number.String()
 }
 
 // escapeFormulas puts an apostrophe before what would start a formula: at the

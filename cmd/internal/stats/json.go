@@ -1,125 +1,174 @@
 package stats
 
 import (
+	"encoding/json"
 	"math"
 	"strconv"
 	"time"
 
 	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/cmd/internal/render"
 	"mcpcall/jsonrpc"
 )
 
-const null = "null"
+// In these structs a nil pointer is written as null, for what is unknown.
+
+type reportJSON struct {
+	Tools      []rowJSON `json:"tools"`
+	Requests   []rowJSON `json:"requests"`
+	MostCalled *nameJSON `json:"mostCalled"`
+	MostFailed *nameJSON `json:"mostFailed"`
+	Runs       []runJSON `json:"runs"`
+	totalsJSON
+	Before *totalsJSON `json:"before,omitempty"`
+}
+
+type totalsJSON struct {
+	RunCount int         `json:"runCount"`
+	Total    figuresJSON `json:"total"`
+	From     *string     `json:"from"`
+	To       *string     `json:"to"`
+	Records  int         `json:"records"`
+	Skipped  skippedJSON `json:"skipped"`
+}
+
+type skippedJSON struct {
+	Unreadable int `json:"unreadable"`
+	Newer      int `json:"newer"`
+}
+
+// nameJSON has either a tool or a method, which may be "".
+type nameJSON struct {
+	Server string  `json:"server"`
+	Tool   *string `json:"tool,omitempty"`
+	Method *string `json:"method,omitempty"`
+}
+
+type rowJSON struct {
+	nameJSON
+	figuresJSON
+	Before *figuresJSON `json:"before,omitempty"`
+}
+
+type figuresJSON struct {
+	Calls       int             `json:"calls"`
+	Failures    int             `json:"failures"`
+	FailureRate *json.Number    `json:"failureRate"`
+	P50Ms       *json.Number    `json:"p50Ms"`
+	P95Ms       *json.Number    `json:"p95Ms"`
+	MaxMs       *json.Number    `json:"maxMs"`
+	MeanBytes   *json.Number    `json:"meanBytes"`
+	MaxBytes    *json.Number    `json:"maxBytes"`
+	Retries     int             `json:"retries"`
+	InputRounds int             `json:"inputRounds"`
+	Uninspected int             `json:"uninspected"`
+	Errors      json.RawMessage `json:"errors"` // not a map, since the commonest comes first
+}
+
+type runJSON struct {
+	nameJSON
+	Calls int     `json:"calls"`
+	Code  string  `json:"code"`
+	From  *string `json:"from"`
+	To    *string `json:"to"`
+	Args  string  `json:"args,omitempty"`
+}
 
 // JSON returns the report as --json prints it.
 func (r *Report) JSON() string {
-	var object jsonrpc.Object
-	object.Set("tools", r.rowsJSON(r.Tools, "tool"))
-	object.Set("requests", r.rowsJSON(r.Requests, "method"))
-	object.Set("mostCalled", leaderJSON(r.Tools.MostCalled()))
-	object.Set("mostFailed", leaderJSON(r.Tools.MostFailed()))
-	var runs []string
-	for _, run := range r.Runs {
-		runs = append(runs, run.json())
+	report := reportJSON{
+		Tools:      r.rowsJSON(r.Tools, toolName),
+		Requests:   r.rowsJSON(r.Requests, methodName),
+		MostCalled: leaderJSON(r.Tools.MostCalled()),
+		MostFailed: leaderJSON(r.Tools.MostFailed()),
+		Runs:       make([]runJSON, len(r.Runs)),
+		totalsJSON: r.totalsJSON(),
 	}
-	object.Set("runs", jsontext.Array(runs))
-	object = append(object, r.totalsJSON()...)
-	if r.Before != nil {
-		object.Set("before", r.Before.totalsJSON().String())
-	}
-	return object.String()
-}
-
-func (r *Report) totalsJSON() jsonrpc.Object {
-	skipped := jsonrpc.Object{
-		{Name: "unreadable", Value: strconv.Itoa(r.Unreadable)},
-		{Name: "newer", Value: strconv.Itoa(r.Newer)},
-	}
-	return jsonrpc.Object{
-		{Name: "runCount", Value: strconv.Itoa(r.RunCount)},
-		{Name: "total", Value: r.Tools.Total.json().String()},
-		{Name: "from", Value: timeJSON(r.From)},
-		{Name: "to", Value: timeJSON(r.To)},
-		{Name: "records", Value: strconv.Itoa(r.Records)},
-		{Name: "skipped", Value: skipped.String()},
-	}
-}
-
-func (r *Report) rowsJSON(table Table, nameKey string) string {
-	rows := make([]string, len(table.Rows))
-	for i, row := range table.Rows {
-		object := append(namesJSON(row.Server, nameKey, row.Name), row.json()...)
-		if r.Before != nil {
-			object.Set("before", row.Before.json().String())
+	for i, run := range r.Runs {
+		report.Runs[i] = runJSON{
+			nameJSON: toolName(run.Server, run.Tool),
+			Calls:    run.Calls,
+			Code:     run.Code,
+			From:     timeJSON(run.From),
+			To:       timeJSON(run.To),
+			Args:     run.Args,
 		}
-		rows[i] = object.String()
 	}
-	return jsontext.Array(rows)
+	if r.Before != nil {
+		report.Before = new(r.Before.totalsJSON())
+	}
+	return jsontext.Marshal(report)
 }
 
-func namesJSON(server, nameKey, name string) jsonrpc.Object {
-	return jsonrpc.Object{
-		{Name: "server", Value: jsonrpc.Quote(server)},
-		{Name: nameKey, Value: jsonrpc.Quote(name)},
+func toolName(server, tool string) nameJSON { return nameJSON{Server: server, Tool: &tool} }
+
+func methodName(server, method string) nameJSON { return nameJSON{Server: server, Method: &method} }
+
+func (r *Report) totalsJSON() totalsJSON {
+	return totalsJSON{
+		RunCount: r.RunCount,
+		Total:    r.Tools.Total.json(),
+		From:     timeJSON(r.From),
+		To:       timeJSON(r.To),
+		Records:  r.Records,
+		Skipped:  skippedJSON{Unreadable: r.Unreadable, Newer: r.Newer},
 	}
 }
 
-func leaderJSON(row Row, found bool) string {
+func (r *Report) rowsJSON(table Table, name func(server, name string) nameJSON) []rowJSON {
+	rows := make([]rowJSON, len(table.Rows))
+	for i, row := range table.Rows {
+		rows[i] = rowJSON{nameJSON: name(row.Server, row.Name), figuresJSON: row.json()}
+		if r.Before != nil {
+			rows[i].Before = new(row.Before.json())
+		}
+	}
+	return rows
+}
+
+func leaderJSON(row Row, found bool) *nameJSON {
 	if !found {
-		return null
+		return nil
 	}
-	return namesJSON(row.Server, "tool", row.Name).String()
+	return new(toolName(row.Server, row.Name))
 }
 
-func (f Figures) json() jsonrpc.Object {
+func (f Figures) json() figuresJSON {
 	codes := make(jsonrpc.Object, len(f.Codes))
 	for i, code := range f.Codes {
 		codes[i] = jsonrpc.Member{Name: code.Name, Value: strconv.Itoa(code.N)}
 	}
-	return append(f.numbers(), jsonrpc.Member{Name: "errors", Value: codes.String()})
+	object := figuresJSON{
+		Calls:       f.Calls,
+		Failures:    f.Failures,
+		Retries:     f.Retries,
+		InputRounds: f.Rounds,
+		Uninspected: f.Uninspected,
+		Errors:      json.RawMessage(codes.String()),
+	}
+	if f.Calls > 0 {
+		object.FailureRate = decimal(math.Round(f.Rate()*1e6) / 1e6)
+	}
+	if f.Answered > 0 {
+		object.P50Ms = new(render.Milliseconds(f.P50))
+		object.P95Ms = new(render.Milliseconds(f.P95))
+		object.MaxMs = new(render.Milliseconds(f.Max))
+	}
+	if f.MaxBytes > 0 {
+		object.MeanBytes = decimal(float64(f.MeanBytes))
+		object.MaxBytes = decimal(float64(f.MaxBytes))
+	}
+	return object
 }
 
-// numbers are the members of a row in JSON, and the columns of the CSV file.
-func (f Figures) numbers() jsonrpc.Object {
-	number := func(value float64, known bool) string {
-		if !known {
-			return null
-		}
-		return strconv.FormatFloat(value, 'f', -1, 64)
-	}
-	millis := func(d time.Duration) string {
-		return number(float64(d.Microseconds())/1000, f.Answered > 0)
-	}
-	return jsonrpc.Object{
-		{Name: "calls", Value: strconv.Itoa(f.Calls)},
-		{Name: "failures", Value: strconv.Itoa(f.Failures)},
-		{Name: "failureRate", Value: number(math.Round(f.Rate()*1e6)/1e6, f.Calls > 0)},
-		{Name: "p50Ms", Value: millis(f.P50)},
-		{Name: "p95Ms", Value: millis(f.P95)},
-		{Name: "maxMs", Value: millis(f.Max)},
-		{Name: "meanBytes", Value: number(float64(f.MeanBytes), f.MaxBytes > 0)},
-		{Name: "maxBytes", Value: number(float64(f.MaxBytes), f.MaxBytes > 0)},
-		{Name: "retries", Value: strconv.Itoa(f.Retries)},
-		{Name: "inputRounds", Value: strconv.Itoa(f.Rounds)},
-		{Name: "uninspected", Value: strconv.Itoa(f.Uninspected)},
-	}
+// decimal never writes an exponent, which not every spreadsheet reads.
+func decimal(value float64) *json.Number {
+	return new(json.Number(strconv.FormatFloat(value, 'f', -1, 64)))
 }
 
-func (r Run) json() string {
-	object := namesJSON(r.Server, "tool", r.Tool)
-	object.Set("calls", strconv.Itoa(r.Calls))
-	object.Set("code", jsonrpc.Quote(r.Code))
-	object.Set("from", timeJSON(r.From))
-	object.Set("to", timeJSON(r.To))
-	if r.Args != "" {
-		object.Set("args", jsonrpc.Quote(r.Args))
-	}
-	return object.String()
-}
-
-func timeJSON(t time.Time) string {
+func timeJSON(t time.Time) *string {
 	if t.IsZero() {
-		return null
+		return nil
 	}
-	return jsonrpc.Quote(t.UTC().Format(time.RFC3339Nano))
+	return new(t.UTC().Format(time.RFC3339Nano))
 }

@@ -1,8 +1,6 @@
 package format
 
 import (
-	"strings"
-
 	"mcpcall/cmd/internal/audit"
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
@@ -79,21 +77,7 @@ func JSON(r audit.Result) string {
 	if first, exists := r.First(); exists {
 		report.FixFirst = toJSONFinding(first)
 	}
-	return marshal(report)
-}
-
-// marshal returns a report as JSON that is safe to print. It escapes characters as
-// jsonrpc.Quote does, like mcpcall's other output.
-func marshal[Report jsonReport | sarifLog](report Report) string {
-	asQuoteDoes := strings.NewReplacer(
-		`\\`, `\\`, // so that the letter after an escaped backslash is left alone
-		`\b`, `\u0008`,
-		`\f`, `\u000c`,
-		`\u2028`, "\u2028",
-		`\u2029`, "\u2029",
-		`\ufffd`, "\ufffd",
-	)
-	return render.SafeJSON(asQuoteDoes.Replace(jsontext.Marshal(report)))
+	return render.SafeJSON(jsontext.Marshal(report))
 }
 
 // convertAll never returns nil, so that an empty list is written as [] and not as null.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/audit"
+	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/textfile"
 )
@@ -98,7 +99,7 @@ func SARIF(r audit.Result, version string) string {
 		}),
 	}
 	log := sarifLog{Version: "2.1.0", Runs: []sarifRun{run}}
-	return marshal(log) + "\n"
+	return render.SafeJSON(jsontext.Marshal(log)) + "\n"
 }
 
 func toSARIFRule(rule audit.Rule) sarifRule {

@@ -34,7 +34,8 @@ echo '{"tool":"read_graph"}' | mcpcall run - --json -- npx -y @modelcontextproto
 	flags := addConnectFlags(command)
 	flags.log.add(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		// One step follows another, so a second thread would only add its wake-up to each.
+		// One step follows another, so a second thread would only add its wake-up to each:
+		// 30 to 150 ms over 10,000 calls to mdkb.
 		runtime.GOMAXPROCS(1)
 		ctx := command.Context()
 		operands, serverCommand := splitAtDash(command, args)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -18,6 +19,7 @@ const stuckAfter = 1500 * time.Millisecond
 // signalRouter lets a signal cancel the command, unless the command has asked to
 // get the signals itself.
 type signalRouter struct {
+	catching sync.WaitGroup // until signals are caught
 	receiver atomic.Pointer[chan os.Signal]
 }
 
@@ -25,7 +27,8 @@ type signalRouter struct {
 // stopServers in its place.
 func (r *signalRouter) run(command func(context.Context) int, stopServers func()) int {
 	signals := make(chan os.Signal, 4)
-	catchSignals(signals)
+	// Catching starts new threads. Doing it beside the command saves a listing 0.35 ms.
+	r.catching.Go(func() { catchSignals(signals) })
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
 	finished := make(chan int, 1)
@@ -45,6 +48,10 @@ func (r *signalRouter) run(command func(context.Context) int, stopServers func()
 		}
 	}
 }
+
+// awaitCatching returns once no signal can kill mcpcall. That must be so before a
+// server gets work, and before stdout, which may be closed, is written to.
+func (r *signalRouter) awaitCatching() { r.catching.Wait() }
 
 func catchSignals(signals chan<- os.Signal) {
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT)
@@ -70,6 +77,7 @@ func awaitCancelled(finished <-chan int, stopServers func()) {
 
 // takeOver hands every signal to the command from now on, in place of cancelling it.
 func (r *signalRouter) takeOver() <-chan os.Signal {
+	r.awaitCatching()
 	signals := make(chan os.Signal, 8)
 	notifyUserSignals(signals)
 	r.receiver.Store(&signals)

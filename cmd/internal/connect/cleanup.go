@@ -12,6 +12,9 @@ import (
 // Cleanup holds what one run of mcpcall must end before it exits, even if its
 // command is stuck. The zero value is ready for concurrent use.
 type Cleanup struct {
+	// AfterDial, if set, is called before anything is sent on a new connection.
+	AfterDial func()
+
 	mu           sync.Mutex // guards the fields below
 	conns        []transport.Conn
 	log          *calllog.Log
@@ -23,6 +26,9 @@ type Cleanup struct {
 func (c *Cleanup) track(dial transport.Dialer) transport.Dialer {
 	return func(ctx context.Context, events transport.Events) (transport.Conn, error) {
 		conn, err := dial(ctx, events)
+		if c.AfterDial != nil {
+			c.AfterDial()
+		}
 		if err == nil {
 			c.mu.Lock()
 			defer c.mu.Unlock()

@@ -25,6 +25,8 @@ type Streams struct {
 	Columns  int  // of stdout; 0 unless it is a terminal
 	Style    Palette
 	ErrStyle Palette
+	// BeforeAnswer, if set, is called before each write to stdout.
+	BeforeAnswer func()
 
 	errTerminal bool
 	mu          sync.Mutex // guards err and status
@@ -149,6 +151,9 @@ type answerWriter struct {
 }
 
 func (w answerWriter) Write(p []byte) (int, error) {
+	if w.streams.BeforeAnswer != nil {
+		w.streams.BeforeAnswer()
+	}
 	w.streams.EndStatus()
 	return w.out.Write(p)
 }

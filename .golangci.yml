@@ -5,8 +5,10 @@ run:
 
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, copyloopvar, errorlint, gocritic, lll, misspell, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars]
   settings:
+    lll:
+      line-length: 120
     errcheck:
       # Output goes through streams that remember their first error.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]

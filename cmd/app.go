@@ -27,7 +27,7 @@ type app struct {
 // it started is left. It takes over the process's signals.
 func Main(args []string) int {
 	a := &app{args: args, streams: render.NewStreams(os.Stdin, os.Stdout, os.Stderr)}
-	a.streams.BeforeAnswer = a.signals.awaitCatching
+	a.streams.BeforeWrite = a.signals.awaitCatching
 	a.cleanup.AfterDial = a.signals.awaitCatching
 	defer a.cleanup.Finish()
 	return a.signals.run(a.execute, a.cleanup.CloseConnections)

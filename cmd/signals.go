@@ -50,7 +50,7 @@ func (r *signalRouter) run(command func(context.Context) int, stopServers func()
 }
 
 // awaitCatching returns once no signal can kill mcpcall. That must be so before a
-// server gets work, and before stdout, which may be closed, is written to.
+// server gets work, and before a stream, which may be closed, is written to.
 func (r *signalRouter) awaitCatching() { r.catching.Wait() }
 
 func catchSignals(signals chan<- os.Signal) {

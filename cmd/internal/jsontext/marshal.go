@@ -5,9 +5,8 @@ import (
 	"strings"
 )
 
-// Marshal returns one of mcpcall's own report structs as compact JSON, with its
-// strings escaped as jsonrpc.Quote does. A server's JSON belongs in a
-// json.RawMessage, which keeps its key order and its numbers.
+// Marshal returns one of mcpcall's own report structs as compact JSON. A server's
+// JSON belongs in a json.RawMessage, which keeps its key order, numbers and escapes.
 func Marshal[T any](value T) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
@@ -15,13 +14,5 @@ func Marshal[T any](value T) string {
 	if err := encoder.Encode(value); err != nil {
 		panic(err) // only a struct that cannot be JSON fails, which is a bug
 	}
-	asQuoteDoes := strings.NewReplacer(
-		`\\`, `\\`, // so that the letter after an escaped backslash is left alone
-		`\b`, `\u0008`,
-		`\f`, `\u000c`,
-		`\u2028`, "\u2028",
-		`\u2029`, "\u2029",
-		`\ufffd`, "\ufffd",
-	)
-	return asQuoteDoes.Replace(strings.TrimSuffix(text.String(), "\n"))
+	return strings.TrimSuffix(text.String(), "\n")
 }

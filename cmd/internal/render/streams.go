@@ -25,8 +25,8 @@ type Streams struct {
 	Columns  int  // of stdout; 0 unless it is a terminal
 	Style    Palette
 	ErrStyle Palette
-	// BeforeAnswer, if set, is called before each write to stdout.
-	BeforeAnswer func()
+	// BeforeWrite is called before each write to stdout or stderr.
+	BeforeWrite func()
 
 	errTerminal bool
 	mu          sync.Mutex // guards err and status
@@ -37,6 +37,7 @@ type Streams struct {
 // NewStreams wraps the three files, with colour as for "auto".
 func NewStreams(in, out, err *os.File) *Streams {
 	s := &Streams{In: in, err: err, Terminal: isTerminal(out), errTerminal: isTerminal(err)}
+	s.BeforeWrite = func() {}
 	s.Out = bufio.NewWriterSize(answerWriter{s, out}, 32<<10)
 	if s.Terminal {
 		s.Columns = columnsOf(out)
@@ -68,6 +69,7 @@ func (s *Streams) Interactive() bool {
 
 // Note writes text, already escaped, to stderr as it is.
 func (s *Streams) Note(text string) {
+	s.BeforeWrite()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.eraseStatus()
@@ -151,9 +153,7 @@ type answerWriter struct {
 }
 
 func (w answerWriter) Write(p []byte) (int, error) {
-	if w.streams.BeforeAnswer != nil {
-		w.streams.BeforeAnswer()
-	}
+	w.streams.BeforeWrite()
 	w.streams.EndStatus()
 	return w.out.Write(p)
 }

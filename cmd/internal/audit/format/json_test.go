@@ -4,9 +4,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"mcpcall/cmd/internal/audit"
 	"mcpcall/cmd/internal/render"
-	"mcpcall/jsonrpc"
 )
 
 func TestEmptyResultHasEmptyLists(t *testing.T) {
@@ -20,7 +21,7 @@ func TestEmptyResultHasEmptyLists(t *testing.T) {
 	}
 }
 
-func TestTextIsEscapedAsInOtherOutput(t *testing.T) {
+func TestNamesSurviveWithNothingInvisible(t *testing.T) {
 	for _, name := range []string{
 		"<a>&",
 		"\b\f\x00\x1b\x7f\r\n\t",
@@ -30,12 +31,14 @@ func TestTextIsEscapedAsInOtherOutput(t *testing.T) {
 		"\\\b",
 	} {
 		result := audit.Result{Gaps: []audit.Gap{{Server: name}}}
-		want := render.SafeJSON(jsonrpc.Quote(name))
-		if got := JSON(result); !strings.Contains(got, `"server":`+want) {
-			t.Errorf("want %s in %s", want, got)
-		}
-		if got := SARIF(result, "1"); !strings.Contains(got, `"name":`+want) {
-			t.Errorf("want %s in %s", want, got)
+		for path, report := range map[string]string{
+			"notChecked.0.server": JSON(result),
+			"runs.0.invocations.0.toolExecutionNotifications.0.locations.0.logicalLocations.0.name": SARIF(result, "1"),
+		} {
+			got := gjson.Get(report, path)
+			if got.Str != string([]rune(name)) || render.SafeJSON(got.Raw) != got.Raw {
+				t.Errorf("%q is written as %s", name, got.Raw)
+			}
 		}
 	}
 }

@@ -32,6 +32,7 @@ type connectFlags struct {
 	wait       duration
 	timeout    duration
 	linger     duration
+	settle     duration
 	maxMessage byteSize
 	verbose    bool
 	trace      bool
@@ -44,9 +45,12 @@ func newConnectFlags() *connectFlags {
 		set:        new(pflag.FlagSet),
 		protocol:   choice{value: session.Auto, allowed: protocols},
 		linger:     duration{mayBeZero: true},
+		settle:     duration{mayBeZero: true},
 		maxMessage: transport.DefaultMaxMessage,
 	}
 }
+
+const connectionHeading = "Connection"
 
 func addConnectFlags(command *cobra.Command) *connectFlags {
 	f := newConnectFlags()
@@ -56,7 +60,7 @@ func addConnectFlags(command *cobra.Command) *connectFlags {
 	f.config.add(command)
 	f.oauth.add(command)
 	f.input.add(command)
-	addFlags(command, "Connection", func(set *pflag.FlagSet) {
+	addFlags(command, connectionHeading, func(set *pflag.FlagSet) {
 		set.Var(&f.protocol, "protocol", "speak `REVISION`, or legacy for any handshake, instead of detecting it")
 		set.Var(&f.wait, "wait", "longest `TIME` to wait for one answer; progress restarts it "+
 			"(default 60s, or $MCPCALL_WAIT, or $MCP_ESPERA)")
@@ -67,6 +71,13 @@ func addConnectFlags(command *cobra.Command) *connectFlags {
 		set.BoolVar(&f.trace, "trace", false, "show every message on the wire")
 	})
 	return f
+}
+
+// addSettle defines --settle, for a command that reads a server's lists.
+func (f *connectFlags) addSettle(command *cobra.Command) {
+	addFlags(command, connectionHeading, func(set *pflag.FlagSet) {
+		set.Var(&f.settle, "settle", "wait until the server's lists have not changed for `TIME`, and list again")
+	})
 }
 
 // options checks the flags, and fills in what they leave to the environment. With
@@ -124,7 +135,9 @@ func (f *connectFlags) timeoutOrDefault(wait time.Duration) time.Duration {
 	if f.timeout.Duration > 0 {
 		return f.timeout.Duration
 	}
-	return max(defaultTimeout, wait) + f.linger.Duration
+	const year = 365 * 24 * time.Hour // so that the product cannot overflow
+	settling := (connect.SettleFactor + 1) * min(f.settle.Duration, year)
+	return max(defaultTimeout, wait) + settling + f.linger.Duration
 }
 
 func (f *connectFlags) argumentReader(a *app) arguments.Reader {

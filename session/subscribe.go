@@ -13,7 +13,8 @@ import (
 const subscribeWait = time.Second
 
 // Subscribe asks the server to send its notifications of change until the
-// session closes: for its lists, and for the resources at uris.
+// session closes: for its lists, and for the resources at uris. Without uris, a
+// second call sends nothing.
 func (s *Session) Subscribe(ctx context.Context, uris ...string) error {
 	conn, v := s.current()
 	if !s.offers("resources.subscribe") {
@@ -27,6 +28,9 @@ func (s *Session) Subscribe(ctx context.Context, uris ...string) error {
 				return err
 			}
 		}
+		return nil
+	}
+	if len(uris) == 0 && s.onSubscribed.Load() != nil {
 		return nil
 	}
 	var filter jsonrpc.Object

@@ -51,8 +51,9 @@ type Client struct {
 	Questions *elicit.Responder
 	Startup   time.Duration // until the server had answered
 
-	route    route
-	closeLog func()
+	route       route
+	listChanged <-chan string // as in observer
+	closeLog    func()
 }
 
 // route is the way to a target.
@@ -88,11 +89,12 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 		return nil, err
 	}
 	return &Client{
-		Session:   opened,
-		Questions: questions,
-		Startup:   time.Since(started),
-		route:     way,
-		closeLog:  func() { finishLog(nil) },
+		Session:     opened,
+		Questions:   questions,
+		Startup:     time.Since(started),
+		route:       way,
+		listChanged: observer.listChanged,
+		closeLog:    func() { finishLog(nil) },
 	}, nil
 }
 

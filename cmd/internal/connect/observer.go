@@ -43,20 +43,27 @@ type observer struct {
 	secrets *secret.Masker
 	watch   Watch
 	started time.Time
+	// listChanged holds the method of a list_changed notification, until it is taken.
+	listChanged chan string
 }
 
 func (c *Connector) newObserver(watch Watch) *observer {
-	return &observer{options: c.Options, streams: c.Streams, secrets: c.Secrets, watch: watch, started: time.Now()}
+	return &observer{
+		options:     c.Options,
+		streams:     c.Streams,
+		secrets:     c.Secrets,
+		watch:       watch,
+		started:     time.Now(),
+		listChanged: make(chan string, 1),
+	}
 }
 
 func (o *observer) attach(settings *session.Options) {
 	settings.OnWarning = o.warning
 	settings.OnStderr = o.stderr
 	settings.OnProgress = o.progress
-	if o.options.Verbose || o.options.Notifications {
-		settings.Logs = true
-		settings.OnNotification = o.notification
-	}
+	settings.OnNotification = o.notification
+	settings.Logs = o.showsNotifications()
 	if o.options.Trace {
 		settings.OnTrace = o.trace
 	}
@@ -98,7 +105,22 @@ func (o *observer) progress(progress session.Progress) {
 	}
 }
 
+func (o *observer) showsNotifications() bool { return o.options.Verbose || o.options.Notifications }
+
 func (o *observer) notification(method string, params gjson.Result) {
+	switch method {
+	case "notifications/tools/list_changed", "notifications/prompts/list_changed", "notifications/resources/list_changed":
+		select {
+		case o.listChanged <- method:
+		default: // one that has not been taken yet says as much
+		}
+	}
+	if o.showsNotifications() {
+		o.showNotification(method, params)
+	}
+}
+
+func (o *observer) showNotification(method string, params gjson.Result) {
 	if method != "notifications/message" {
 		o.show("notification:", strings.TrimSpace(method+" "+params.Raw))
 		return

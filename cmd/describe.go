@@ -19,11 +19,16 @@ mcpcall describe add --get inputSchema -- python server.py`,
 	var output outputFlags
 	output.add(command, a, 0)
 	flags := addConnectFlags(command)
+	flags.addSettle(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		operands, serverCommand := splitAtDash(command, args)
 		request := probeRequest{flags: flags, serverCommand: serverCommand, output: output.options(a)}
+		words := flags.targetWords(serverCommand)
+		if flags.settle.Duration > 0 { // without it, the example might come before its tool
+			words = append([]string{"--settle", flags.settle.String()}, words...)
+		}
 		return runProbe(command.Context(), a, request, func(ctx context.Context, p *probe.Probe) error {
-			return p.Describe(ctx, operands[0], flags.targetWords(serverCommand))
+			return p.Describe(ctx, operands[0], words)
 		})
 	}
 	return command

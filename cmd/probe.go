@@ -1,12 +1,14 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 
 	"mcpcall/cmd/internal/connect"
 	"mcpcall/cmd/internal/elicit"
 	"mcpcall/cmd/internal/present"
 	"mcpcall/cmd/internal/probe"
+	"mcpcall/session"
 )
 
 func newConnector(a *app, options connect.Options) *connect.Connector {
@@ -28,7 +30,8 @@ type probeRequest struct {
 	serverCommand []string // what follows "--"
 	output        present.Options
 	subscribe     []string
-	stdinIsTaken  bool // so no question can be asked
+	catalog       session.Catalog // the list that the command is about; "" means the tools
+	stdinIsTaken  bool            // so no question can be asked
 }
 
 // runProbe does work on the server that the command line names, within --timeout.
@@ -47,6 +50,12 @@ func runProbe(ctx context.Context, a *app, request probeRequest, work probe.Work
 	}
 	ctx, cancel := context.WithTimeout(ctx, flags.timeoutOrDefault(options.Wait))
 	defer cancel()
-	around := probe.Options{Output: request.output, Linger: flags.linger.Duration, Subscribe: request.subscribe}
+	around := probe.Options{
+		Output:    request.output,
+		Linger:    flags.linger.Duration,
+		Subscribe: request.subscribe,
+		Settle:    flags.settle.Duration,
+		Catalog:   cmp.Or(request.catalog, session.Tools),
+	}
 	return probe.Run(ctx, newConnector(a, options), target, around, work)
 }

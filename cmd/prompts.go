@@ -7,6 +7,7 @@ import (
 
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/probe"
+	"mcpcall/session"
 )
 
 func newPromptsCommand(a *app) *cobra.Command {
@@ -22,6 +23,7 @@ mcpcall prompts review --arg language=go -- python server.py`,
 	addFlags(command, "Prompt", given.define)
 	output.add(command, a, withNames|withSave)
 	flags := addConnectFlags(command)
+	flags.addSettle(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
 		names, serverCommand := splitAtDash(command, args)
@@ -32,7 +34,12 @@ mcpcall prompts review --arg language=go -- python server.py`,
 		if err != nil {
 			return err
 		}
-		request := probeRequest{flags: flags, serverCommand: serverCommand, output: output.options(a)}
+		request := probeRequest{
+			flags:         flags,
+			serverCommand: serverCommand,
+			output:        output.options(a),
+			catalog:       session.Prompts,
+		}
 		if err := prepareOutput(request.output, len(names) > 0, "the name of a prompt"); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpcall/cmd/internal/probe"
+	"mcpcall/session"
 )
 
 func newResourcesCommand(a *app) *cobra.Command {
@@ -20,9 +21,16 @@ mcpcall resources image://logo --save out --url http://127.0.0.1:8000/mcp`,
 	var output outputFlags
 	output.add(command, a, withNames|withSave)
 	flags := addConnectFlags(command)
+	flags.addSettle(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		uris, serverCommand := splitAtDash(command, args)
-		request := probeRequest{flags: flags, serverCommand: serverCommand, output: output.options(a), subscribe: uris}
+		request := probeRequest{
+			flags:         flags,
+			serverCommand: serverCommand,
+			output:        output.options(a),
+			subscribe:     uris,
+			catalog:       session.Resources,
+		}
 		if err := prepareOutput(request.output, len(uris) > 0, "a URI"); err != nil {
 			return err
 		}

@@ -87,6 +87,7 @@ mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp
 	})
 	flags.output.add(root, a, withNames|withSave)
 	flags.connect = addConnectFlags(root)
+	flags.connect.addSettle(root)
 	flags.connect.log.add(root)
 	root.Version = versionText()
 	root.Flags().Bool("version", false, "print the version")

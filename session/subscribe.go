@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"mcpcall/jsonrpc"
 	"mcpcall/session/internal/topic"
 )
@@ -49,14 +51,21 @@ func (s *Session) Subscribe(ctx context.Context, uris ...string) error {
 }
 
 // listen opens the modern era's long-lived request. It waits briefly for the
-// acknowledgement, so that changes made by the next request are reported.
+// acknowledgement, so that changes made by the next request are reported. One
+// that comes later goes to OnNotification, since changes before it were not.
 func (s *Session) listen(ctx context.Context, v version, filter jsonrpc.Object) {
 	const method = "subscriptions/listen"
 	params := jsonrpc.Object{{Name: "notifications", Value: filter.String()}}
 	conn, request := s.prepare(v, call{method: method, params: params})
 	ctx, ready := context.WithTimeout(ctx, subscribeWait)
 	defer ready()
-	s.onSubscribed.Store(&ready)
+	acknowledged := context.CancelFunc(func() {
+		if ctx.Err() != nil && s.options.OnNotification != nil {
+			s.options.OnNotification("notifications/subscriptions/acknowledged", gjson.Result{})
+		}
+		ready()
+	})
+	s.onSubscribed.Store(&acknowledged)
 	s.background.Go(func() {
 		defer ready()
 		response, err := conn.RoundTrip(s.life, request)

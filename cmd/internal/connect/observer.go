@@ -109,14 +109,21 @@ func (o *observer) showsNotifications() bool { return o.options.Verbose || o.opt
 
 func (o *observer) notification(method string, params gjson.Result) {
 	switch method {
+	case "notifications/subscriptions/acknowledged":
+		o.noteListChange(method) // it is late, so changes may have gone unreported
+		return
 	case "notifications/tools/list_changed", "notifications/prompts/list_changed", "notifications/resources/list_changed":
-		select {
-		case o.listChanged <- method:
-		default: // one that has not been taken yet says as much
-		}
+		o.noteListChange(method)
 	}
 	if o.showsNotifications() {
 		o.showNotification(method, params)
+	}
+}
+
+func (o *observer) noteListChange(method string) {
+	select {
+	case o.listChanged <- method:
+	default: // one that has not been taken yet says as much
 	}
 }
 

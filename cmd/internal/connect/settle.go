@@ -34,11 +34,7 @@ func (c *Client) Settle(ctx context.Context, wait time.Duration) error {
 	if err := c.Subscribe(ctx); err != nil {
 		return err
 	}
-	return c.awaitQuiet(ctx, wait, time.Now())
-}
-
-// awaitQuiet returns once no list has changed for wait. The limit counts from started.
-func (c *Client) awaitQuiet(ctx context.Context, wait time.Duration, started time.Time) error {
+	started := time.Now()
 	for {
 		select {
 		case <-time.After(wait):

@@ -11,6 +11,7 @@ import (
 	"mcpcall/cmd/internal/present"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/secret"
+	"mcpcall/session"
 )
 
 // Options say what happens around a command's requests.
@@ -20,6 +21,10 @@ type Options struct {
 	Linger time.Duration
 	// Subscribe has the resources whose changes are reported while lingering.
 	Subscribe []string
+	// Settle is how long the server's lists must stay unchanged before the work starts.
+	Settle time.Duration
+	// Catalog is the list that the work is about, which Settle needs.
+	Catalog session.Catalog
 }
 
 // Probe is an open connection, and the place where its answers are printed.
@@ -53,8 +58,13 @@ func Run(ctx context.Context, connector *connect.Connector, target connect.Targe
 	defer client.Close()
 
 	streams.BeginStatus("waiting for " + target.Label())
-	if options.Linger > 0 {
+	if options.Linger > 0 || options.Settle > 0 {
 		if err := client.Subscribe(ctx, options.Subscribe...); err != nil {
+			return err
+		}
+	}
+	if options.Settle > 0 {
+		if err := settle(ctx, client, options.Catalog, options.Settle); err != nil {
 			return err
 		}
 	}

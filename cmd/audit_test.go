@@ -102,7 +102,7 @@ func BenchmarkAudit(b *testing.B) {
 	locked := contract.Lock{Servers: map[string]contract.Approval{}}
 	for _, entry := range lookup.Read([]string{"mcp.json"}).Entries() {
 		tool := `{"name":"search","description":"Search the notes.","inputSchema":{"type":"object"}}`
-		launch, err := survey.LockedLaunch(nil, entry)
+		_, launch, err := survey.CompareLaunch(nil, entry, contract.Approval{})
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -54,6 +54,7 @@ mcpcall check --no-lock --expect-tool read_graph -- npx -y @modelcontextprotocol
 		set.StringVar(&flags.markdownPath, "markdown", "", "also write a Markdown report to `FILE`")
 	})
 	flags.addConnection(command)
+	flags.connect.addSettle(command)
 	flags.connect.log.add(command)
 	return command
 }
@@ -70,6 +71,7 @@ func runCheck(command *cobra.Command, a *app, flags *checkFlags, serverCommand [
 	if err != nil {
 		return err
 	}
+	s.Lock = locked
 	inputs := slices.Concat(servers.Files, []string{flags.stepsFile})
 	reports := []reportFile{{"--junit", flags.junitPath}, {"--markdown", flags.markdownPath}}
 	if err := flags.refuseOverwriting(inputs, reports...); err != nil {
@@ -77,7 +79,6 @@ func runCheck(command *cobra.Command, a *app, flags *checkFlags, serverCommand [
 	}
 	return check.Run(command.Context(), s, check.Options{
 		Servers:      servers,
-		Lock:         locked,
 		LockPath:     lockPath,
 		FailOn:       contract.Severity(flags.failOn.value),
 		Strict:       flags.strict,

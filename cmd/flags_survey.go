@@ -91,6 +91,9 @@ func (f *surveyFlags) newSurvey(a *app, serverCommand []string) (*survey.Survey,
 		Options:   survey.Options{Jobs: f.jobs, Retries: f.retries, Timeout: f.connect.timeoutOrDefault(options.Wait)},
 		Connector: newConnector(a, options),
 	}
+	if f.connect.set.Changed("settle") {
+		s.Options.Settle = &f.connect.settle.Duration
+	}
 	if !f.givesServer() {
 		s.Resolver, err = f.connect.resolver(a)
 		return s, nil, err

@@ -23,8 +23,8 @@ var layers = [][]string{
 	internal("connect", "lookup", "elicit", "arguments", "calllog"),
 	internal("present", "report", "failure"),
 	internal("contract", "schema", "content", "config", "clients", "launcher", "manifest", "versions",
-		"sockets", "secret", "suggest"),
-	internal("render", "textfile", "jsontext", "tomlwalk", "wordlist"),
+		"sockets", "installed", "lockv1", "secret", "variable", "suggest"),
+	internal("render", "textfile", "jsontext", "tomlwalk", "shellwords", "wordlist"),
 	{"session"},
 	{"session/oauth"},
 	{"session/transport"},
@@ -114,11 +114,13 @@ func TestImportsPointDown(t *testing.T) {
 func mayImport(folder, imported string) bool {
 	// Each of these libraries has one user, so that there is one way to do its job.
 	soleUsers := map[string]string{
-		"github.com/spf13/":     "cmd",
-		"os/signal":             "cmd",
-		"github.com/fatih/":     "cmd/internal/render",
-		"github.com/pelletier/": "cmd/internal/tomlwalk",
-		"github.com/golang-jwt": "session/oauth",
+		"github.com/spf13/":           "cmd",
+		"os/signal":                   "cmd",
+		"github.com/fatih/":           "cmd/internal/render",
+		"github.com/pelletier/":       "cmd/internal/tomlwalk",
+		"mvdan.cc/sh/":                "cmd/internal/shellwords",
+		"mcpcall/cmd/internal/lockv1": "cmd/internal/survey",
+		"github.com/golang-jwt":       "session/oauth",
 	}
 	isProduct := !strings.HasPrefix(folder, "examples/") && folder != "session/sessiontest"
 	for library, user := range soleUsers {

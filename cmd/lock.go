@@ -24,6 +24,7 @@ mcpcall lock -- npx -y @modelcontextprotocol/server-memory@2026.8.31`,
 		set.BoolVar(&a.json, "json", false, "print the report as JSON")
 	})
 	flags.addConnection(command)
+	flags.connect.addSettle(command)
 	command.RunE = func(command *cobra.Command, serverCommand []string) error {
 		if err := flags.validate(command); err != nil {
 			return err
@@ -36,7 +37,9 @@ mcpcall lock -- npx -y @modelcontextprotocol/server-memory@2026.8.31`,
 		if err != nil {
 			return err
 		}
-		options := lock.Options{Servers: servers, Path: flags.lockPath, Old: old, Renew: renew, JSON: a.json}
+		s.Lock = old
+		s.Options.Approves = true
+		options := lock.Options{Servers: servers, Path: flags.lockPath, Renew: renew, JSON: a.json}
 		return lock.Run(command.Context(), s, options)
 	}
 	return command

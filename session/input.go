@@ -21,7 +21,7 @@ type Input struct {
 	// Elicit gets the params of elicitation/create, and returns its result as
 	// JSON. The wait for the server stands still meanwhile.
 	Elicit func(ctx context.Context, params gjson.Result) (string, error)
-	Roots  []Root
+	Roots  []Root // an empty list is declared too, unless it is nil
 	// SampleReply is the answer to every sampling request.
 	SampleReply *string
 	// OnUnsupported is called when a server's request is refused because its field
@@ -54,7 +54,7 @@ func (in Input) capabilities() string {
 	if in.Elicit != nil {
 		declared.Set("elicitation", `{"form":{},"url":{}}`)
 	}
-	if len(in.Roots) > 0 {
+	if in.Roots != nil {
 		declared.Set("roots", "{}")
 	}
 	if in.SampleReply != nil {
@@ -76,7 +76,7 @@ func (s *Session) answer(ctx context.Context, method string, params gjson.Result
 		release := s.clock.hold()
 		defer release()
 		return in.Elicit(ctx, params)
-	case method == "roots/list" && len(in.Roots) > 0:
+	case method == "roots/list" && in.Roots != nil:
 		return `{"roots":` + jsonArray(in.Roots, Root.json) + "}", nil
 	case method == "sampling/createMessage" && in.SampleReply != nil:
 		if params.Get("tools").Type != gjson.Null || params.Get("toolChoice").Type != gjson.Null {

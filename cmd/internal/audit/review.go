@@ -3,7 +3,6 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -94,20 +93,10 @@ func (s *Server) changes() []contract.Change {
 
 // LaunchChanges returns how a launch differs from the one that was approved.
 func LaunchChanges(approved, now contract.Launch) []contract.Change {
-	if isSameLaunch(approved, now) { // the usual case, and far quicker than a diff
+	if approved.Equal(now) { // the usual case
 		return nil
 	}
 	return contract.Diff(contract.Contract{Launch: approved}, contract.Contract{Launch: now})
-}
-
-func isSameLaunch(a, b contract.Launch) bool {
-	return a.Transport == b.Transport &&
-		a.URL == b.URL &&
-		a.Dir == b.Dir &&
-		a.EnvFile == b.EnvFile &&
-		slices.Equal(a.Command, b.Command) &&
-		slices.Equal(a.Env, b.Env) &&
-		slices.Equal(a.Headers, b.Headers)
 }
 
 func checkChanged(facts *Facts, s *Server) verdict {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -58,42 +57,9 @@ func maskMembers(value string) string {
 
 // maskText hides the credentials in prose, a command line, a config file or JSON.
 func maskText(text string) string {
-	if strings.Contains(text, "PRIVATE KEY-----") {
-		return secret.Mask
-	}
 	trimmed := strings.TrimSpace(text)
 	if strings.IndexAny(trimmed, "{[") == 0 && jsonrpc.Validate(trimmed) == nil {
 		return secret.ReplaceStrings(maskMembers(trimmed), maskText)
 	}
-	text = secret.MaskJSON(text)
-	var masked strings.Builder
-	previous := ""
-	expected := false // whether the words so far announce a secret
-	for _, word := range strings.FieldsFunc(text, separatesWords) {
-		gap, rest, _ := strings.Cut(text, word)
-		shown := secret.MaskWords([]string{previous, word})[1]
-		name := strings.TrimRight(word, ":=")
-		switch {
-		case name == "": // the sign of an assignment
-			expected = expected || secret.IsName(previous)
-		case isScheme(word):
-		case expected, isScheme(previous) && looksLikeToken(word):
-			shown = secret.Mask
-			expected = false
-		default:
-			expected = name != word && secret.IsName(name)
-		}
-		masked.WriteString(gap + shown)
-		previous = word
-		text = rest
-	}
-	return masked.String() + text
-}
-
-func isScheme(word string) bool { return secret.WithoutScheme(word+" x") == "x" }
-
-func separatesWords(r rune) bool { return unicode.IsSpace(r) || r == '"' || r == '\'' }
-
-func looksLikeToken(word string) bool {
-	return len(word) >= 8 && strings.ContainsAny(word, "0123456789=")
+	return secret.Logged.MaskText(text)
 }

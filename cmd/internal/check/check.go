@@ -22,8 +22,7 @@ import (
 // Options are what the check command is given.
 type Options struct {
 	Servers  lookup.Selection
-	Lock     contract.Lock
-	LockPath string // "" if there is no lock to compare with
+	LockPath string // of the survey's lock; "" if there is none to compare with
 	FailOn   contract.Severity
 	Strict   bool // protocol faults fail, and are not just warnings
 
@@ -44,7 +43,7 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 		return err
 	}
 	printHeading(out, options)
-	unconfigured := lock.Unconfigured(options.Lock, options.Servers)
+	unconfigured := lock.Unconfigured(s.Lock, options.Servers)
 	table := report.NewTable(out, append(options.Servers.Names(), unconfigured...), options.JSON)
 
 	inspect := func(ctx context.Context, client *connect.Client, visit *survey.Visit) error {
@@ -52,7 +51,7 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 			if err := survey.ReadContract(ctx, client, visit); err != nil {
 				return err
 			}
-			visit.Changes = changesSince(options.Lock, visit)
+			explainChanges(visit)
 		}
 		visit.AddToolFaults()
 		smoke.run(ctx, client, visit)
@@ -78,6 +77,7 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 		table.Add(row)
 	}
 	table.Finish(options.Servers.Files, options.LockPath, secrets)
+	noteVersion1(out, s.Lock, options)
 	return cmp.Or(writeReports(out, table.Servers, options), verdict(table))
 }
 
@@ -95,12 +95,32 @@ func printHeading(out *render.Streams, options Options) {
 	}
 }
 
-func changesSince(locked contract.Lock, visit *survey.Visit) []contract.Change {
-	approval, known := locked.Servers[visit.Name]
-	if !known {
-		return serverChange("not in the lock, so never approved")
+func explainChanges(visit *survey.Visit) {
+	approval := visit.Approval
+	switch {
+	case approval == nil:
+		visit.Changes = serverChange("not in the lock, so never approved")
+	case len(visit.Changes) > 0 && !approval.IsVersion1 &&
+		!slices.Equal(approval.ClientCapabilities, visit.ClientCapabilities):
+		visit.AddWarning("it was locked without this --root or --sample-reply, which may be why it offers something else")
 	}
-	return contract.Diff(approval.Contract, visit.Contract)
+}
+
+// noteVersion1 says what the lock's older approvals could not check.
+func noteVersion1(out *render.Streams, locked contract.Lock, options Options) {
+	count := 0
+	for _, entry := range options.Servers.Enabled() {
+		if locked.Servers[entry.Name].IsVersion1 {
+			count++
+		}
+	}
+	if count == 0 {
+		return
+	}
+	_ = out.Flush() // so that the note comes last
+	out.Note("note: " + render.Line(options.LockPath) + " has " + render.Count(count, "approval") +
+		" of version 1. mcpcall lock keeps the dates, and adds env and header values, an entry's other fields, " +
+		"capabilities, installed packages and tools that arrive late.\n")
 }
 
 func serverChange(message string) []contract.Change {

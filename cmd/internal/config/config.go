@@ -5,6 +5,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"mcpcall/cmd/internal/clients"
 	"mcpcall/cmd/internal/textfile"
@@ -28,6 +29,16 @@ type File struct {
 type Setting struct {
 	Name, Value string
 	Line        int
+}
+
+// Assignments reads words of the form NAME=VALUE.
+func Assignments(words []string) []Setting {
+	var settings []Setting
+	for _, word := range words {
+		name, value, _ := strings.Cut(word, "=")
+		settings = append(settings, Setting{Name: name, Value: value})
+	}
+	return settings
 }
 
 // Names returns the names of settings. Unlike the values, they may be shown or stored.
@@ -72,6 +83,10 @@ type Entry struct {
 	// HeadersHelper is set if the client gets more headers from a command,
 	// which mcpcall never runs.
 	HeadersHelper bool
+
+	// Fields holds whatever else in the entry may change what runs, each as a JSON
+	// object with one member.
+	Fields []Setting
 
 	Disabled      bool
 	SwitchIgnored bool // the client does not know the field that switches it off

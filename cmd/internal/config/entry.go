@@ -38,6 +38,7 @@ func (e *Entry) readCommandOrURL(server node) {
 	isBlank := command.kind == text && strings.TrimSpace(command.text) == ""
 	hasCommand := command.isSet() && !isBlank
 	hasURL := address.text != ""
+	used := []string{declared.name}
 	switch {
 	case !hasCommand && !hasURL:
 		e.failEmpty(server)
@@ -45,9 +46,9 @@ func (e *Entry) readCommandOrURL(server node) {
 		e.fail(address.line, "it has both a command and a URL", `remove one, or choose with "type"`)
 		e.readLocal(server, command)
 	case hasCommand && (transport == "" || transport == Stdio):
-		e.readLocal(server, command)
+		used = append(used, e.readLocal(server, command)...)
 	case hasURL && transport != Stdio:
-		e.readRemote(server, address, transport)
+		used = append(used, e.readRemote(server, address, transport)...)
 	case hasCommand:
 		cause := fmt.Sprintf("the type %q needs a URL, and it has a command", declared.text)
 		e.fail(declared.line, cause, `change the type to "stdio", or give a "url"`)
@@ -55,6 +56,7 @@ func (e *Entry) readCommandOrURL(server node) {
 		cause := fmt.Sprintf("the type %q needs a command, and it has a URL", declared.text)
 		e.fail(declared.line, cause, `change the type to "http", or give a "command"`)
 	}
+	e.readOtherFields(server, used)
 }
 
 // readType returns the transport that the field "type" names, or "".

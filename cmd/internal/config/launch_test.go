@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"mcpcall/cmd/internal/clients"
+	"mcpcall/cmd/internal/secret"
 )
 
 func launch(t *testing.T, path, fields string) Launch {
@@ -161,7 +162,7 @@ func TestMasked(t *testing.T) {
 		},
 		{
 			`"command": "x", "args": ["--token", "abc", "--api-key=${KEY}", "--password", "${P}x"]`,
-			"stdio x|--token|***|--api-key=${KEY}|--password|***",
+			"stdio x|--token|***|--api-key=${KEY}|--password|${P}***",
 		},
 		{
 			`"command": "x", "args": ["-p", "swordfish", "${API_KEY:-abc}"], "env": {"PASS": "swordfish"}`,
@@ -169,7 +170,7 @@ func TestMasked(t *testing.T) {
 		},
 		{
 			`"command": "sh", "args": ["-c", "x --token def -H 'X: Bearer ghi' API_KEY=abc"]`,
-			"stdio sh|-c|x --token *** -H 'X: Bearer *** API_KEY=***",
+			"stdio sh|-c|x --token *** -H 'X: Bearer ***' API_KEY=***",
 		},
 		{
 			`"command": "x", "args": ["--header", "Authorization: Bearer ${T}"]`,
@@ -182,7 +183,7 @@ func TestMasked(t *testing.T) {
 	} {
 		entry := readEntry(t, "mcp.json", c.fields)
 		before := summary(entry)
-		same(t, summary(entry.Masked()), "s "+c.want)
+		same(t, summary(entry.Masked(secret.Shown)), "s "+c.want)
 		same(t, summary(entry), before)
 	}
 }

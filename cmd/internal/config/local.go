@@ -7,16 +7,19 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"unicode"
+
+	"mcpcall/cmd/internal/shellwords"
 )
 
 const fixMoveToArgs = `keep the program in "command", and move the rest to "args"`
 
-// readLocal reads an entry that starts a program.
-func (e *Entry) readLocal(server, command node) {
+// readLocal reads an entry that starts a program, and names the members that it used.
+func (e *Entry) readLocal(server, command node) (used []string) {
 	args := server.get("args")
 	env := e.field(server, "env", "environment")
+	used = []string{"command", "args", env.name, "cwd", "envFile"}
 	if command.kind == object { // Zed's older form
+		used = []string{"command", "cwd", "envFile"}
 		if command.get("env").isSet() {
 			env = command.get("env")
 		}
@@ -50,6 +53,7 @@ func (e *Entry) readLocal(server, command node) {
 	}
 	e.noteVariables(e.Dir, dir.line, inPath)
 	e.noteVariables(e.EnvFile, envFile.line, inPath)
+	return used
 }
 
 func (e *Entry) readCommand(command, args node) {
@@ -89,7 +93,7 @@ func (e *Entry) readCommand(command, args node) {
 // where it is missing, as on another machine.
 func (e *Entry) commandWords(command node, hasArgs bool) []string {
 	whole := e.scalar(command, "command")
-	words, balanced := splitWords(whole)
+	words, balanced := shellwords.Fields(whole)
 	startsUnquoted := len(words) > 0 && strings.HasPrefix(whole, words[0])
 	startsWithPath := startsUnquoted && strings.ContainsAny(words[0], `/\`)
 	switch {
@@ -128,52 +132,16 @@ func within(folder, path string) string {
 	return filepath.Join(folder, path)
 }
 
-// splitWords splits at spaces outside quotes and ${...}. A backslash is an
-// ordinary character, for the sake of Windows paths.
-func splitWords(line string) (words []string, balanced bool) {
-	var word strings.Builder
-	var quote, previous rune
-	inWord, inVariable := false, false
-	for _, r := range line {
-		switch {
-		case r == quote && quote != 0:
-			quote = 0
-		case quote == 0 && (r == '"' || r == '\''):
-			quote = r
-			inWord = true
-		case quote == 0 && !inVariable && unicode.IsSpace(r):
-			if inWord {
-				words = append(words, word.String())
-				word.Reset()
-				inWord = false
-			}
-		default:
-			inWord = true
-			if previous == '$' && r == '{' {
-				inVariable = true
-			} else if r == '}' {
-				inVariable = false
-			}
-			word.WriteRune(r)
-		}
-		previous = r
-	}
-	if inWord {
-		words = append(words, word.String())
-	}
-	return words, quote == 0
-}
-
 // placeOfWord returns the place of a command's word, which decides who expands it.
 func (e *Entry) placeOfWord(i int) place {
 	if i == 0 {
 		return inPath
 	}
-	program := strings.TrimSuffix(strings.ToLower(filepath.Base(e.Command[0])), ".exe")
-	switch program {
-	case "ssh", "wsl":
+	program := shellwords.ProgramName(e.Command[0])
+	switch {
+	case program == "ssh" || program == "wsl":
 		return inScript
-	case "sh", "bash", "zsh", "dash":
+	case shellwords.IsShell(program):
 		before := e.Command[i-1]
 		if strings.HasPrefix(before, "-") && strings.HasSuffix(before, "c") { // -c, -lc
 			return inScript

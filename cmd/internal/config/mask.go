@@ -5,103 +5,73 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/secret"
+	"mcpcall/cmd/internal/variable"
 )
 
-// Masked returns the entry fit to be shown or stored. The values of Env and
-// Headers are hidden, and so are the credentials in Command and URL. What only
-// names a variable is kept, since it gives nothing away.
-func (e Entry) Masked() Entry {
-	var secrets []string // a secret from env may be repeated in an argument
-	mask := func(settings []Setting) []Setting {
-		settings = slices.Clone(settings)
-		for i, setting := range settings {
-			value := secret.WithoutScheme(setting.Value)
-			if value == "" || isOnlyVariables(value) {
-				continue
-			}
-			settings[i].Value = secret.Mask
-			if secret.IsName(setting.Name) && len(value) >= minRepeatedSecret {
-				secrets = append(secrets, value)
-			}
+// Masked returns the entry with the credentials in Command and URL masked by policy.
+// The values of Env and Headers are hidden whole, unless they only name variables.
+func (e Entry) Masked(policy secret.Policy) Entry {
+	repeated := e.settingSecrets()
+	mask := func(words []string) []string {
+		masked := slices.Clone(words)
+		for i, spans := range policy.InWords(words) {
+			masked[i] = policy.Hide(words[i], append(spans, repeated.Find(words[i])...))
 		}
-		return settings
+		return masked
 	}
-	e.Env = mask(e.Env)
-	e.Headers = mask(e.Headers)
-	e.Command = maskWords(e.Command, secrets)
-	e.URL = maskWords([]string{e.URL}, secrets)[0]
+	e.Command = mask(e.Command)
+	e.URL = mask([]string{e.URL})[0]
+	e.Env = withoutValues(e.Env)
+	e.Headers = withoutValues(e.Headers)
 	return e
 }
 
-// minRepeatedSecret keeps a value such as "true" from being blanked in other words.
-const minRepeatedSecret = 8
-
-// maskWords hides what looks like a credential in words, and the given secrets.
-func maskWords(words, secrets []string) []string {
-	masked := secret.MaskWords(words)
-	for i, word := range words {
-		found := secret.InWord(words, i)
-		foundOnlyVariables := len(found) > 0 && !slices.ContainsFunc(found, hasLiteralText)
-		if foundOnlyVariables || isOnlyVariables(word) {
-			masked[i] = secret.MaskJSON(word)
-		}
-		// A script, or a command that was not split, holds a command line of its own.
-		if inner := strings.Split(masked[i], " "); len(inner) > 1 {
-			masked[i] = strings.Join(maskScript(inner), " ")
-		}
-		masked[i] = maskFallbacks(masked[i])
-		for _, value := range secrets {
-			masked[i] = strings.ReplaceAll(masked[i], value, secret.Mask)
+// settingSecrets returns the secrets of Env and Headers, which an argument may repeat.
+func (e Entry) settingSecrets() *secret.Set {
+	const minLength = 8 // a shorter one would blank parts of other words
+	known := secret.Shown.NewSet()
+	for _, setting := range slices.Concat(e.Env, e.Headers) {
+		for _, span := range secret.Audited.InSetting(setting.Name, setting.Value) {
+			if len(span.Value) >= minLength && secret.IsName(setting.Name) {
+				known.Add(span.Value)
+			}
 		}
 	}
-	return masked
+	return known
 }
 
-// maskScript masks the words of a script. Splitting at spaces has parted a scheme such
-// as Bearer from its token, so it keeps the scheme and masks the next word.
-func maskScript(words []string) []string {
-	masked := maskWords(words, nil)
-	for i, word := range words {
-		if i+1 == len(words) || !endsInScheme(word) {
-			continue
-		}
-		masked[i] = word
-		if !HasVariable(words[i+1]) {
-			masked[i+1] = secret.Mask
+func withoutValues(settings []Setting) []Setting {
+	settings = slices.Clone(settings)
+	for i, setting := range settings {
+		if !variable.IsAll(secret.WithoutScheme(setting.Value)) {
+			settings[i].Value = secret.Mask
 		}
 	}
-	return masked
+	return settings
 }
 
-// endsInScheme reports whether word ends in an authorization scheme, as X:Bearer does.
-func endsInScheme(word string) bool {
-	last := word[strings.LastIndexAny(word, `:="'`)+1:]
-	return secret.WithoutScheme(last+" x") == "x"
-}
-
-// maskFallbacks hides the default in ${API_KEY:-default}.
-func maskFallbacks(word string) string {
-	for found := range references(word) {
-		if found.fallback == "" || found.fallback == secret.Mask {
-			continue
-		}
-		if secret.IsName(found.name) || secret.IsToken(found.fallback) {
-			return word[:found.fallbackStart()] + secret.Mask + "}" + maskFallbacks(word[found.end:])
+// Digests returns a digest of each value that a lock must notice and may not hold, by
+// a key such as env.NAME, headers.NAME or fields.NAME. Secrets have no part in it, so
+// they can be rotated, and cannot be guessed from it.
+func (e Entry) Digests() map[string]string {
+	repeated := e.settingSecrets()
+	values := map[string][]string{}
+	add := func(group string, settings []Setting, find func(Setting) []secret.Span) {
+		for _, setting := range settings {
+			key := group + "." + setting.Name
+			spans := append(find(setting), repeated.Find(setting.Value)...)
+			values[key] = append(values[key], secret.Locked.Hide(setting.Value, spans))
 		}
 	}
-	return word
-}
+	inSetting := func(s Setting) []secret.Span { return secret.Locked.InSetting(s.Name, s.Value) }
+	add("env", e.Env, inSetting)
+	add("headers", e.Headers, inSetting)
+	add("fields", e.Fields, func(s Setting) []secret.Span { return secret.Locked.InText(s.Value) })
 
-func hasLiteralText(value string) bool { return !isOnlyVariables(value) }
-
-// isOnlyVariables is true of "${TOKEN}", but not of "${TOKEN:-a default}".
-func isOnlyVariables(value string) bool {
-	covered := 0
-	for found := range references(value) {
-		if found.start != covered || found.fallback != "" || found.isAccidental(value) {
-			return false
-		}
-		covered = found.end
+	digests := make(map[string]string, len(values))
+	for key, all := range values {
+		slices.Sort(all) // several files may define the server
+		digests[key] = secret.Digest(key + "=" + strings.Join(slices.Compact(all), "\x00"))
 	}
-	return covered > 0 && covered == len(value)
+	return digests
 }

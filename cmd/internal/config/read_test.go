@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"mcpcall/cmd/internal/clients"
+	"mcpcall/cmd/internal/secret"
 	"mcpcall/jsonrpc"
 )
 
@@ -153,7 +154,7 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		for _, entry := range Merge(r.Entries) {
-			masked := entry.Masked()
+			masked := entry.Masked(secret.Shown)
 			if entry.Err == nil && (len(masked.Command) == 0) == (masked.URL == "") {
 				t.Errorf("%s is usable, without exactly one of a command and a URL", summary(entry))
 			}

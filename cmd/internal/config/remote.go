@@ -9,19 +9,22 @@ import (
 	"mcpcall/cmd/internal/wordlist"
 )
 
-// readRemote reads an entry that has a URL. transport is what its type names, or "".
-func (e *Entry) readRemote(server, address node, transport string) {
+// readRemote reads an entry that has a URL, and names the members that it used.
+// transport is what its type names, or "".
+func (e *Entry) readRemote(server, address node, transport string) (used []string) {
 	e.URL = strings.TrimSpace(e.scalar(address, address.name))
 	e.URLLine = address.line
 	e.noteRefusedURL(transport)
 	e.chooseTransport(server, address, transport)
-	e.Headers, _ = e.settings(e.field(server, "headers", "http_headers"))
+	headers := e.field(server, "headers", "http_headers")
+	e.Headers, _ = e.settings(headers)
 	e.noteVariables(e.URL, e.URLLine, inValue)
 	for _, header := range e.Headers {
 		e.noteVariables(header.Value, header.Line, inValue)
 	}
 	e.readHeadersFromVariables(server)
 	e.HeadersHelper = server.get("headersHelper").isSet()
+	return []string{address.name, headers.name, "env_http_headers", "bearer_token_env_var"}
 }
 
 func (e *Entry) noteRefusedURL(transport string) {

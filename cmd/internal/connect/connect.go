@@ -76,7 +76,7 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 		Protocol:      c.Options.Protocol,
 		Wait:          c.Options.Wait,
 		ClientVersion: c.Options.ClientVersion,
-		Input:         questions.Input(),
+		Input:         declaring(questions.Input(), target.Declares),
 	}
 	observer.attach(&settings)
 	finishLog := c.attachLog(target, &settings)

@@ -25,6 +25,10 @@ type Target struct {
 	config.Launch
 	Header    http.Header    // all that is sent: Launch.Headers, MCPCALL_TOKEN and -H
 	Transport transport.Kind // HTTP or SSE; "" detects
+	// FlagSettings are what --env or -H has set.
+	FlagSettings []config.Setting
+	// Declares names client capabilities to declare even without their flags.
+	Declares []string
 }
 
 // IsRemote reports whether the server is at a URL.
@@ -48,6 +52,21 @@ func (t Target) Label() string {
 func (t Target) Address() *url.URL {
 	address, _ := url.Parse(t.URL) // Resolve has checked it
 	return address
+}
+
+// Settings returns the variables or the headers that the server is given.
+func (t Target) Settings() []config.Setting {
+	return append(config.Assignments(t.Env), headerSettings(t.Header)...)
+}
+
+func headerSettings(header http.Header) []config.Setting {
+	var settings []config.Setting
+	for name, values := range header {
+		for _, value := range values {
+			settings = append(settings, config.Setting{Name: name, Value: value})
+		}
+	}
+	return settings
 }
 
 // Overrides are what the command line lays over a server's own settings.
@@ -86,9 +105,16 @@ func (r *Resolver) Resolve(entry config.Entry) (Target, error) {
 	}
 	target := Target{Entry: entry, Launch: launch}
 	if target.IsRemote() {
-		return r.resolveRemote(target)
+		target, err = r.resolveRemote(target)
+	} else {
+		target, err = r.resolveProcess(target)
 	}
-	return r.resolveProcess(target)
+	for _, setting := range target.Settings() {
+		r.secrets.AddSetting(setting.Name, setting.Value)
+	}
+	r.secrets.AddWords(target.Command)
+	r.secrets.AddWords([]string{target.URL})
+	return target, err
 }
 
 func (o Overrides) readEnv() ([]string, error) {
@@ -115,17 +141,13 @@ func (r *Resolver) resolveProcess(target Target) (Target, error) {
 		return Target{}, err
 	}
 	target.Env = slices.Concat(target.Env, env)
+	target.FlagSettings = config.Assignments(r.overrides.Env)
 	if dir := r.overrides.Dir; dir != "" {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			return Target{}, failure.Usagef("--cwd %s: no such folder", dir)
 		}
 		target.Dir = dir
 	}
-	for _, assignment := range target.Env {
-		name, value, _ := strings.Cut(assignment, "=")
-		r.secrets.AddSetting(name, value)
-	}
-	r.secrets.AddWords(target.Command)
 	return target, nil
 }
 
@@ -144,17 +166,12 @@ func (r *Resolver) resolveRemote(target Target) (Target, error) {
 		return Target{}, err
 	}
 	maps.Copy(header, given)
+	target.FlagSettings = headerSettings(given)
 	target.Header = header
 	target.Transport = r.overrides.Transport
 	if !entry.Detect {
 		target.Transport = cmp.Or(target.Transport, transport.Kind(entry.Transport))
 	}
-	for name, values := range header {
-		for _, value := range values {
-			r.secrets.AddSetting(name, value)
-		}
-	}
-	r.secrets.Add(secret.InURL(target.URL)...)
 	return target, nil
 }
 

@@ -17,18 +17,13 @@ import (
 // that jsonrpc.Validate allows.
 const maxDefinitionDepth = 990
 
-// Launch is how a server is reached. The caller must have masked its secrets.
-type Launch struct {
-	Transport         string
-	Command           []string
-	URL, Dir, EnvFile string
-	Env, Headers      []string // names only
-}
-
 // Contract is what a server offers.
 type Contract struct {
 	Launch                                Launch
 	Name, Version, Revision, Instructions string
+	// Packages has the version of each installed package that the command resolves into.
+	Packages     map[string]string
+	Capabilities string // JSON text, or ""
 	// Each definition is JSON text, as the server sent it.
 	Tools, Prompts, ResourceTemplates []string
 }
@@ -100,34 +95,15 @@ func sortElements(array *node) {
 	slices.SortFunc(elements, func(a, b *node) int { return strings.Compare(keys[a], keys[b]) })
 }
 
-// text returns the launch as a JSON object without its empty fields.
-func (l Launch) text() string {
-	set := func(names []string) string {
-		valid := make([]string, len(names))
-		for i, name := range names {
-			valid[i] = string([]rune(name)) // invalid UTF-8 sorts as the U+FFFD that is stored
-		}
-		slices.Sort(valid)
-		return jsontext.Strings(slices.Compact(valid))
-	}
-	return withoutEmpty(jsonrpc.Object{
-		{Name: "transport", Value: jsonrpc.Quote(l.Transport)},
-		{Name: "command", Value: jsontext.Strings(l.Command)},
-		{Name: "url", Value: jsonrpc.Quote(l.URL)},
-		{Name: "cwd", Value: jsonrpc.Quote(l.Dir)},
-		{Name: "envFile", Value: jsonrpc.Quote(l.EnvFile)},
-		{Name: "env", Value: set(l.Env)},
-		{Name: "headers", Value: set(l.Headers)},
-	})
-}
-
 // metadata returns all but the lists of definitions, as a JSON object.
 func (c Contract) metadata() string {
 	return withoutEmpty(jsonrpc.Object{
 		{Name: "launch", Value: c.Launch.text()},
+		{Name: "packages", Value: stringMap(c.Packages)},
 		{Name: "name", Value: jsonrpc.Quote(c.Name)},
 		{Name: "version", Value: jsonrpc.Quote(c.Version)},
 		{Name: "revision", Value: jsonrpc.Quote(c.Revision)},
+		{Name: "capabilities", Value: parseDefinition(cmp.Or(c.Capabilities, "{}")).Canonical()},
 		{Name: "instructions", Value: jsonrpc.Quote(c.Instructions)},
 	})
 }

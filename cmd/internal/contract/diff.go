@@ -86,24 +86,6 @@ func (d *differ) metadata(before, after *node) {
 	}
 }
 
-func (d *differ) launch(before, after *node) {
-	line := func(command *node) string {
-		var words []string
-		for _, each := range command.Elements() {
-			words = append(words, each.Str())
-		}
-		return render.ShellWords(words)
-	}
-	for _, name := range memberNames(before, after) {
-		was, is := before.Get(name), after.Get(name)
-		if name == "command" && was.Text() != is.Text() {
-			d.add(Review, "launch.command", fromTo(line(was), line(is)), was.Text(), is.Text())
-		} else {
-			d.value(member("launch", name), was, is)
-		}
-	}
-}
-
 // value reports for review how two pieces of plain data differ.
 func (d *differ) value(path string, before, after *node) {
 	const maxShownWhole = 40 // a longer string reads better word by word

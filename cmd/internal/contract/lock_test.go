@@ -97,7 +97,7 @@ func TestRefusedLocks(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"":                                 "empty",
-		`{"version":2,"everything":[]}`:    "version 2, newer than",
+		`{"version":3,"everything":[]}`:    "version 3, newer than",
 		`{"mcpServers":{}}`:                "not an mcpcall lock",
 		`{"version":"1","servers":{}}`:     "not an mcpcall lock",
 		`[]`:                               "not an mcpcall lock",

@@ -47,7 +47,7 @@ func (d *differ) schema(path string, way direction, before, after *node) {
 		if work.Exhausted() {
 			const message = "the schema changed, and branches too much to compare from here on; " +
 				"a breaking change may be missing"
-			s.add(Review, s.pending[0].path, message, was, is)
+			s.add(Breaking, s.pending[0].path, message, was, is)
 			break
 		}
 	}

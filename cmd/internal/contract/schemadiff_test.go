@@ -290,7 +290,8 @@ func TestHugeSchemasEnd(t *testing.T) {
 		after := withInput(chain(c.n, c.link, `{"type":"null"}`))
 		got := Diff(before, after)
 		isBounded := len(got) > 0 && len(got) <= maxPlaces && len(got[0].Path) <= maxPath
-		if !isBounded || !strings.Contains(got[0].Message, c.want) {
+		// Also where the work ran out, since --fail-on breaking must not pass on that.
+		if !isBounded || got[0].Severity != Breaking || !strings.Contains(got[0].Message, c.want) {
 			t.Errorf("%d of %s: %.2000s", c.n, c.link, lines(got))
 		}
 	}

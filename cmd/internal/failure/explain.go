@@ -2,6 +2,8 @@ package failure
 
 import (
 	"errors"
+	"io/fs"
+	"os"
 	"strings"
 	"syscall"
 
@@ -56,7 +58,7 @@ func Explain(err error) *Error {
 		explained.Stderr = exit.Stderr
 		return explained
 	case errors.As(err, &store):
-		explained := as(ExitUsage, Usage, "mend it, or move it away and log in again")
+		explained := as(ExitUsage, Usage, storeHint(store))
 		explained.Message = store.Error()
 		return explained
 	case errors.As(err, &auth):
@@ -131,4 +133,14 @@ func CapabilityHints(text string) []string {
 		hints = append(hints, "offer a root with --root DIR")
 	}
 	return hints
+}
+
+// storeHint does not advise giving up a token store that is only short of room.
+func storeHint(e *oauth.StoreError) string {
+	_, isFile := errors.AsType[*fs.PathError](e.Err)
+	_, isRename := errors.AsType[*os.LinkError](e.Err)
+	if isFile || isRename {
+		return "free some disk space, or let mcpcall replace the files in that folder, and try again"
+	}
+	return "mend it, or move it away and log in again"
 }

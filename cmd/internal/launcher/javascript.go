@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcpcall/cmd/internal/shellwords"
 	"mcpcall/cmd/internal/versions"
 	"mcpcall/cmd/internal/wordlist"
 )
@@ -30,7 +31,7 @@ func (r *Run) readExec(found flags, packages, rest []Word) *Word {
 		if len(packages) == 0 {
 			return &calls[0]
 		}
-		rest = slices.Concat(split(calls[0], posix)...)
+		rest = slices.Concat(split(calls[0], shellwords.POSIX)...)
 	}
 	r.fetchNPM(packages, rest, true)
 	return nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcpcall/cmd/internal/shellwords"
 	"mcpcall/cmd/internal/wordlist"
 )
 
@@ -20,9 +21,12 @@ type Word struct {
 type Run struct {
 	Launcher string // such as "npx" or "uv run"; else the program's name
 	Index    int    // of the word that names it
-	Packages []Package
-	Source   *Source // set if it runs local code
-	Args     []Word  // the server's own
+	Program  string // as that word spells it
+	// IsLauncher is false for a program that is taken to be the server itself.
+	IsLauncher bool
+	Packages   []Package
+	Source     *Source // set if it runs local code
+	Args       []Word  // the server's own
 	// Unknown says why mcpcall cannot tell what it runs.
 	Unknown string
 
@@ -117,20 +121,22 @@ func (s scope) parse(words []Word) []Run {
 		return nil
 	}
 	program, args := words[0], words[1:]
-	name := programName(program.Text)
+	name := shellwords.ProgramName(program.Text)
 	run := Run{Launcher: name, Index: program.Index, Env: s.env, Dir: s.dir, Elsewhere: s.elsewhere}
+	run.Program = program.Text
 	s.depth++
 	if s.depth > maxWrappers {
 		run.Unknown = "its command has too many wrappers"
 		return []Run{run}
 	}
-	if runs, isWrapper := s.unwrap(name, args); isWrapper {
+	if runs, unwrapped := s.unwrap(name, args); unwrapped {
 		return runs
 	}
 	if read := readerOf(name); read != nil {
+		run.IsLauncher = true
 		if script := read(&run, args); script != nil {
 			s.dir = run.Dir
-			return s.parseScript(*script, posix)
+			return s.parseScript(*script, shellwords.POSIX)
 		}
 		run.useVirtualEnvironment(program.Text)
 	} else if wrapped := commandAfterDashes(args); wrapped != nil {
@@ -190,8 +196,8 @@ func readerOf(name string) reader {
 }
 
 func isKnown(program string) bool {
-	name := programName(program)
-	return readerOf(name) != nil || wordlist.Has(wrappers, name)
+	name := shellwords.ProgramName(program)
+	return readerOf(name) != nil || isWrapper(name)
 }
 
 // readProgram reads a program that is not a launcher. Its path may still show
@@ -214,15 +220,6 @@ func (r *Run) readProgram(program Word, args []Word) {
 	default:
 		r.Unknown = "its program is no launcher that mcpcall knows, so what it runs is not seen"
 	}
-}
-
-// programName returns the name of a program, whichever system its path is for.
-func programName(program string) string {
-	name := strings.ToLower(path.Base(slashes(program)))
-	if extension := path.Ext(name); wordlist.Has(".exe .cmd .bat .ps1", extension) {
-		return strings.TrimSuffix(name, extension)
-	}
-	return name
 }
 
 func slashes(text string) string { return strings.ReplaceAll(text, `\`, "/") }

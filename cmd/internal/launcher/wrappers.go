@@ -4,23 +4,23 @@ import (
 	"slices"
 	"strings"
 
+	"mcpcall/cmd/internal/shellwords"
 	"mcpcall/cmd/internal/wordlist"
 )
 
-const (
-	shells   = "sh bash zsh dash ksh fish"
-	wrappers = shells + " cmd env wsl ssh exec command nohup sudo"
-	// setupCommands are the commands of a script that start no server.
-	setupCommands = "source . set unset echo printf true : mkdir sleep nvm tee cat " +
-		"umask ulimit trap chcp wait"
-)
+// setupCommands are the commands of a script that start no server.
+const setupCommands = "source . set unset echo printf true : mkdir sleep nvm tee cat umask ulimit trap chcp wait"
+
+func isWrapper(name string) bool {
+	return shellwords.IsShell(name) || wordlist.Has("cmd env wsl ssh exec command nohup sudo", name)
+}
 
 // unwrap returns what a wrapper runs.
-func (s scope) unwrap(name string, args []Word) (runs []Run, isWrapper bool) {
+func (s scope) unwrap(name string, args []Word) (runs []Run, unwrapped bool) {
 	switch {
-	case !wordlist.Has(wrappers, name):
+	case !isWrapper(name):
 		return nil, false
-	case wordlist.Has(shells, name):
+	case shellwords.IsShell(name):
 		return s.unwrapShell(args)
 	case name == "cmd":
 		return s.unwrapCmd(args)
@@ -58,7 +58,7 @@ func (s scope) unwrapEnv(args []Word) []Run {
 	}
 	// The words of -S are further arguments of env itself.
 	program := []Word{{"env", lines[0].Index}}
-	words := slices.Concat(split(lines[0], posix)...)
+	words := slices.Concat(split(lines[0], shellwords.POSIX)...)
 	return s.parse(slices.Concat(program, words, rest))
 }
 
@@ -68,7 +68,7 @@ func (s scope) unwrapWSL(args []Word) []Run {
 	args, _ = cut(args, "~")
 	found, command := wsl.scan(args)
 	if !found.has("-e --exec") && len(command) == 1 {
-		return s.parseScript(command[0], posix)
+		return s.parseScript(command[0], shellwords.POSIX)
 	}
 	return s.parseWithVariables(command)
 }
@@ -83,7 +83,7 @@ func (s scope) unwrapSSH(args []Word) []Run {
 	_, hostAndCommand := ssh.scan(args)
 	command := afterFirst(hostAndCommand)
 	if len(command) == 1 {
-		return s.parseScript(command[0], posix)
+		return s.parseScript(command[0], shellwords.POSIX)
 	}
 	return s.parse(command)
 }
@@ -96,7 +96,7 @@ func (s scope) unwrapShell(args []Word) ([]Run, bool) {
 	if !takesScript || len(rest) == 0 {
 		return nil, false
 	}
-	return s.parseScript(rest[0], posix), true
+	return s.parseScript(rest[0], shellwords.POSIX), true
 }
 
 func (s scope) unwrapCmd(args []Word) ([]Run, bool) {
@@ -110,11 +110,11 @@ func (s scope) unwrapCmd(args []Word) ([]Run, bool) {
 	attached := strings.TrimSpace(args[at].Text[2:])
 	switch {
 	case attached != "":
-		words := slices.Concat(split(Word{attached, args[at].Index}, windows)...)
+		words := slices.Concat(split(Word{attached, args[at].Index}, shellwords.Cmd)...)
 		rest = append(words, rest...)
 	case len(rest) == 1:
 		line := Word{withoutOuterQuotes(rest[0].Text), rest[0].Index}
-		return s.parseScript(line, windows), true
+		return s.parseScript(line, shellwords.Cmd), true
 	}
 	return s.parseCommands(splitAtOperators(rest)), true
 }
@@ -156,7 +156,7 @@ func (s *scope) assign(words []Word) []Word {
 	return words[count:]
 }
 
-func (s scope) parseScript(script Word, style quoting) []Run {
+func (s scope) parseScript(script Word, style shellwords.Syntax) []Run {
 	return s.parseCommands(split(script, style))
 }
 
@@ -170,7 +170,6 @@ func (s scope) parseCommands(commands [][]Word) []Run {
 	var runs []Run
 	for _, command := range commands {
 		own := s // NAME=VALUE before a command is set for that command alone
-		command, _ = cut(command, "if then else do { !")
 		command = own.assign(command)
 		name := first(command)
 		switch {
@@ -182,7 +181,7 @@ func (s scope) parseCommands(commands [][]Word) []Run {
 			}
 		case name == "export" || name == "set":
 			s.assign(command[1:])
-		case !wordlist.Has(setupCommands+" fi done }", name):
+		case !wordlist.Has(setupCommands, name):
 			runs = append(runs, own.parse(command)...)
 		}
 	}

@@ -1,9 +1,12 @@
 package lock
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"os"
 	"slices"
 
 	"mcpcall/cmd/internal/contract"
@@ -18,10 +21,17 @@ const DefaultPath = "mcp.lock.json"
 // Read returns an empty lock, and found false, where there is no file.
 func Read(path string) (lock contract.Lock, found bool, err error) {
 	lock, err = contract.ReadLock(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return contract.Lock{}, false, nil
+	if !errors.Is(err, fs.ErrNotExist) {
+		return lock, err == nil, err
 	}
-	return lock, err == nil, err
+	if target, linkErr := os.Readlink(path); linkErr == nil {
+		return contract.Lock{}, false, &textfile.Error{
+			File:  path,
+			Cause: "it is a link to " + target + ", which does not exist",
+			Fix:   "restore that file, or remove the link",
+		}
+	}
+	return contract.Lock{}, false, nil
 }
 
 // MissingError is the failure for a lock that was named, and does not exist.
@@ -30,7 +40,24 @@ func MissingError(path string) error {
 		WithHint("write it with: mcpcall lock --lock " + path)
 }
 
-func write(path string, lock contract.Lock) error {
+// update changes the lock as it is now, since another mcpcall may have written it
+// while the servers were asked.
+func update(ctx context.Context, path string, approved map[string]contract.Approval, removed []string) error {
+	release, err := textfile.Exclusive(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer release()
+	current, _, err := Read(path)
+	if err != nil {
+		return err
+	}
+	lock := contract.Lock{Servers: map[string]contract.Approval{}}
+	maps.Copy(lock.Servers, current.Servers)
+	maps.Copy(lock.Servers, approved)
+	for _, name := range removed {
+		delete(lock.Servers, name)
+	}
 	text := lock.Text()
 	if len(text) > contract.MaxLockSize {
 		return &textfile.Error{

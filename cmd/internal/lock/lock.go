@@ -4,7 +4,7 @@ package lock
 
 import (
 	"context"
-	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,9 +20,8 @@ import (
 // Options are what the lock command is given.
 type Options struct {
 	Servers lookup.Selection
-	Path    string
-	Old     contract.Lock // what Path holds now
-	Renew   bool          // date every approval today, even where nothing changed
+	Path    string // of the survey's lock
+	Renew   bool   // date every approval today, even where nothing changed
 	JSON    bool
 }
 
@@ -32,15 +31,17 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 	if files := options.Servers.Files; !options.JSON && len(files) > 0 {
 		out.Println("Locking the servers of ", render.Line(strings.Join(files, ", ")), "\n")
 	}
-	removed := Unconfigured(options.Old, options.Servers)
+	removed := Unconfigured(s.Lock, options.Servers)
 	table := report.NewTable(out, append(options.Servers.Names(), removed...), options.JSON)
-	updated := contract.Lock{Servers: map[string]contract.Approval{}}
-	maps.Copy(updated.Servers, options.Old.Servers) // a server that is switched off keeps its approval
-	changed := len(removed) > 0
+	approved := map[string]contract.Approval{} // where that is a change to the file
+	upgrades := false
 
 	err := s.VisitAll(ctx, options.Servers.Entries, survey.ReadContract, func(visit *survey.Visit) {
 		if visit.Status == report.OK {
-			changed = approve(visit, updated, options.Renew) || changed
+			if approval, isNew := approve(visit, options.Renew); isNew {
+				approved[visit.Name] = approval
+			}
+			upgrades = upgrades || s.Lock.Servers[visit.Name].IsVersion1
 		}
 		table.Add(visit.Server)
 		if visit.Status == report.New && !options.JSON {
@@ -51,14 +52,13 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 		return err
 	}
 	for _, name := range removed {
-		delete(updated.Servers, name)
 		table.Add(report.Server{Name: name, Status: report.Removed})
 	}
 
 	exit := table.Exit()
 	verdict := options.Path + " is up to date"
-	if changed && exit == failure.ExitOK {
-		if err := write(options.Path, updated); err != nil {
+	if len(approved)+len(removed) > 0 && exit == failure.ExitOK {
+		if err := update(ctx, options.Path, approved, removed); err != nil {
 			return err
 		}
 		verdict = "Wrote " + options.Path + "; review it and commit it"
@@ -75,28 +75,45 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 	if !options.JSON {
 		out.Println(render.Line(verdict))
 	}
+	if upgrades {
+		_ = out.Flush() // so that the note comes last
+		out.Note("note: " + upgradeNote + "\n")
+	}
 	return nil
 }
 
-// approve enters a visit in lock, and reports whether that changed it.
-func approve(visit *survey.Visit, lock contract.Lock, renew bool) bool {
-	earlier, known := lock.Servers[visit.Name]
-	if known {
-		visit.Changes = contract.Diff(earlier.Contract, visit.Contract)
-	}
-	switch {
-	case !known:
-		visit.Status = report.New
-	case len(visit.Changes) > 0:
-		visit.Status = report.Changed
-	default:
-		visit.Status = report.Unchanged
-	}
+// approve gives a visit its status, and returns the approval that the lock should hold.
+// isNew is false if it holds that already.
+func approve(visit *survey.Visit, renew bool) (approval contract.Approval, isNew bool) {
 	visit.AddToolFaults()
-	today := time.Now().UTC().Format(time.DateOnly)
-	if visit.Status == report.Unchanged && (!renew || earlier.Approved == today) {
-		return false
+	approval = contract.Approval{
+		Approved:           time.Now().UTC().Format(time.DateOnly),
+		ClientCapabilities: visit.ClientCapabilities,
+		Settle:             visit.Settle,
+		Contract:           visit.Contract,
 	}
-	lock.Servers[visit.Name] = contract.Approval{Approved: today, Contract: visit.Contract}
-	return true
+	earlier := visit.Approval
+	if earlier == nil {
+		visit.Status = report.New
+		return approval, true
+	}
+	visit.Covered = contract.Diff(visit.Comparable, visit.Contract)
+	if len(visit.Changes) > 0 {
+		visit.Status = report.Changed
+		return approval, true
+	}
+	visit.Status = report.Unchanged
+	if !renew {
+		approval.Approved = earlier.Approved
+	}
+	isSame := !earlier.IsVersion1 &&
+		len(visit.Covered) == 0 &&
+		earlier.Approved == approval.Approved &&
+		earlier.Settle == approval.Settle &&
+		slices.Equal(earlier.ClientCapabilities, approval.ClientCapabilities)
+	return approval, !isSame
 }
+
+// upgradeNote follows the upgrade of an approval from version 1.
+const upgradeNote = "Version 1 of the lock could hold secrets from commands, URLs and descriptions. " +
+	"Read the old file in version control, and revoke any that it has."

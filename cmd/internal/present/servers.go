@@ -8,6 +8,7 @@ import (
 	"mcpcall/cmd/internal/config"
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/secret"
 	"mcpcall/jsonrpc"
 )
 
@@ -63,7 +64,7 @@ func (p *Printer) configFiles(files []config.File, nameColumns int) {
 		}
 		p.out.Println(p.out.Style.Bold(render.Line(file.Path)), p.out.Style.Dim(client))
 		for _, entry := range sortedByName(file.Entries) {
-			p.configEntry(entry.Masked(), nameColumns)
+			p.configEntry(entry.Masked(secret.Shown), nameColumns)
 		}
 		p.out.Println()
 	}
@@ -153,7 +154,7 @@ func serversReport(entries []config.Entry, files []config.File, readErrs []error
 }
 
 func newEntryJSON(entry config.Entry) entryJSON {
-	entry = entry.Masked()
+	entry = entry.Masked(secret.Shown)
 	object := entryJSON{
 		Name:      entry.Name,
 		Transport: entry.Transport,

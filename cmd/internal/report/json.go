@@ -22,6 +22,7 @@ type serverJSON struct {
 	ToolCount *int            `json:"toolCount,omitempty"`
 	Ms        json.Number     `json:"ms,omitempty"`
 	Changes   []changeJSON    `json:"changes"`
+	Covered   []changeJSON    `json:"covered,omitempty"`
 	Warnings  []string        `json:"warnings"`
 	Error     json.RawMessage `json:"error,omitempty"`
 }
@@ -51,7 +52,8 @@ func newServerJSON(server Server, secrets *secret.Masker) serverJSON {
 		Name:     server.Name,
 		Status:   server.Status,
 		Revision: server.Revision,
-		Changes:  make([]changeJSON, len(server.Changes)),
+		Changes:  changesJSON(server.Changes),
+		Covered:  changesJSON(server.Covered),
 		Warnings: append([]string{}, server.Warnings...),
 	}
 	if server.Revision != "" {
@@ -60,8 +62,16 @@ func newServerJSON(server Server, secrets *secret.Masker) serverJSON {
 	if server.Took > 0 {
 		object.Ms = render.Milliseconds(server.Took)
 	}
-	for i, change := range server.Changes {
-		object.Changes[i] = changeJSON{
+	if server.Failure != nil {
+		object.Error = json.RawMessage(server.Failure.JSON(secrets))
+	}
+	return object
+}
+
+func changesJSON(changes []contract.Change) []changeJSON {
+	objects := make([]changeJSON, len(changes))
+	for i, change := range changes {
+		objects[i] = changeJSON{
 			Severity: change.Severity,
 			Path:     change.Path,
 			Message:  change.Message,
@@ -69,8 +79,5 @@ func newServerJSON(server Server, secrets *secret.Masker) serverJSON {
 			New:      json.RawMessage(change.New),
 		}
 	}
-	if server.Failure != nil {
-		object.Error = json.RawMessage(server.Failure.JSON(secrets))
-	}
-	return object
+	return objects
 }

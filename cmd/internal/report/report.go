@@ -43,7 +43,8 @@ type Server struct {
 	Took     time.Duration
 
 	Changes  []contract.Change
-	Problems []string // why it failed, line by line
+	Covered  []contract.Change // what lock now records, and an older approval did not
+	Problems []string          // why it failed, line by line
 	Warnings []string
 	Exit     int // not 0 if it fails the run; drift need not
 

@@ -87,11 +87,15 @@ func (t *Table) printRow(server Server) {
 		t.out.Println(indent, line)
 	}
 	for _, change := range contract.Fold(server.Changes) {
-		t.printChange(change)
+		t.printChange(string(change.Severity), change)
+	}
+	for _, change := range contract.Fold(server.Covered) {
+		change.Severity = contract.Compatible // for its colour
+		t.printChange("now covered", change)
 	}
 }
 
-func (t *Table) printChange(change contract.Change) {
+func (t *Table) printChange(label string, change contract.Change) {
 	paint := t.out.Style.Green
 	switch change.Severity {
 	case contract.Breaking:
@@ -99,7 +103,7 @@ func (t *Table) printChange(change contract.Change) {
 	case contract.Review:
 		paint = t.out.Style.Yellow
 	}
-	severity := paint(render.Pad(string(change.Severity), severityColumns))
+	severity := paint(render.Pad(label, severityColumns))
 	path := render.Line(change.Path)
 	message := render.Line(change.Message)
 	margin := indent + strings.Repeat(" ", severityColumns)

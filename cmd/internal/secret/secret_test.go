@@ -3,6 +3,7 @@ package secret
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
 	"net/url"
 	"strings"
 	"testing"
@@ -29,33 +30,6 @@ func TestIsName(t *testing.T) {
 			if IsName(name) != want {
 				t.Errorf("IsName(%q) = %v", name, !want)
 			}
-		}
-	}
-}
-
-func TestMaskWords(t *testing.T) {
-	for _, c := range [][2]string{ // | separates words
-		{"srv|--token|abc|--port|80", "srv|--token|***|--port|80"},
-		{
-			"--api-key=abc|--key|abc|--token|--verbose|--no-auth|dir",
-			"--api-key=***|--key|***|--token|--verbose|--no-auth|dir",
-		},
-		{"-e|DB_PASSWORD=a=b|--env=API_KEY=abc|-e|PORT=80", "-e|DB_PASSWORD=***|--env=API_KEY=***|-e|PORT=80"},
-		{"-H|Authorization: Bearer abc", "-H|Authorization: Bearer ***"},
-		{"postgres://app:a@app.example/a", "postgres://app:***@app.example/a"},
-		{"postgres://app:p@ss@db.example/a", "postgres://app:***@db.example/a"},
-		{"postgres://app:p/s?s@db.example/a", "postgres://app:***@db.example/a"},
-		{"https://h.example:8080/@scope/pkg?mail=a@b.example", "https://h.example:8080/@scope/pkg?mail=a@b.example"},
-		{"https://t@h.example/t", "https://***@h.example/t"},
-		{"https://h.example/?a=1&api_key=1&b=1", "https://h.example/?a=1&api_key=***&b=1"},
-		{"https://h.example/?a=1&b=2&api_key=1", "https://h.example/?a=1&b=2&api_key=***"},
-		{"URL=https://h.example/" + token + "/mcp", "URL=https://h.example/***/mcp"},
-		{"Server=db;Password=abc;User=app", "Server=db;Password=***"},
-		{token + "||/srv/token", "***||/srv/token"},
-		{`--config|{"apiKey": "abc","n":"abc"}`, `--config|{"apiKey": "***","n":"abc"}`},
-	} {
-		if got := strings.Join(MaskWords(strings.Split(c[0], "|")), "|"); got != c[1] {
-			t.Errorf("%s: got %s, want %s", c[0], got, c[1])
 		}
 	}
 }
@@ -91,7 +65,16 @@ func TestSecretIsHiddenInEverySpelling(t *testing.T) {
 		var m Masker
 		m.Add(value)
 		encoded, _ := json.Marshal(value) // spells < and & as escapes
+		var partly strings.Builder
+		for _, c := range []byte(value) {
+			if c == '%' || rapid.Bool().Draw(t, "encoded") {
+				fmt.Fprintf(&partly, "%%%02x", c)
+			} else {
+				partly.WriteByte(c)
+			}
+		}
 		for _, got := range []string{
+			`"` + m.Text(partly.String()) + `"`,
 			`"` + m.Text(value) + `"`,
 			`"` + m.Text(url.QueryEscape(value)) + `"`,
 			m.Text(jsonrpc.Quote(value)),
@@ -108,30 +91,17 @@ func FuzzMask(f *testing.F) {
 	f.Add(`{"token":"a\"b","pass": 12345,"x":["`+token+`"]}`, `","x`)
 	f.Add(`{"a":"\\","secret":-1.5e10}`, `a\\\\`)
 	f.Add(`x://:@/?=&key=`, "%zz\n\n\n\n")
+	eachCommandLine(func(_ string, words []string) { f.Add(words[len(words)-1], words[0]) })
 	f.Fuzz(func(t *testing.T, text, value string) {
 		var m Masker
 		m.Add(value)
 		m.AddWords([]string{value, text})
-		MaskWords([]string{value, text})
+		m.AddSetting(value, text)
+		for _, policy := range []Policy{Shown, Locked, Audited, Logged} {
+			policy.MaskWords([]string{value, text, "sh", "-c", text, "cmd", "/c", text})
+		}
 		if masked := m.JSON(text); json.Valid([]byte(text)) && !json.Valid([]byte(masked)) {
 			t.Fatalf("%s became %s", text, masked)
 		}
 	})
-}
-
-func TestAVersionIsNoSecret(t *testing.T) {
-	for word, want := range map[string]string{
-		"mcp-auth==1.2.3":     "mcp-auth==1.2.3",
-		"mcp-auth>=1.2,<2":    "mcp-auth>=1.2,<2",
-		"vault-secret:1.2":    "vault-secret:1.2",
-		"vault-secret:latest": "vault-secret:latest",
-		"password=1.2.3":      "password=***",
-		"password==hunter2":   "password==***",
-		"--token:1.2":         "--token:***",
-		"x-api-key:12345678":  "x-api-key:***",
-	} {
-		if got := MaskWords([]string{word})[0]; got != want {
-			t.Errorf("%s became %s, want %s", word, got, want)
-		}
-	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"mcpcall/cmd/internal/config"
 	"mcpcall/cmd/internal/connect"
+	"mcpcall/cmd/internal/contract"
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/report"
 	"mcpcall/session"
@@ -25,11 +26,16 @@ type Options struct {
 	Jobs    int           // servers at once
 	Retries int           // further attempts to connect; no request is repeated
 	Timeout time.Duration // for one attempt, with all its requests
+	// Settle is the wait for lists that change. If nil, it is what the lock has recorded.
+	Settle *time.Duration
+	// Approves is set for lock, which also waits by itself, and notes whether that mattered.
+	Approves bool
 }
 
 // Survey visits servers.
 type Survey struct {
 	Options   Options
+	Lock      contract.Lock // to compare with, and to ask each server as it was asked then
 	Resolver  *connect.Resolver
 	Connector *connect.Connector
 }
@@ -77,8 +83,12 @@ func (s *Survey) visit(ctx context.Context, entry config.Entry, inspect Inspect)
 	}
 	target, err := s.Resolver.Resolve(entry)
 	if err == nil {
-		visit.redactor = newRedactor(target)
-		visit.Contract.Launch = visit.redactor.launch(entry)
+		if approval, isLocked := s.Lock.Servers[entry.Name]; isLocked {
+			visit.Approval = &approval
+			target.Declares = approval.ClientCapabilities
+		}
+		visit.target = target
+		visit.ClientCapabilities = s.Connector.Options.Capabilities(target)
 		err = s.inspectWithRetries(ctx, target, visit, inspect)
 	}
 	if err != nil {
@@ -118,6 +128,9 @@ func (s *Survey) attempt(
 	}
 	defer client.Close()
 	err = visit.listTools(ctx, client)
+	if err == nil {
+		err = visit.settle(ctx, client, s.Options)
+	}
 	if err == nil {
 		err = inspect(ctx, client, visit)
 	}

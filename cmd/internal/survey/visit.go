@@ -2,16 +2,15 @@ package survey
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"mcpcall/cmd/internal/connect"
 	"mcpcall/cmd/internal/contract"
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/report"
 	"mcpcall/cmd/internal/secret"
-	"mcpcall/jsonrpc"
 	"mcpcall/session"
 	"mcpcall/session/transport"
 )
@@ -20,11 +19,18 @@ import (
 type Visit struct {
 	report.Server
 	Transport transport.Kind
-	Listing   session.Listing   // of its tools
-	Contract  contract.Contract // only its Launch, until ReadContract
+	Listing   session.Listing    // of its tools
+	Approval  *contract.Approval // nil if the lock has none
+	// How it was asked. ReadContract clears a wait that made no difference.
+	ClientCapabilities []string
+	Settle             time.Duration
 
-	secrets  *secret.Masker
-	redactor redactor
+	// ReadContract fills these in. Comparable is Contract as far as Approval records it.
+	Contract, Comparable contract.Contract
+
+	target  connect.Target
+	early   *contract.Contract // what it offered before the wait, if lock waited
+	secrets *secret.Masker
 
 	mu     sync.Mutex // guards Warnings and faults while the connection is open
 	faults int
@@ -68,6 +74,9 @@ func (v *Visit) noteFailedAttempt(earlier int, err error) {
 	v.addWarning(connect.Warning{Message: fmt.Sprintf("attempt %d failed: %s", earlier+1, failure.Explain(err).Message)})
 }
 
+// AddWarning adds a warning that is no fault of the server's.
+func (v *Visit) AddWarning(message string) { v.addWarning(connect.Warning{Message: message}) }
+
 // AddFault warns that the server broke the protocol.
 func (v *Visit) AddFault(message string) {
 	v.addWarning(connect.Warning{Message: message, Fault: true})
@@ -89,55 +98,4 @@ func (v *Visit) Faults() int {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return v.faults
-}
-
-// ReadContract is the Inspect that completes visit.Contract.
-func ReadContract(ctx context.Context, client *connect.Client, visit *Visit) error {
-	server := client.Server()
-	redactor := visit.redactor.withTokens(client)
-	c := &visit.Contract
-	c.Name = redactor.text(server.Name)
-	c.Version = redactor.text(server.Version)
-	c.Revision = server.Revision
-	c.Instructions = redactor.text(server.Instructions)
-
-	var err error
-	c.Tools, err = visit.redact(client, session.Tools, visit.Listing)
-	if err != nil {
-		return err
-	}
-	c.Prompts, err = visit.list(ctx, client, session.Prompts)
-	if err != nil {
-		return err
-	}
-	c.ResourceTemplates, err = visit.list(ctx, client, session.ResourceTemplates)
-	return err
-}
-
-// list returns a catalog as a lock records it, or nothing if the server does not offer it.
-func (v *Visit) list(ctx context.Context, client *connect.Client, catalog session.Catalog) ([]string, error) {
-	if !client.Offers(catalog) {
-		return nil, nil
-	}
-	listing, err := client.List(ctx, catalog)
-	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code == jsonrpc.CodeMethodNotFound {
-		v.AddFault(fmt.Sprintf("the server declares %s, but has no method to list them", catalog))
-	} else if err != nil {
-		return nil, err
-	}
-	return v.redact(client, catalog, listing)
-}
-
-// redact returns a listing's items as a lock records them. Half a listing is
-// an error, since it would read as items removed.
-func (v *Visit) redact(client *connect.Client, catalog session.Catalog, listing session.Listing) ([]string, error) {
-	if listing.Incomplete {
-		return nil, fmt.Errorf("the server's pages of %s go in a circle, so the list may be incomplete", catalog)
-	}
-	redactor := v.redactor.withTokens(client) // listing may have renewed the token
-	var definitions []string
-	for _, item := range listing.Items {
-		definitions = append(definitions, redactor.json(item.Definition.Raw))
-	}
-	return definitions, nil
 }

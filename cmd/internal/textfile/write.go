@@ -2,20 +2,19 @@ package textfile
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // Replace gives a file new text by renaming a complete copy over it, so that no
 // reader and no crash sees half of it. An existing file keeps its permissions,
 // and a link stays a link.
 func Replace(path, text string, mode fs.FileMode) error {
-	target := path
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		target = resolved
-	}
+	target := followLinks(path)
 	temporary := filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+"."+rand.Text()[:8])
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
@@ -34,6 +33,27 @@ func Replace(path, text string, mode fs.FileMode) error {
 		return SystemError(path, err)
 	}
 	return nil
+}
+
+func followLinks(path string) string {
+	resolved, _ := filepath.EvalSymlinks(path) // it fails for a file that is yet to be written
+	return cmp.Or(resolved, path)
+}
+
+// Exclusive waits until no other process is between reading and replacing a file.
+func Exclusive(ctx context.Context, path string) (release func(), err error) {
+	const pause, limit = 10 * time.Millisecond, time.Minute
+	for started := time.Now(); time.Since(started) < limit; time.Sleep(pause) {
+		release, busy := tryExclusive(followLinks(path))
+		if !busy {
+			return release, nil
+		}
+		release()
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+	}
+	return nil, &Error{File: path, Cause: "another process has been writing it for a minute", Fix: "try again"}
 }
 
 // Write writes a report in place, since its path may be a pipe or a device. It

@@ -58,7 +58,7 @@ func collectFacts(ctx context.Context, s *survey.Survey, options Options) (*audi
 		facts.Servers = append(facts.Servers, gatherer.Server(entry))
 	}
 	groups := groupAlike(options.Entries, facts.Servers)
-	if err := addApprovals(facts, groups, s.Resolver, options.NamedLock); err != nil {
+	if err := addApprovals(facts, groups, s, options.NamedLock); err != nil {
 		return nil, 0, err
 	}
 	gatherer.Probe(ctx, gather.Probing{
@@ -113,7 +113,7 @@ func groupAlike(entries []config.Entry, servers []*audit.Server) []*group {
 }
 
 // addApprovals gives each server that the lock has its launch and its approval.
-func addApprovals(facts *audit.Facts, groups []*group, resolver *connect.Resolver, namedLock bool) error {
+func addApprovals(facts *audit.Facts, groups []*group, s *survey.Survey, namedLock bool) error {
 	locked, found, err := lock.Read(facts.LockPath)
 	fileErr, isUnreadable := errors.AsType[*textfile.Error](err)
 	switch {
@@ -125,12 +125,13 @@ func addApprovals(facts *audit.Facts, groups []*group, resolver *connect.Resolve
 	case namedLock:
 		return lock.MissingError(facts.LockPath)
 	}
+	s.Lock = locked
 	for _, alike := range groups {
 		approval, isLocked := locked.Servers[alike.first.Name]
 		if !isLocked {
 			continue
 		}
-		launch, err := survey.LockedLaunch(resolver, alike.first)
+		approval, launch, err := survey.CompareLaunch(s.Resolver, alike.first, approval)
 		if err != nil {
 			return err
 		}
@@ -188,8 +189,11 @@ func addVisit(server *audit.Server, visit *survey.Visit, connector *connect.Conn
 		server.NotLive = "it failed under --live: " + render.Truncate(cause, failure.MaxColumns)
 		return
 	}
+	if server.Approval != nil {
+		server.Approval = visit.Approval // less any secret that only the running server shows to be one
+	}
 	server.Live = &audit.Live{
-		Contract:  visit.Contract,
+		Contract:  visit.Comparable,
 		Transport: string(visit.Transport),
 		Pinned:    connector.Options.IsProtocolForced(),
 	}

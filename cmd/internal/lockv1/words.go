@@ -1,6 +1,4 @@
-// Package secret recognises credentials, and keeps them out of what is printed
-// or stored.
-package secret
+package lockv1
 
 import (
 	"slices"
@@ -8,12 +6,7 @@ import (
 	"unicode"
 )
 
-// Mask stands where a secret was.
-const Mask = "***"
-
-// IsName reports whether a variable, header, flag or parameter called name is
-// likely to hold a credential.
-func IsName(name string) bool {
+func isName(name string) bool {
 	words := splitWords(name)
 	if len(words) == 0 {
 		return false
@@ -30,10 +23,10 @@ func IsName(name string) bool {
 		return !slices.Contains([]string{
 			"", "sort", "primary", "foreign", "partition", "cache", "public", "project", "issue", "object",
 		}, before)
-	case "keys", "tokens": // mostly counts and field names
+	case "keys", "tokens":
 		return slices.Contains([]string{"api", "access", "auth", "private"}, before)
 	case "pwd":
-		return before != "" // PWD is the working directory
+		return before != ""
 	case "pass", "auth", "authorization", "cookie", "pat", "jwt", "bearer", "dsn",
 		"signature", "sig", "credential", "credentials", "passphrase":
 		return true
@@ -46,7 +39,6 @@ func IsName(name string) bool {
 	})
 }
 
-// splitWords reads snake_case, kebab-case and camelCase alike.
 func splitWords(name string) []string {
 	var spaced strings.Builder
 	previous := ' '
@@ -62,8 +54,7 @@ func splitWords(name string) []string {
 	return strings.Fields(spaced.String())
 }
 
-// IsToken reports whether value has the form of a well-known kind of credential.
-func IsToken(value string) bool {
+func isToken(value string) bool {
 	if len(value) < 20 || strings.ContainsAny(value, " /@:$") {
 		return false
 	}
@@ -73,8 +64,6 @@ func IsToken(value string) bool {
 	}, func(prefix string) bool { return strings.HasPrefix(value, prefix) })
 }
 
-// span is where a credential stands in a text. Masking goes by place, since the
-// same characters may stand elsewhere too.
 type span struct{ start, end int }
 
 func textsAt(text string, spans []span) []string {
@@ -85,10 +74,6 @@ func textsAt(text string, spans []span) []string {
 	return texts
 }
 
-// InURL returns the credentials in a URL, as they are spelled there: a
-// password or lone user, and secret-looking query values and path segments.
-func InURL(url string) []string { return textsAt(url, spansInURL(url)) }
-
 func spansInURL(url string) []span {
 	_, rest, isURL := strings.Cut(url, "://")
 	if !isURL {
@@ -96,7 +81,7 @@ func spansInURL(url string) []span {
 	}
 	var found []span
 	at := len(url) - len(rest)
-	step := func(part string, isSecret bool) { // over a part, and the mark after it
+	step := func(part string, isSecret bool) {
 		if isSecret && part != "" {
 			found = append(found, span{at, at + len(part)})
 		}
@@ -104,7 +89,7 @@ func spansInURL(url string) []span {
 	}
 	if end := userInfoEnd(rest); end >= 0 {
 		user, password, hasPassword := strings.Cut(rest[:end], ":")
-		step(user, password == "" || IsToken(user))
+		step(user, password == "" || isToken(user))
 		if hasPassword {
 			step(password, true)
 		}
@@ -112,22 +97,20 @@ func spansInURL(url string) []span {
 	}
 	path, query, _ := strings.Cut(rest, "?")
 	for i, segment := range strings.Split(path, "/") {
-		step(segment, i > 0 && IsToken(segment))
+		step(segment, i > 0 && isToken(segment))
 	}
 	for pair := range strings.SplitSeq(query, "&") {
 		name, value, assigns := strings.Cut(pair, "=")
 		step(name, false)
 		if assigns {
-			step(value, IsName(name) || name == "key" || name == "code" || IsToken(value))
+			step(value, isName(name) || name == "key" || name == "code" || isToken(value))
 		}
 	}
 	return found
 }
 
-// userInfoEnd returns the index of the @ before the host, or -1.
 func userInfoEnd(afterScheme string) int {
 	authority := afterScheme[:strings.IndexAny(afterScheme+"/", "/?")]
-	// What is no port is the start of a password with an unescaped / or ? in it.
 	_, port, _ := strings.Cut(authority, ":")
 	if !strings.ContainsAny(authority, "@[") && strings.Trim(port, "0123456789") != "" {
 		return strings.IndexByte(afterScheme, '@')
@@ -135,19 +118,14 @@ func userInfoEnd(afterScheme string) int {
 	return strings.LastIndexByte(authority, '@')
 }
 
-// InWord returns the credentials in words[i] of a command line: the value of a
-// secret-looking flag, assignment or header, or what a URL or a token shows.
-func InWord(words []string, i int) []string { return textsAt(words[i], spansInWord(words, i)) }
-
 func spansInWord(words []string, i int) []span {
 	word := words[i]
 	if word == "" {
 		return nil
 	}
-	if i > 0 && word[0] != '-' && isSecretFlag(words[i-1]) || IsToken(word) {
+	if i > 0 && word[0] != '-' && isSecretFlag(words[i-1]) || isToken(word) {
 		return []span{{0, len(word)}}
 	}
-	// Peel off one name after another, as in --env=API_KEY=value.
 	for rest := word; ; {
 		cut := strings.IndexAny(rest, "=:")
 		if cut < 0 || strings.HasPrefix(rest[cut:], "://") {
@@ -155,17 +133,14 @@ func spansInWord(words []string, i int) []span {
 		}
 		name := rest[:cut]
 		value := strings.TrimSpace(strings.TrimPrefix(rest[cut+1:], "="))
-		isName := !strings.ContainsAny(name, "/\\{\"") && (IsName(name) || isSecretFlag(name))
-		if value != "" && (isName && !isVersioned(name, rest[cut:]) || IsToken(value)) {
-			return []span{{strings.LastIndex(word, WithoutScheme(value)), strings.LastIndex(word, value) + len(value)}}
+		isName := !strings.ContainsAny(name, "/\\{\"") && (isName(name) || isSecretFlag(name))
+		if value != "" && (isName && !isVersioned(name, rest[cut:]) || isToken(value)) {
+			return []span{{strings.LastIndex(word, withoutScheme(value)), strings.LastIndex(word, value) + len(value)}}
 		}
 		rest = value
 	}
 }
 
-// isVersioned reports whether a name and what follows it are a package or an
-// image with its version, as in mcp-auth==1.2.3 or vault-secret:1.2. Masking
-// that would hide an upgrade from the lock.
 func isVersioned(name, after string) bool {
 	if strings.HasPrefix(name, "-") || name != strings.ToLower(name) {
 		return false
@@ -182,29 +157,13 @@ func isVersioned(name, after string) bool {
 
 func isSecretFlag(word string) bool {
 	return strings.HasPrefix(word, "-") && !strings.Contains(word, "=") && !strings.HasPrefix(word, "--no-") &&
-		(IsName(word) || word == "--key")
+		(isName(word) || word == "--key")
 }
 
-// WithoutScheme returns the credential in an Authorization value.
-func WithoutScheme(value string) string {
+func withoutScheme(value string) string {
 	scheme, credential, _ := strings.Cut(value, " ")
 	if credential != "" && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) {
 		return strings.TrimSpace(credential)
 	}
 	return value
-}
-
-// MaskURL returns url with its credentials masked.
-func MaskURL(url string) string { return MaskWords([]string{url})[0] }
-
-// MaskWords returns a command line with its credentials masked.
-func MaskWords(words []string) []string {
-	masked := make([]string, len(words))
-	for i, word := range words {
-		for _, each := range slices.Backward(spansInWord(words, i)) {
-			word = word[:each.start] + Mask + word[each.end:]
-		}
-		masked[i] = MaskJSON(word)
-	}
-	return masked
 }

@@ -1,0 +1,284 @@
+package secret
+
+import (
+	"strings"
+
+	"mcpcall/cmd/internal/shellwords"
+	"mcpcall/cmd/internal/wordlist"
+	"mcpcall/jsonrpc"
+)
+
+const spaces = " \t\r\n"
+
+// inText searches a text of which nothing is known: an argument, a URL, a header,
+// JSON, a connection string, or a command line of its own.
+func (d detector) inText(text string) []Span {
+	spans := d.inJSON(text)
+	if d.namesOnly || isJSON(text) {
+		return spans
+	}
+	spans = append(spans, d.inTokens(text)...)
+	spans = append(spans, d.inPairs(text)...)
+	mayHaveFlags := strings.ContainsAny(text, spaces) && strings.Contains(text, "-")
+	switch {
+	case !mayHaveFlags:
+		return spans
+	case d.isProse:
+		return append(spans, d.nested(text, detector.inFields)...)
+	}
+	return append(spans, d.nested(text, detector.inShellScript)...)
+}
+
+func isJSON(text string) bool {
+	return hasPrefix(strings.TrimSpace(text), "{", "[") && jsonrpc.Validate(text) == nil
+}
+
+// inPairs finds NAME=VALUE, NAME: VALUE, and the password in a URL.
+func (d detector) inPairs(text string) []Span {
+	var spans []Span
+	for at := 0; at < len(text); at++ {
+		switch {
+		case strings.HasPrefix(text[at:], "://"):
+			scheme := text[nameStart(text, at):at]
+			at += len("://")
+			spans = append(spans, shift(d.inUserInfo(scheme, text[at:]), at)...)
+		case strings.HasPrefix(text[at:], "@tcp("): // as in a MySQL DSN
+			start := strings.LastIndexAny(text[:at], spaces+"=)") + 1
+			spans = append(spans, shift(d.inUserInfo(noScheme, text[start:at+1]), start)...)
+			at = min(len(text), at+indexOrEnd(text[at:], ")"))
+		case text[at] == '=' || text[at] == ':':
+			if found, isSecret := readPair(text, at); isSecret {
+				inValue, end := d.inPair(found)
+				spans = append(spans, inValue...)
+				at = max(at, end-1)
+			}
+		}
+	}
+	return spans
+}
+
+// noScheme stands for the scheme of a user:password@ that is in no URL.
+const noScheme = "none"
+
+// inUserInfo returns the password, or the lone token, in what follows a URL's "://".
+func (d detector) inUserInfo(scheme, rest string) []Span {
+	const maxLength, minLoneSecret = 4096, 16
+	rest = rest[:min(len(rest), maxLength)]
+	end := userInfoEnd(rest[:indexOrEnd(rest, spaces+`"`)])
+	if end < 0 {
+		return nil
+	}
+	user, secret, _ := strings.Cut(rest[:end], ":")
+	if secret != "" {
+		if isVariable(secret) {
+			return nil
+		}
+		return certain(rest, len(user)+1, end)
+	}
+	takesUsers := wordlist.Has("ssh sftp postgres postgresql mysql mariadb "+noScheme, scheme)
+	if isVariable(user) || len(user) < minLoneSecret && (takesUsers || d.certainOnly) {
+		return nil
+	}
+	return certain(rest, 0, len(user))
+}
+
+// userInfoEnd returns the index of the @ before the host, or -1.
+func userInfoEnd(afterScheme string) int {
+	authority := afterScheme[:indexOrEnd(afterScheme, "/?")]
+	host, properties, _ := strings.Cut(authority, ";") // as JDBC has them
+	_, port, _ := strings.Cut(host, ":")
+	isPort := strings.Trim(port, digits+string(blank)) == ""
+	switch {
+	case isPort && !strings.Contains(host, "@") && isAssignment(properties):
+		return -1
+	case !isPort && !strings.ContainsAny(authority, "@["): // a password with an unescaped / or ? in it
+		return strings.IndexByte(afterScheme, '@')
+	}
+	return strings.LastIndexByte(authority, '@')
+}
+
+// pair is a secret's name in a text, and where its value starts.
+type pair struct {
+	text      string
+	name      string
+	nameStart int
+	opener    byte // what stands before the name, less spaces; 0 at the text's start
+	sign      byte // = or :
+	start     int
+}
+
+func nameStart(text string, end int) int {
+	start := end
+	for start > 0 && end-start < maxNameLength && isInToken(rune(text[start-1])) {
+		start--
+	}
+	return start
+}
+
+// readPair reads around the sign at text[at].
+func readPair(text string, at int) (p pair, isSecret bool) {
+	nameEnd := len(strings.TrimSuffix(strings.TrimSuffix(text[:at], " "), "'"))
+	p = pair{text: text, sign: text[at], nameStart: nameStart(text, nameEnd), start: at + 1}
+	p.name = text[p.nameStart:nameEnd]
+	if p.name == "" {
+		return p, false
+	}
+	before := text[:p.nameStart]
+	if nameEnd < at && text[nameEnd] == '\'' {
+		before = strings.TrimSuffix(before, "'")
+	}
+	if trimmed := strings.TrimSuffix(before, " "); hasSuffix(trimmed, ";", ",", "{") {
+		before = trimmed
+	}
+	if before != "" {
+		p.opener = before[len(before)-1]
+	}
+	if p.sign == ':' || nameEnd < at {
+		p.start = len(text) - len(strings.TrimLeft(text[p.start:], " \t"))
+	}
+	if strings.HasPrefix(text[p.start:], "=") {
+		p.start++
+	}
+	lower := strings.ToLower(p.name)
+	switch {
+	case len(before) > 1 && (p.opener == '/' || p.opener == '\\') && !hasSuffix(before, " /"): // a path or an image
+		return p, false
+	case p.isInQuery() && wordlist.Has("key code", lower), p.opener == ';' && lower == "pwd":
+		p.name = "password"
+		return p, true
+	}
+	return p, (isSecretFlag(p.name) || !hasPrefix(p.name, "-") && IsName(p.name)) && !isVersioned(p.name, text[at:])
+}
+
+func (p pair) isInQuery() bool { return p.opener == '?' || p.opener == '&' }
+
+// isVersioned reports whether a name and what follows it are a package or an
+// image with its version, as in mcp-auth==1.2.3 or vault-secret:1.2.
+func isVersioned(name, after string) bool {
+	const maxVersion = 32
+	version, found := strings.CutPrefix(after, "==")
+	if !found {
+		version, found = strings.CutPrefix(after, ":")
+	}
+	version = version[:min(len(version), maxVersion)]
+	version = version[:indexOrEnd(version, spaces+`"'`)]
+	major, _, dotted := strings.Cut(strings.TrimPrefix(version, "v"), ".")
+	isNumber := major != "" && strings.Trim(major, digits) == ""
+	isPackage := !strings.HasPrefix(name, "-") && name == strings.ToLower(name)
+	return isPackage && found && (version == "latest" || isNumber && (dotted || len(major) <= 2))
+}
+
+// inPair returns the secrets in a pair's value, and where that ends.
+func (d detector) inPair(p pair) (spans []Span, end int) {
+	rest := p.text[p.start:]
+	isWhole := d.isAssignment && p.opener == 0
+	if length := enclosedLength(rest); length > 0 && !isWhole {
+		return shift(d.inValue(p.name, rest[1:length-1]), p.start+1), p.start + length
+	}
+	isSure := true
+	if !isWhole || d.isProse {
+		rest, isSure = d.unquotedValue(p)
+	}
+	spans = d.inValue(p.name, rest)
+	switch {
+	case len(spans) != 1 || spans[0].IsGuess || d.isProse:
+	case !isSure:
+		spans = guessTail(rest, spans[0])
+	case !isWhole && p.mayBeImage():
+		spans[0].IsGuess = true
+	}
+	return shift(spans, p.start), p.start + len(rest)
+}
+
+// mayBeImage is true of github-token:dev, which may as well be a header.
+func (p pair) mayBeImage() bool {
+	isJoined := p.sign == ':' && p.text[p.start-1] == ':' && p.opener == 0
+	return isJoined && p.name == strings.ToLower(p.name) && strings.Index(p.name, "-") > 1 && !hasSuffix(p.name, "key")
+}
+
+// enclosedLength measures the quoted or braced value that text starts with, if it does.
+func enclosedLength(text string) int {
+	const maxLength = 16 << 10 // so that many unclosed quotes take linear time
+	if text == "" || !strings.Contains(`"'{`, text[:1]) || strings.HasPrefix(text, `{"`) {
+		return 0
+	}
+	closer := strings.Replace(text[:1], "{", "}", 1)[0]
+	for i := 1; i < min(len(text), maxLength); i++ {
+		switch {
+		case text[i] == '\\' && closer == '"':
+			i++
+		case text[i] == closer && (i+1 == len(text) || !isAlphanumeric(rune(text[i+1]))):
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// unquotedValue returns a value up to what most likely ends it. isSure is false
+// where the value may hold more than a secret.
+func (d detector) unquotedValue(p pair) (value string, isSure bool) {
+	rest := p.text[p.start:]
+	upTo := func(enders string) string {
+		scheme := 0
+		if first := rest[:indexOrEnd(rest[:min(len(rest), len("bearer "))], " ")]; isScheme(first) {
+			scheme = len(rest) - len(strings.TrimLeft(rest[len(first):], " "))
+		}
+		return rest[:scheme+indexOrEnd(rest[scheme:], enders)]
+	}
+	switch {
+	case p.isInQuery():
+		return upTo(spaces + `&#"`), true
+	case d.isProse:
+		return upTo(spaces + `"'`), true
+	case p.opener == '{' || p.opener == ',':
+		return upTo(`,}"`), false
+	case p.opener == '"' || p.opener == '\'':
+		return upToCommand(upTo(string(p.opener))), false
+	case p.opener == ';':
+		isConnection := p.text[p.nameStart-1] == ';' || p.name != strings.ToUpper(p.name)
+		return upToCommand(upTo(";")), isConnection
+	case p.opener != 0 && p.opener != '=':
+		return upTo(spaces + `;"'`), false
+	case p.sign == ':' && p.opener == 0: // a header
+		return rest, true
+	case strings.HasPrefix(p.name, "-"):
+		return upToCommand(rest), true
+	}
+	return upToCommand(upToNextPair(rest)), false
+}
+
+// upToNextPair cuts "secret;User=app" before its second setting.
+func upToNextPair(value string) string {
+	for at := range len(value) {
+		if strings.IndexByte(";, ", value[at]) >= 0 && isAssignment(value[at+1:min(len(value), at+maxNameLength)]) {
+			return value[:at]
+		}
+	}
+	return value
+}
+
+// upToCommand cuts a value before the word that shows the text to be a command line.
+func upToCommand(value string) string {
+	const programs = "&& || ; | exec env node npx npm python python3 uv uvx docker go java deno bun"
+	words := strings.FieldsSeq(value)
+	first := strings.IndexAny(value, spaces)
+	for word := range words {
+		isCommand := wordlist.Has(programs, word) || shellwords.IsShell(word) ||
+			hasPrefix(word, "--", "./", "/") || hasSuffix(word, ".py", ".js", ".sh")
+		if isCommand && first >= 0 && word != value[:first] {
+			return value[:first]
+		}
+	}
+	return value
+}
+
+// guessTail keeps the first word of a value certain. What follows may be the rest of
+// a passphrase or a command, and must neither be shown nor change unseen.
+func guessTail(text string, span Span) []Span {
+	tail := span.Start + indexOrEnd(text[span.Start:span.End], spaces+";(&|")
+	if tail == span.End {
+		return []Span{span}
+	}
+	rest := Span{Start: tail, End: span.End, Value: span.Value, IsGuess: true}
+	return append(certain(text, span.Start, tail), rest)
+}

@@ -1,0 +1,156 @@
+package survey
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"mcpcall/cmd/internal/connect"
+	"mcpcall/cmd/internal/contract"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/secret"
+	"mcpcall/jsonrpc"
+	"mcpcall/session"
+)
+
+// ReadContract is the Inspect that fills in visit.Contract, and compares it with the approval.
+func ReadContract(ctx context.Context, client *connect.Client, visit *Visit) error {
+	offered, err := readOffer(ctx, client, visit.Listing, visit.AddFault)
+	if err != nil {
+		return err
+	}
+	tokens := client.SentTokens() // only now, since listing may have renewed one
+	r := newRedactor(visit.target)
+	r.secrets.Add(tokens...)
+	visit.Contract = redactContract(offered, r.text)
+	visit.Contract.Launch = r.launch(visit.target)
+	packages, inProject := packagesOf(visit.target)
+	visit.Contract.Packages = packages
+	visit.Comparable = visit.Contract
+
+	cameLate := visit.early != nil && len(contract.Diff(*visit.early, offered)) > 0
+	if !cameLate && (visit.Approval == nil || visit.Approval.Settle == 0) {
+		visit.Settle = 0
+	}
+	switch {
+	case visit.Approval == nil:
+		return nil
+	case visit.Approval.IsVersion1:
+		old := newVersion1(visit.target, r, tokens...)
+		visit.Approval.Contract = old.clean(visit.Approval.Contract)
+		visit.Comparable = old.view(offered)
+		// What version 1 did not wait for is newly covered, and no change.
+		if cameLate && len(contract.Diff(visit.Approval.Contract, old.view(*visit.early))) == 0 {
+			visit.Comparable = visit.Approval.Contract
+		}
+	case len(visit.Approval.Packages) == 0 && !inProject:
+		// Where the lock was written, a version manager's shim may have hidden the package.
+		visit.Comparable.Packages = nil
+	}
+	visit.Changes = contract.Diff(visit.Approval.Contract, visit.Comparable)
+	return nil
+}
+
+// readOffer returns what a server offers, in its own words.
+func readOffer(
+	ctx context.Context, client *connect.Client, tools session.Listing, onFault func(string),
+) (offered contract.Contract, err error) {
+	server := client.Server()
+	offered = contract.Contract{
+		Name:         server.Name,
+		Version:      server.Version,
+		Revision:     server.Revision,
+		Instructions: server.Instructions,
+		Capabilities: server.Capabilities.Raw,
+	}
+	offered.Tools, err = definitions(session.Tools, tools)
+	if err != nil {
+		return offered, err
+	}
+	offered.Prompts, err = list(ctx, client, session.Prompts, onFault)
+	if err != nil {
+		return offered, err
+	}
+	offered.ResourceTemplates, err = list(ctx, client, session.ResourceTemplates, onFault)
+	return offered, err
+}
+
+// list returns a catalog's definitions, or nothing if the server does not offer it.
+func list(ctx context.Context, client *connect.Client, catalog session.Catalog, onFault func(string)) ([]string, error) {
+	if !client.Offers(catalog) {
+		return nil, nil
+	}
+	listing, err := client.List(ctx, catalog)
+	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code == jsonrpc.CodeMethodNotFound {
+		onFault(fmt.Sprintf("the server declares %s, but has no method to list them", catalog))
+	} else if err != nil {
+		return nil, err
+	}
+	return definitions(catalog, listing)
+}
+
+// definitions refuses half a listing, since it would read as items removed.
+func definitions(catalog session.Catalog, listing session.Listing) ([]string, error) {
+	if listing.Incomplete {
+		return nil, fmt.Errorf("the server's pages of %s go in a circle, so the list may be incomplete", catalog)
+	}
+	var texts []string
+	for _, item := range listing.Items {
+		texts = append(texts, item.Definition.Raw)
+	}
+	return texts, nil
+}
+
+// redactContract passes each text that the server wrote through redact.
+func redactContract(c contract.Contract, redact func(string) string) contract.Contract {
+	each := func(definitions []string) []string {
+		var redacted []string
+		for _, definition := range definitions {
+			redacted = append(redacted, secret.ReplaceStrings(definition, redact))
+		}
+		return redacted
+	}
+	c.Name = redact(c.Name)
+	c.Version = redact(c.Version)
+	c.Instructions = redact(c.Instructions)
+	c.Capabilities = secret.ReplaceStrings(c.Capabilities, redact)
+	c.Tools = each(c.Tools)
+	c.Prompts = each(c.Prompts)
+	c.ResourceTemplates = each(c.ResourceTemplates)
+	return c
+}
+
+// lockSettle is how long lock waits by itself for a server whose lists may change.
+const lockSettle = time.Second
+
+// settle waits for what the server offers late, if there is reason to, and lists again.
+func (v *Visit) settle(ctx context.Context, client *connect.Client, options Options) error {
+	switch {
+	case options.Settle != nil:
+		v.Settle = *options.Settle
+	case v.Approval != nil && v.Approval.Settle > 0:
+		v.Settle = v.Approval.Settle
+	case options.Approves && client.DeclaresListChanged():
+		v.Settle = lockSettle
+	}
+	if v.Settle == 0 {
+		return nil
+	}
+	if options.Approves {
+		early, err := readOffer(ctx, client, v.Listing, func(string) {}) // the last listing reports faults
+		if err != nil {
+			return err
+		}
+		v.early = &early
+	}
+	err := client.Settle(ctx, v.Settle)
+	isRestless := err != nil && ctx.Err() == nil && failure.Explain(err).Kind == failure.Timeout
+	switch {
+	case isRestless && options.Settle == nil: // its resources may never rest, and nobody asked for the wait
+		v.AddWarning("its lists keep changing, so they are taken as they are now")
+	case err != nil:
+		return err
+	}
+	return v.listTools(ctx, client)
+}

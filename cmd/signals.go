@@ -24,7 +24,7 @@ type signalRouter struct {
 }
 
 // run returns the exit code of command. If that is stuck after a signal, run calls
-// stopServers in its place.
+// stopServers in its place, which may take as long as storing a token does.
 func (r *signalRouter) run(command func(context.Context) int, stopServers func()) int {
 	signals := make(chan os.Signal, 4)
 	// Catching starts new threads. Doing it beside the command saves a listing 0.35 ms.

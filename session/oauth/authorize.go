@@ -21,7 +21,7 @@ import (
 
 const callbackPath = "/callback"
 
-// authorize gets g's tokens through the user's browser.
+// authorize gets g's tokens through the user's browser, and stores them.
 func (t *Transport) authorize(ctx context.Context, found provider, g *grant) error {
 	if _, err := t.endpoint(found.AuthorizationEndpoint); err != nil {
 		return err
@@ -72,7 +72,7 @@ func (t *Transport) authorize(ctx context.Context, found provider, g *grant) err
 	if err := checkReply(reply, found); err != nil {
 		return err
 	}
-	return t.requestToken(ctx, g, url.Values{
+	return t.redeem(ctx, g, url.Values{
 		"grant_type":    {"authorization_code"},
 		"code":          {reply.Get("code")},
 		"code_verifier": {verifier},

@@ -5,6 +5,7 @@ package oauth
 import (
 	"errors"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/sys/unix"
 )
@@ -17,4 +18,14 @@ func tryLock(file *os.File) (locked bool, err error) {
 	return err == nil, err
 }
 
-func replace(draft, path string) error { return os.Rename(draft, path) }
+// replace also syncs the folder, or a power cut could bring back a spent token.
+func replace(draft, path string) error {
+	if err := os.Rename(draft, path); err != nil {
+		return err
+	}
+	if folder, err := os.Open(filepath.Dir(path)); err == nil {
+		_ = folder.Sync() // not every file system can
+		_ = folder.Close()
+	}
+	return nil
+}

@@ -268,8 +268,8 @@ func (t *Transport) Login(ctx context.Context) error {
 	return t.obtain(ctx, t.server, challenge{}, grant{})
 }
 
-// Wait returns when no token is on its way. A refresh goes on after its request
-// is cancelled, since stopping half-way would lose a rotating refresh token.
+// Wait returns when no token is on its way. A refresh, or a login's last step, goes
+// on after its request is cancelled, since stopping half-way would lose the tokens.
 func (t *Transport) Wait() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -323,10 +323,7 @@ func (t *Transport) obtain(ctx context.Context, address *url.URL, asked challeng
 		return &Error{err}
 	}
 	t.grants = put(t.grants, next)
-	if t.config.ClientCredentials {
-		return nil
-	}
-	return t.config.Store.update(ctx, func(grants []grant) []grant { return put(grants, next) })
+	return nil
 }
 
 func union(a, b []string) []string {

@@ -127,3 +127,30 @@ func TestLoginGivesUp(t *testing.T) {
 		t.Error("the wait for the server still stands still")
 	}
 }
+
+func TestNoRefreshStartsAfterTheEnd(t *testing.T) {
+	w := newWeb()
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	store := storeOf(t, expiredGrant())
+	_, err := send(ctx, New(mustParse(serverURL), w, Config{Store: store}), http.MethodPost, serverURL)
+	wantError(t, err, "canceled")
+	w.wantAsked(t)
+}
+
+func TestUselessAccessTokenKeepsItsRefreshToken(t *testing.T) {
+	w := newWeb()
+	w.pages[tokenURL] = `{"access_token":"good","token_type":"DPoP","refresh_token":"next"}`
+	store := storeOf(t, expiredGrant())
+	wantError(t, w.call(t, serverURL, Config{Store: store}), "only Bearer")
+	if kept := grantsIn(t, store)[0]; kept.RefreshToken != "next" || kept.AccessToken != "old" {
+		t.Errorf("stored %+v", kept)
+	}
+}
+
+func TestStoreNeverOutgrowsItsLimit(t *testing.T) {
+	w := newWeb()
+	huge := grant{Issuer: "other", Resource: "https://other.test", AccessToken: strings.Repeat("x", maxStore-1024)}
+	wantError(t, w.call(t, serverURL, Config{Store: storeOf(t, expiredGrant(), huge)}), "too near the limit")
+	w.wantAsked(t)
+}

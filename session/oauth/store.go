@@ -132,62 +132,82 @@ func readGrants(file io.Reader) ([]grant, error) {
 	return content.Grants, nil
 }
 
-// writeGrants writes the store's content to file, and closes it.
-func writeGrants(file *os.File, grants []grant) error {
-	if grants == nil {
-		grants = []grant{} // written as [], not null
-	}
-	encoder := json.NewEncoder(file)
-	encoder.SetIndent("", "  ")
-	writeErr := encoder.Encode(storeFile{Version: storeVersion, Grants: grants})
-	syncErr := file.Sync()
-	closeErr := file.Close()
-	return cmp.Or(writeErr, syncErr, closeErr)
-}
-
-// checkWritable reads the store, and fails if it could not be written.
-func (s Store) checkWritable(ctx context.Context) ([]grant, error) {
+// checkWritable reads the store, and fails if new tokens could not be kept in it.
+func (s Store) checkWritable(ctx context.Context) (grants []grant, err error) {
 	if s == "" {
 		return nil, nil
 	}
-	unlock, err := s.lock(ctx)
-	if err != nil {
-		return nil, &StoreError{string(s), err}
-	}
-	defer unlock()
-	return s.read()
+	err = s.locked(ctx, func(stored []grant) error {
+		grants = stored
+		next, err := s.reserve(stored)
+		if err != nil {
+			return s.unwritable(err)
+		}
+		next.discard()
+		return nil
+	})
+	return grants, err
 }
 
-// update replaces the grants with what change makes of them, under a file lock.
+// update replaces the grants with what change makes of them.
 func (s Store) update(ctx context.Context, change func([]grant) []grant) error {
 	if s == "" {
 		return nil
 	}
+	return s.locked(ctx, func(stored []grant) error {
+		if err := s.write(change(stored)); err != nil {
+			return &StoreError{string(s), err}
+		}
+		return nil
+	})
+}
+
+// locked calls work with the grants, under a file lock.
+func (s Store) locked(ctx context.Context, work func(stored []grant) error) error {
+	if s == "" {
+		return work(nil)
+	}
 	unlock, err := s.lock(ctx)
 	if err != nil {
 		return &StoreError{string(s), err}
 	}
 	defer unlock()
-	grants, err := s.read()
+	stored, err := s.read()
 	if err != nil {
 		return err
 	}
-	// Made before change runs: a refresh must not be spent if it cannot be kept.
-	draft := string(s) + ".new"
-	_ = os.Remove(draft) // left by a run that was killed
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return &StoreError{string(s), err}
+	return work(stored)
+}
+
+// spend is for a request that uses up a refresh token or a code, and returns the
+// grants to keep, or nil for no change. The request is made only if they can be
+// kept, and then no longer ends with ctx. It needs the lock.
+func (s Store) spend(ctx context.Context, stored []grant, request func(context.Context) []grant) error {
+	if err := context.Cause(ctx); err != nil {
+		return err // the program may be ending, and not wait for the answer
 	}
-	err = writeGrants(file, change(grants))
-	if err == nil {
-		err = replace(draft, string(s))
+	ctx = context.WithoutCancel(ctx)
+	if s == "" {
+		request(ctx)
+		return nil
 	}
+	next, err := s.reserve(stored)
 	if err != nil {
-		_ = os.Remove(draft)
-		return &StoreError{string(s), err}
+		return s.unwritable(err)
+	}
+	changed := request(ctx)
+	if changed == nil {
+		next.discard()
+		return nil
+	}
+	if err := next.commit(changed); err != nil {
+		return &StoreError{string(s), fmt.Errorf("the new token could not be written: %w", err)}
 	}
 	return nil
+}
+
+func (s Store) unwritable(err error) error {
+	return &StoreError{string(s), fmt.Errorf("it cannot be written, so no token was spent: %w", err)}
 }
 
 // lock takes a file beside the store, since the store itself is replaced. The

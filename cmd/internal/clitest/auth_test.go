@@ -97,6 +97,7 @@ func setUpAuth(env *testscript.Env, defaults setting) error {
 	issuer := httptest.NewUnstartedServer(a)
 	a.issuer = "http://" + issuer.Listener.Addr().String()
 	a.origin = "http://" + mock.Listener.Addr().String()
+	a.onLag = func() { check(os.WriteFile(mock.files+recordFile, []byte("lagging\n"), 0o666)) } // for "signal"
 	mock.Start()
 	issuer.Start()
 	all := hosts{"URL": mock}

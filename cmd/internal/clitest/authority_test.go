@@ -30,7 +30,7 @@ const secretPrefix = "hush-"
 //	resource=JSON      laid over the resource's
 //	return=QUERY       laid over what the browser returns with; an empty value removes
 //	token=STATUS BODY  the token endpoint's answer; SENT stands for all that it was sent
-//	lag=DURATION       of the token endpoint
+//	lag=DURATION       of the token endpoint, which first writes "lagging" to the file "received"
 //	rotate=no          a refresh token lasts, and is not sent again
 //	lifetime=SECONDS   what expires_in says
 //	spend=yes          an access token works once
@@ -45,6 +45,7 @@ const authoritySettings = "metadata resource return token lag rotate lifetime sp
 // any https URL.
 type authority struct {
 	issuer, origin string // its own URL, and the mock's
+	onLag          func() // called when the token endpoint begins to lag
 
 	mu            sync.Mutex // guards the fields below
 	settings      map[string]string
@@ -122,6 +123,9 @@ func (a *authority) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		a.authorize(w, r)
 	case "/token":
 		lag, _ := time.ParseDuration(a.settings["lag"])
+		if lag > 0 {
+			a.onLag()
+		}
 		time.Sleep(lag)
 		a.token(w, r)
 	default:

@@ -17,6 +17,7 @@ type Cleanup struct {
 
 	mu           sync.Mutex // guards the fields below
 	conns        []transport.Conn
+	tokenWaits   []func()
 	log          *calllog.Log
 	stopOrphans  func() // set once a server has been started
 	keepsOrphans bool
@@ -36,6 +37,13 @@ func (c *Cleanup) track(dial transport.Dialer) transport.Dialer {
 		}
 		return conn, err
 	}
+}
+
+// trackTokenWait makes CloseConnections wait for a connection's new token.
+func (c *Cleanup) trackTokenWait(wait func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.tokenWaits = append(c.tokenWaits, wait)
 }
 
 // AdoptOrphans lets Finish end the descendants that leave a server's process
@@ -66,14 +74,19 @@ func (c *Cleanup) openLog(path string, warn func(string)) *calllog.Log {
 	return c.log
 }
 
-// CloseConnections stops the servers of a command that is stuck.
+// CloseConnections stops the servers of a command that is stuck, and waits for
+// any token that is on its way to the store.
 func (c *Cleanup) CloseConnections() {
 	c.mu.Lock()
 	conns := slices.Clone(c.conns)
+	tokenWaits := slices.Clone(c.tokenWaits)
 	c.mu.Unlock()
 	var closing sync.WaitGroup
 	for _, conn := range conns {
 		closing.Go(conn.Close)
+	}
+	for _, wait := range tokenWaits {
+		closing.Go(wait)
 	}
 	closing.Wait()
 }

@@ -60,8 +60,9 @@ type Client struct {
 type route struct {
 	dial transport.Dialer
 	// These are nil for a process.
-	oauth *oauth.Transport
-	base  *http.Transport
+	oauth      *oauth.Transport
+	base       *http.Transport
+	awaitToken func()
 }
 
 // Open is the one way to reach a server. If it fails, nothing is left running.
@@ -70,6 +71,10 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 	way, err := c.routeTo(target, observer)
 	if err != nil {
 		return nil, err
+	}
+	if way.oauth != nil {
+		way.awaitToken = newTokenWait(way.oauth, c.Streams)
+		c.Cleanup.trackTokenWait(way.awaitToken)
 	}
 	questions := elicit.New(c.Streams, target.Label(), c.Options.Input)
 	settings := session.Options{
@@ -107,7 +112,7 @@ func (c *Connector) routeTo(target Target, observer *observer) (route, error) {
 
 func (r route) close() {
 	if r.oauth != nil {
-		r.oauth.Wait()
+		r.awaitToken()
 		r.base.CloseIdleConnections()
 	}
 }

@@ -1,6 +1,7 @@
 // Package jsonrpc reads and writes JSON-RPC 2.0 messages without re-encoding
 // them. Ids, params and results stay JSON text, so key order, unknown fields
-// and big numbers survive. It knows nothing of MCP.
+// and big numbers survive. A key that is repeated means its last value. The
+// package knows nothing of MCP.
 package jsonrpc
 
 import (
@@ -34,6 +35,9 @@ type Message struct {
 	Params string
 	Result string
 	Error  *Error
+	// Original is the whole message as it came, if Parse had to drop a repeated
+	// key from it. Otherwise it is empty.
+	Original string
 }
 
 // Error is the error member of a response. Data is JSON text, or empty.
@@ -64,6 +68,14 @@ func (m Message) IsRequest() bool { return m.Method != "" && m.HasID() }
 // HasID reports whether m has an id that is not null.
 func (m Message) HasID() bool { return m.ID != "" && m.ID != "null" }
 
+// OriginalResult returns Result as it came, repeated keys included.
+func (m Message) OriginalResult() string {
+	if m.Original == "" || m.Result == "" {
+		return m.Result
+	}
+	return ParseObject(m.Original).Get("result")
+}
+
 // String returns m as JSON, without a final newline.
 func (m Message) String() string {
 	object := append(make(Object, 0, 4), Member{"jsonrpc", `"2.0"`})
@@ -85,8 +97,9 @@ func (m Message) String() string {
 }
 
 // Parse returns the message in text, or the messages of a batch. They share
-// text's memory. It tolerates what leaves the meaning plain: no "jsonrpc"
-// member, "error":null beside a result, an error that is only a string.
+// text's memory, unless one needs DropRepeatedKeys. It tolerates what leaves the
+// meaning plain: no "jsonrpc" member, "error":null beside a result, an error
+// that is only a string.
 func Parse(text string) ([]Message, error) {
 	if err := Validate(text); err != nil {
 		return nil, err
@@ -113,13 +126,17 @@ func Parse(text string) ([]Message, error) {
 	return batch, nil
 }
 
-func parseOne(text string) (Message, error) {
+func parseOne(original string) (Message, error) {
+	text := DropRepeatedKeys(original)
 	object := ParseObject(text)
 	message := Message{
 		ID:     object.Get("id"),
 		Method: gjson.Parse(object.Get("method")).Str,
 		Params: object.Get("params"),
 		Result: object.Get("result"),
+	}
+	if len(text) < len(original) {
+		message.Original = original
 	}
 	if errorText := object.Get("error"); errorText != "" && errorText != "null" {
 		message.Error = parseError(gjson.Parse(errorText))

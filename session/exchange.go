@@ -37,10 +37,10 @@ type call struct {
 
 // exchange sends one request and waits for its answer. A JSON-RPC error comes
 // back as a *jsonrpc.Error.
-func (s *Session) exchange(ctx context.Context, v version, c call) (gjson.Result, error) {
+func (s *Session) exchange(ctx context.Context, v version, c call) (Result, error) {
 	conn, request := s.prepare(v, c)
 	if ctx.Err() != nil { // what was never sent must not be cancelled
-		return gjson.Result{}, explainTimeout(context.Cause(ctx), c.method, conn)
+		return Result{}, explainTimeout(context.Cause(ctx), c.method, conn)
 	}
 	ctx, stop := s.clock.start(ctx, c.method)
 	defer stop()
@@ -50,13 +50,13 @@ func (s *Session) exchange(ctx context.Context, v version, c call) (gjson.Result
 		if ctx.Err() != nil {
 			sendCancellation(conn, v, request.Message, err)
 		}
-		return gjson.Result{}, explainTimeout(err, c.method, conn)
+		return Result{}, explainTimeout(err, c.method, conn)
 	case response.Error != nil:
-		return gjson.Result{}, response.Error
+		return Result{}, response.Error
 	case response.Result == "":
-		return gjson.Result{}, badResult("its answer to %s has neither result nor error", c.method)
+		return Result{}, badResult("its answer to %s has neither result nor error", c.method)
 	}
-	return gjson.Parse(response.Result), nil
+	return Result{gjson.Parse(response.Result), response.OriginalResult()}, nil
 }
 
 // prepare gives a call its id, and the _meta and headers that its version requires.

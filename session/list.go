@@ -54,6 +54,7 @@ func (c Catalog) key() string {
 type Item struct {
 	Name       string // the name of a tool or prompt, the URI of the others
 	Definition gjson.Result
+	Original   string // Definition as the server sent it, repeated keys included
 }
 
 // Listing is every page of a catalog.
@@ -108,8 +109,7 @@ func (s *Session) List(ctx context.Context, catalog Catalog) (Listing, error) {
 	kept := make([]string, 0, len(pages.entries))
 	named := make(map[string]bool, len(pages.entries))
 	for _, entry := range pages.entries {
-		definition := s.dropRepeatedKeys(entry)
-		item := Item{definition.Get(key).Str, definition}
+		item := Item{Name: entry.Get(key).Str, Definition: entry.Result, Original: entry.Original}
 		switch {
 		case item.Name == "":
 			message := fmt.Sprintf("skipped an entry of %s that has no %s", catalog, key)
@@ -124,7 +124,7 @@ func (s *Session) List(ctx context.Context, catalog Catalog) (Listing, error) {
 			named[item.Name] = true
 			listing.Items = append(listing.Items, item)
 		}
-		kept = append(kept, entry.Raw)
+		kept = append(kept, entry.Original)
 	}
 	if pages.count != 1 || len(kept) != len(pages.entries) {
 		listing.Result = mergedResult(pages.first, catalog, kept)
@@ -141,27 +141,6 @@ func mergedResult(first string, catalog Catalog, entries []string) string {
 	merged := slices.DeleteFunc(jsonrpc.ParseObject(first), isCursor)
 	merged.Set(string(catalog), "["+strings.Join(entries, ",")+"]")
 	return merged.String()
-}
-
-// dropRepeatedKeys keeps only the last member of each name, as most clients do.
-// gjson would read the first, and so show a description that no agent gets.
-func (s *Session) dropRepeatedKeys(object gjson.Result) gjson.Result {
-	members := jsonrpc.ParseObject(object.Raw)
-	count := len(members)
-	slices.Reverse(members)
-	seen := map[string]bool{}
-	members = slices.DeleteFunc(members, func(member jsonrpc.Member) bool {
-		repeated := seen[member.Name]
-		seen[member.Name] = true
-		return repeated
-	})
-	if len(members) == count {
-		return object
-	}
-	s.fault(topic.RepeatedKey,
-		"the server's list has an object with the same key twice; the last counts, as in most clients")
-	slices.Reverse(members)
-	return gjson.Parse(members.String())
 }
 
 // admitTool warns of a tool's faults, and reports whether it may be listed.

@@ -125,7 +125,7 @@ func (s *Session) wanted() []string {
 
 func (s *Session) discover(ctx context.Context) outcome {
 	result, err := s.exchange(ctx, modernVersion, call{method: "server/discover"})
-	return outcome{result, err}
+	return outcome{result.Result, err}
 }
 
 func (s *Session) initialize(ctx context.Context, revision string) outcome {
@@ -135,7 +135,7 @@ func (s *Session) initialize(ctx context.Context, revision string) outcome {
 		{Name: "clientInfo", Value: s.clientInfo()},
 	}
 	result, err := s.exchange(ctx, version{}, call{method: "initialize", params: params})
-	return outcome{result, err}
+	return outcome{result.Result, err}
 }
 
 func (s *Session) clientInfo() string {

@@ -25,8 +25,8 @@ const emptyCursor = `""`
 
 // pages is what has been read of a catalog.
 type pages struct {
-	first    string // the first result
-	entries  []gjson.Result
+	first    string // the first result, as it came
+	entries  []Result
 	count    int  // of requests that were answered
 	circular bool // a cursor came twice
 }
@@ -58,10 +58,10 @@ func (s *Session) readPages(ctx context.Context, catalog Catalog) (pages, error)
 			return pages{}, err
 		}
 
-		next := nextCursor(result)
+		next := nextCursor(result.Result)
 		if next != "" {
 			// A slice would keep its whole message in memory, which size does not count.
-			result.Raw = strings.Clone(result.Raw)
+			result = result.clone()
 			next = strings.Clone(next)
 		}
 		entries, err := s.pageEntries(result, catalog, maxEntries-len(all.entries))
@@ -69,10 +69,10 @@ func (s *Session) readPages(ctx context.Context, catalog Catalog) (pages, error)
 			return pages{}, err
 		}
 		if all.count == 0 {
-			all.first = result.Raw
+			all.first = result.Original
 		}
 		all.count++
-		size += len(result.Raw)
+		size += len(result.Original)
 
 		if seen[next] {
 			const format = "%s repeats nextCursor %s; stopped there, and dropped the repeated page"
@@ -112,17 +112,20 @@ func nextCursor(result gjson.Result) string {
 }
 
 // pageEntries returns the entries of one page, which has room for so many.
-func (s *Session) pageEntries(result gjson.Result, catalog Catalog, room int) ([]gjson.Result, error) {
+func (s *Session) pageEntries(result Result, catalog Catalog, room int) ([]Result, error) {
 	method := catalog.method()
-	list := s.dropRepeatedKeys(result).Get(string(catalog))
+	list := result.Get(string(catalog))
 	switch {
 	case list.IsArray():
-		var entries []gjson.Result
+		var entries []Result
 		for entry := range list.Values() {
 			if len(entries) == room {
 				return nil, fmt.Errorf("%s goes on past the limit of %d entries", method, maxEntries)
 			}
-			entries = append(entries, entry)
+			entries = append(entries, Result{entry, entry.Raw})
+		}
+		if result.Original != result.Raw {
+			restoreOriginals(entries, jsonrpc.ParseObject(result.Original).Get(string(catalog)))
 		}
 		return entries, nil
 	case list.Type == gjson.Null && (result.IsObject() || result.Type == gjson.Null):
@@ -133,11 +136,32 @@ func (s *Session) pageEntries(result gjson.Result, catalog Catalog, room int) ([
 	return nil, badResult("the result of %s must be an object with a %s array", method, catalog)
 }
 
+// restoreOriginals gives each entry its text in the list as that came.
+func restoreOriginals(entries []Result, list string) {
+	i := 0
+	for original := range gjson.Parse(list).Values() {
+		entries[i].Original = original.Raw
+		i++
+	}
+}
+
+// clone returns a result that shares no memory with its message.
+func (r Result) clone() Result {
+	isOneText := r.Original == r.Raw
+	r.Raw = strings.Clone(r.Raw)
+	if isOneText {
+		r.Original = r.Raw
+	} else {
+		r.Original = strings.Clone(r.Original)
+	}
+	return r
+}
+
 // withoutSeen compares by key, since the rest of an entry may change between requests.
-func withoutSeen(page, seen []gjson.Result, key string) []gjson.Result {
+func withoutSeen(page, seen []Result, key string) []Result {
 	known := make(map[string]bool, len(seen))
 	for _, entry := range seen {
 		known[entry.Get(key).Str] = true
 	}
-	return slices.DeleteFunc(page, func(entry gjson.Result) bool { return known[entry.Get(key).Str] })
+	return slices.DeleteFunc(page, func(entry Result) bool { return known[entry.Get(key).Str] })
 }

@@ -23,22 +23,41 @@ const (
 	maxBlocks = 1_000_000
 )
 
-// Request sends any request, answers the server's questions on the way, and
-// returns the result as the server wrote it. params is a JSON object, or "".
-// A JSON-RPC error comes back as a *jsonrpc.Error.
+// Result is a result in two forms. The embedded one is for reading: in it, a
+// repeated key has only its last value.
+type Result struct {
+	gjson.Result
+	Original string // the server's own bytes; the same text as Raw unless a key is repeated
+}
+
+// Request is Do for a caller that only reads the result.
 func (s *Session) Request(ctx context.Context, method, params string) (gjson.Result, error) {
+	result, err := s.Do(ctx, method, params)
+	return result.Result, err
+}
+
+// CallTool is Call for a caller that only reads the result.
+func (s *Session) CallTool(ctx context.Context, name, args string) (gjson.Result, error) {
+	result, err := s.Call(ctx, name, args)
+	return result.Result, err
+}
+
+// Do sends any request, answers the server's questions on the way, and returns
+// the result. params is a JSON object, or "". A JSON-RPC error comes back as a
+// *jsonrpc.Error.
+func (s *Session) Do(ctx context.Context, method, params string) (Result, error) {
 	object := jsonrpc.ParseObject(params)
 	if params != "" && (object == nil || jsonrpc.Validate(params) != nil) {
-		return gjson.Result{}, errors.New("params must be a JSON object")
+		return Result{}, errors.New("params must be a JSON object")
 	}
 	return s.request(ctx, method, object)
 }
 
-// CallTool calls a tool with args, a JSON object, and returns its result, in
+// Call calls a tool with args, a JSON object, and returns its result, in
 // which isError may be set. A call that may have run is never repeated.
-func (s *Session) CallTool(ctx context.Context, name, args string) (gjson.Result, error) {
+func (s *Session) Call(ctx context.Context, name, args string) (Result, error) {
 	if err := jsonrpc.Validate(args); err != nil {
-		return gjson.Result{}, fmt.Errorf("the arguments are %w", err)
+		return Result{}, fmt.Errorf("the arguments are %w", err)
 	}
 	params := jsonrpc.Object{
 		{Name: "name", Value: jsonrpc.Quote(name)},
@@ -49,7 +68,7 @@ func (s *Session) CallTool(ctx context.Context, name, args string) (gjson.Result
 		return result, err
 	}
 	if !result.IsObject() && result.Type != gjson.Null {
-		return gjson.Result{}, badResult("the result of tools/call is not an object")
+		return Result{}, badResult("the result of tools/call is not an object")
 	}
 	if !result.Get("content").IsArray() {
 		s.fault(topic.NoContent, "the tool's result has no content array")
@@ -59,21 +78,21 @@ func (s *Session) CallTool(ctx context.Context, name, args string) (gjson.Result
 
 // request repeats a request with the answers to the server's questions, until
 // its result is complete.
-func (s *Session) request(ctx context.Context, method string, params jsonrpc.Object) (gjson.Result, error) {
+func (s *Session) request(ctx context.Context, method string, params jsonrpc.Object) (Result, error) {
 	_, v := s.current()
 	s.listenFor(method)
 	header, err := s.paramHeaders(ctx, method, params)
 	if err != nil {
-		return gjson.Result{}, err
+		return Result{}, err
 	}
 	next := call{method: method, params: params, header: header}
 	for range maxInputRounds + 1 {
 		result, err := s.exchangeWithRetry(ctx, next)
 		if err == nil && isInvocation(method) {
-			err = checkInvocationResult(v, method, result)
+			err = checkInvocationResult(v, method, result.Result)
 		}
 		if err != nil {
-			return gjson.Result{}, err
+			return Result{}, err
 		}
 		if !v.modern {
 			return result, nil
@@ -82,16 +101,16 @@ func (s *Session) request(ctx context.Context, method string, params jsonrpc.Obj
 		case "", "complete":
 			return result, nil
 		case "input_required":
-			next.params, err = s.withInput(ctx, slices.Clone(params), result)
+			next.params, err = s.withInput(ctx, slices.Clone(params), result.Result)
 			if err != nil {
-				return gjson.Result{}, err
+				return Result{}, err
 			}
 		default:
-			return gjson.Result{}, badResult("unknown resultType %q", kind)
+			return Result{}, badResult("unknown resultType %q", kind)
 		}
 	}
 	const format = "the server still asks for input after %d rounds, which is the limit"
-	return gjson.Result{}, fmt.Errorf(format, maxInputRounds)
+	return Result{}, fmt.Errorf(format, maxInputRounds)
 }
 
 func checkInvocationResult(v version, method string, result gjson.Result) error {
@@ -134,12 +153,12 @@ func (s *Session) listenFor(method string) {
 
 // exchangeWithRetry is exchange with one retry after an expired session or stale
 // Mcp-Param-* headers. Both errors prove that the request did not run.
-func (s *Session) exchangeWithRetry(ctx context.Context, c call) (gjson.Result, error) {
+func (s *Session) exchangeWithRetry(ctx context.Context, c call) (Result, error) {
 	_, v := s.current()
 	result, err := s.exchange(ctx, v, c)
 	if reply, ok := errors.AsType[*transport.ReplyError](err); ok && reply.SessionExpired {
 		if err := s.reinitialize(ctx, v.revision); err != nil {
-			return gjson.Result{}, err
+			return Result{}, err
 		}
 		s.listenFor(c.method)
 		_, v = s.current()

@@ -123,10 +123,12 @@ func (in *inbox) deliver(frame string, from source) error {
 	for _, message := range messages {
 		switch {
 		case message.IsResponse():
+			in.checkKeys(message)
 			in.deliverResponse(message, from.owner, from.whole && len(messages) == 1)
 		case in.isEcho(message):
 			in.events.fault(topic.Echo, "the server prints the requests that it reads; skipped them")
 		case in.events.Message != nil:
+			in.checkKeys(message)
 			in.events.Message(message)
 		}
 	}
@@ -154,6 +156,13 @@ func (in *inbox) checkFormat(frame string) {
 	}
 	if !strings.Contains(frame, `"jsonrpc"`) {
 		in.events.fault(topic.NoJSONRPCMember, `the server's messages lack "jsonrpc":"2.0"`)
+	}
+}
+
+func (in *inbox) checkKeys(message jsonrpc.Message) {
+	if message.Original != "" {
+		in.events.fault(topic.RepeatedKey,
+			"the server's message has an object with the same key twice; the last counts, as in most clients")
 	}
 }
 

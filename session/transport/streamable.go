@@ -189,9 +189,10 @@ func (c *streamable) exchange(ctx context.Context, request Request) error {
 // deliverDespiteStatus delivers the answer that came with an error status. If
 // there is none, it returns reply.
 func (c *streamable) deliverDespiteStatus(reply *ReplyError, request Request) error {
+	frame := cmp.Or(reply.response.Original, reply.response.String())
 	if !reply.answers(request.Message) {
 		if reply.RPC != nil {
-			c.inbox.events.trace(false, reply.response.String())
+			c.inbox.events.trace(false, frame)
 		}
 		return reply
 	}
@@ -199,7 +200,7 @@ func (c *streamable) deliverDespiteStatus(reply *ReplyError, request Request) er
 		message := fmt.Sprintf("the server sends results with HTTP status %d", reply.Status)
 		c.inbox.events.fault(topic.ResultStatus, message)
 	}
-	return c.inbox.deliver(reply.response.String(), source{owner: request.ID, whole: true})
+	return c.inbox.deliver(frame, source{owner: request.ID, whole: true})
 }
 
 // follow reads a request's stream until the answer, resuming it where it can.

@@ -96,7 +96,7 @@ func (r *Recorder) receivedResponse(response jsonrpc.Message) {
 		result := jsonrpc.ParseObject(response.Result)
 		r.learnName(result)
 		ending = resultOutcome(result)
-		ending.Bytes = len(response.Result)
+		ending.Bytes = len(response.OriginalResult())
 		answersRequest = len(result) > 0
 	}
 	if response.HasID() {

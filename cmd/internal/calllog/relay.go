@@ -75,22 +75,24 @@ type unparsed struct {
 	cause      error
 }
 
-// get finds a member of the message or of its params, in the head or in the tail.
+// get finds a member of the message or of its params. It looks in the tail before
+// the head, since a repeated key means its last value.
 func (u unparsed) get(path string) gjson.Result {
-	if value := gjson.Get(u.head, path); value.Exists() {
-		return value
-	}
 	opening := "{"
+	members := jsonrpc.ParseObject(u.head[max(0, strings.IndexAny(u.head, "{[")):]) // past any banner
 	name, inParams := strings.CutPrefix(path, "params.")
 	if inParams {
 		opening = `{"params":{`
+		members = jsonrpc.ParseObject(members.Get("params"))
 	}
 	// The tail's braces fit the opening only if the name stands at that depth.
 	start := strings.LastIndex(u.tail, `"`+name+`"`)
-	if start < 0 || jsonrpc.Validate(opening+u.tail[start:]) != nil {
-		return gjson.Result{}
+	if start >= 0 && jsonrpc.Validate(opening+u.tail[start:]) == nil {
+		if value := gjson.Get(opening+u.tail[start:], path); value.Exists() {
+			return value
+		}
 	}
-	return gjson.Get(opening+u.tail[start:], path)
+	return gjson.Parse(members.Get(name))
 }
 
 func (r *Recorder) sentUnparsed(message unparsed) {
@@ -111,8 +113,9 @@ func (r *Recorder) receivedUnparsed(message unparsed) {
 		return
 	}
 	ending := Record{Outcome: Uninspected, Bytes: message.size}
-	if failure := gjson.Get(message.head, "error"); failure.Type != gjson.Null {
-		ending = Record{Outcome: Failed, Code: truncate(failure.Get("code").String())}
+	if failure := message.get("error"); failure.Type != gjson.Null {
+		code := gjson.Parse(jsonrpc.ParseObject(failure.Raw).Get("code"))
+		ending = Record{Outcome: Failed, Code: truncate(code.String())}
 	}
 	r.end(message.get("id").Raw, ending)
 }

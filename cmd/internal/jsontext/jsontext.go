@@ -18,14 +18,11 @@ func Equal(a, b string) bool { return a == b || Key(a) == Key(b) }
 // Key returns a text that is the same for equal values, and only for those.
 func Key(text string) string { return Parse(text).Canonical() }
 
-// SortedMembers returns an object's members by name. Of several with one name
-// it keeps the last, as most readers do.
+// SortedMembers returns an object's members by name.
 func SortedMembers(object string) jsonrpc.Object {
 	members := jsonrpc.ParseObject(object)
-	slices.Reverse(members)
-	byName := func(a, b jsonrpc.Member) int { return strings.Compare(a.Name, b.Name) }
-	slices.SortStableFunc(members, byName)
-	return slices.CompactFunc(members, func(a, b jsonrpc.Member) bool { return a.Name == b.Name })
+	slices.SortFunc(members, func(a, b jsonrpc.Member) int { return strings.Compare(a.Name, b.Name) })
+	return members
 }
 
 // Compact removes the white space between tokens, and changes nothing else.

@@ -9,6 +9,7 @@ import (
 
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/schema"
+	"mcpcall/session"
 )
 
 // Bounds on the parameter tree, since definitions may refer to each other.
@@ -17,10 +18,12 @@ const (
 	maxParameters      = 2000
 )
 
-// Tool prints one tool in full. exampleCall returns a command line that calls it.
-func (p *Printer) Tool(name string, tool gjson.Result, exampleCall func() []string) error {
+// Tool prints one of the tools in full. exampleCall returns a command line that calls it.
+func (p *Printer) Tool(name string, tools session.Listing, exampleCall func() []string) error {
+	item := tools.Items[slices.IndexFunc(tools.Items, func(item session.Item) bool { return item.Name == name })]
+	tool := item.Definition
 	if p.options.WantsJSON() {
-		return p.JSON(tool.Raw, Escaped)
+		return p.ServerJSON(session.Result{Result: tool, Original: item.Original}, Escaped)
 	}
 	p.signature(name, InputSchema(tool).Parameters(), effectOf(tool))
 	p.description(indent, cmp.Or(tool.Get("title").Str, tool.Get("annotations.title").Str))

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpcall/cmd/internal/render"
+	"mcpcall/jsonrpc"
 	"mcpcall/session"
 )
 
@@ -55,7 +56,9 @@ func (p *Printer) listing(
 	server session.Server, listing session.Listing, noun string, headline func(session.Item),
 ) error {
 	switch {
-	case p.options.WantsJSON():
+	case p.options.Path != "": // pages are merged as they came, for --json
+		return p.JSON(jsonrpc.DropRepeatedKeys(listing.Result), Escaped)
+	case p.options.JSON:
 		return p.JSON(listing.Result, Escaped)
 	case p.options.Names:
 		for _, name := range SortedNames(listing) {

@@ -3,7 +3,6 @@
 package present
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -12,6 +11,7 @@ import (
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/jsonrpc"
+	"mcpcall/session"
 )
 
 const indent = "    "
@@ -47,6 +47,15 @@ const (
 	Exact   Escaping = iota // for a call's result, or a resource's content
 	Escaped                 // for listings and reports, which people read in logs too
 )
+
+// ServerJSON is JSON for what a server sent: --json prints its own bytes, and
+// --get reads it as everything else does.
+func (p *Printer) ServerJSON(result session.Result, escaping Escaping) error {
+	if p.options.Path == "" {
+		return p.JSON(result.Original, escaping)
+	}
+	return p.JSON(result.Raw, escaping)
+}
 
 // JSON prints a result for --json, or the part of it that --get names.
 func (p *Printer) JSON(result string, escaping Escaping) error {
@@ -86,9 +95,7 @@ func plainString(result, path string) string {
 	if dot >= 0 {
 		result = gjson.Get(result, path[:dot]).Raw
 	}
-	members := jsonrpc.ParseObject(result)
-	slices.Reverse(members) // of several with one name, gjson takes the first
-	if value := members.Get(path[dot+1:]); strings.HasPrefix(value, `"`) {
+	if value := jsonrpc.ParseObject(result).Get(path[dot+1:]); strings.HasPrefix(value, `"`) {
 		return value
 	}
 	return ""

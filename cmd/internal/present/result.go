@@ -6,21 +6,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"mcpcall/cmd/internal/content"
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/jsonrpc"
+	"mcpcall/session"
 )
 
 // ToolResult prints what the tool called name returned.
-func (p *Printer) ToolResult(name string, result gjson.Result) error {
+func (p *Printer) ToolResult(name string, result session.Result) error {
 	fields := jsonrpc.ParseObject(result.Raw)
 	blocks := content.Parse(fields.Get("content"))
 	saveErr := p.blocks(blocks, name)
 	if p.options.WantsJSON() {
-		return cmp.Or(p.JSON(result.Raw, Exact), saveErr)
+		return cmp.Or(p.ServerJSON(result, Exact), saveErr)
 	}
 	// Some SDKs write null for every member that is not set.
 	fields = slices.DeleteFunc(fields, func(field jsonrpc.Member) bool { return field.Value == "null" })
@@ -36,7 +35,7 @@ func (p *Printer) ToolResult(name string, result gjson.Result) error {
 }
 
 // Resource prints the result of resources/read.
-func (p *Printer) Resource(result gjson.Result) error {
+func (p *Printer) Resource(result session.Result) error {
 	blocks := content.Parse(jsonrpc.ParseObject(result.Raw).Get("contents"))
 	if len(blocks) == 0 {
 		p.out.Warn("the resource has no contents")
@@ -53,13 +52,13 @@ func (p *Printer) Resource(result gjson.Result) error {
 	}
 	saveErr := p.blocks(blocks, "resource")
 	if p.options.WantsJSON() {
-		return cmp.Or(p.JSON(result.Raw, Exact), saveErr)
+		return cmp.Or(p.ServerJSON(result, Exact), saveErr)
 	}
 	return saveErr
 }
 
 // Prompt prints the messages of the prompt called name.
-func (p *Printer) Prompt(name string, result gjson.Result) error {
+func (p *Printer) Prompt(name string, result session.Result) error {
 	var saveErr error
 	for _, message := range result.Get("messages").Array() {
 		if !p.options.WantsJSON() {
@@ -74,7 +73,7 @@ func (p *Printer) Prompt(name string, result gjson.Result) error {
 		}
 	}
 	if p.options.WantsJSON() {
-		return cmp.Or(p.JSON(result.Raw, Exact), saveErr)
+		return cmp.Or(p.ServerJSON(result, Exact), saveErr)
 	}
 	return saveErr
 }

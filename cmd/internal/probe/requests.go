@@ -39,7 +39,7 @@ func (p *Probe) resources(ctx context.Context) (session.Listing, error) {
 // ReadResource prints one resource.
 func (p *Probe) ReadResource(ctx context.Context, uri string) error {
 	params := jsonrpc.Object{{Name: "uri", Value: jsonrpc.Quote(uri)}}
-	result, err := p.Client.Request(ctx, "resources/read", params.String())
+	result, err := p.Client.Do(ctx, "resources/read", params.String())
 	if err != nil {
 		return p.adviseOnResource(ctx, err, uri)
 	}
@@ -58,7 +58,7 @@ func (p *Probe) ListPrompts(ctx context.Context) error {
 // GetPrompt prints one prompt, given its arguments as a JSON object.
 func (p *Probe) GetPrompt(ctx context.Context, name, args string) error {
 	params := jsonrpc.Object{{Name: "name", Value: jsonrpc.Quote(name)}, {Name: "arguments", Value: args}}
-	result, err := p.Client.Request(ctx, "prompts/get", params.String())
+	result, err := p.Client.Do(ctx, "prompts/get", params.String())
 	if err != nil {
 		return p.adviseOnPrompt(ctx, err, name)
 	}
@@ -67,11 +67,11 @@ func (p *Probe) GetPrompt(ctx context.Context, name, args string) error {
 
 // Raw sends any request, and prints its result as JSON.
 func (p *Probe) Raw(ctx context.Context, method, params string) error {
-	result, err := p.Client.Request(ctx, method, params)
+	result, err := p.Client.Do(ctx, method, params)
 	if err != nil {
 		return err
 	}
-	if err := p.printer.JSON(result.Raw, present.Exact); err != nil {
+	if err := p.printer.ServerJSON(result, present.Exact); err != nil {
 		return err
 	}
 	if result.Get("isError").Bool() {

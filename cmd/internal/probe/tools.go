@@ -41,7 +41,7 @@ func (p *Probe) CallTool(ctx context.Context, name string, given arguments.Argum
 		return failure.Explain(err).WithHint(present.ToolUsage(name, tool))
 	}
 	p.streams.BeginStatus("calling " + name)
-	result, err := p.Client.CallTool(ctx, name, args)
+	result, err := p.Client.Call(ctx, name, args)
 	if err != nil {
 		if refusal := failure.Explain(err); refusal.Kind == failure.RPC {
 			return p.adviseOnCall(ctx, refusal, name, args, refusal.RPC.Message)
@@ -59,7 +59,7 @@ func (p *Probe) CallTool(ctx context.Context, name string, given arguments.Argum
 	if printErr != nil && refusal.Answered {
 		p.streams.Warn(p.secrets.Redact(printErr.Error())) // a file was not saved
 	}
-	complaint := content.ResultText(result)
+	complaint := content.ResultText(result.Result)
 	if p.options.Output.Path != "" && complaint != "" {
 		refusal.Message += ": " + complaint // --get may have hidden it
 	}
@@ -77,7 +77,7 @@ func (p *Probe) Describe(ctx context.Context, name string, targetWords []string)
 	if !found {
 		return failure.UnknownTool(name, present.SortedNames(tools))
 	}
-	return p.printer.Tool(name, tool, func() []string {
+	return p.printer.Tool(name, tools, func() []string {
 		example := present.InputSchema(tool).Example()
 		call := slices.Concat([]string{"mcpcall", "--tool", name, "--args", example}, targetWords)
 		// Mask before quoting, which would respell a secret that holds a quote.

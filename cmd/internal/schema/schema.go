@@ -202,20 +202,20 @@ type typeKeywords struct {
 }
 
 // readTypeKeywords makes one pass, since a tool listing calls it for every
-// parameter. Of a repeated keyword the first counts, as it does for Get.
+// parameter.
 func readTypeKeywords(schema gjson.Result) typeKeywords {
 	var k typeKeywords
 	for key, value := range schema.All() {
-		switch {
-		case key.Str == "type" && !k.declared.Exists():
+		switch key.Str {
+		case "type":
 			k.declared = value
-		case key.Str == "enum" && !k.enum.Exists():
+		case "enum":
 			k.enum = value
-		case key.Str == "const" && !k.constant.Exists():
+		case "const":
 			k.constant = value
-		case key.Str == "properties":
+		case "properties":
 			k.hasProperties = true
-		case key.Str == "items":
+		case "items":
 			k.hasItems = true
 		}
 	}

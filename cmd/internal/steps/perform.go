@@ -35,7 +35,7 @@ func NewPerformer(client *connect.Client, secrets *secret.Masker) *Performer {
 // Outcome is how one step went.
 type Outcome struct {
 	Step
-	Result gjson.Result
+	Result session.Result
 	Err    error // of the request; a JSON-RPC error may be what was expected
 	Exit   int
 
@@ -73,16 +73,16 @@ func (p *Performer) Perform(ctx context.Context, step Step) Outcome {
 	return outcome
 }
 
-func (p *Performer) request(ctx context.Context, step Step) (gjson.Result, error) {
+func (p *Performer) request(ctx context.Context, step Step) (session.Result, error) {
 	input, err := step.Input(p.saved)
 	if err != nil {
-		return gjson.Result{}, failure.Refused(failure.Step, err.Error())
+		return session.Result{}, failure.Refused(failure.Step, err.Error())
 	}
 	p.secrets.AddJSON(input)
 	if step.Tool != "" {
-		return p.client.CallTool(ctx, step.Tool, input)
+		return p.client.Call(ctx, step.Tool, input)
 	}
-	return p.client.Request(ctx, step.Method, input)
+	return p.client.Do(ctx, step.Method, input)
 }
 
 // Passed reports whether the step got what it expects.

@@ -73,7 +73,7 @@ func (p *Performer) printJSON(out *render.Streams, o Outcome) {
 	setText("method", o.Method)
 	object.Set("ok", strconv.FormatBool(o.Passed()))
 	object.Set("ms", string(render.Milliseconds(o.took)))
-	if result := o.Result.Raw; strings.ContainsAny(result, "\r\n") {
+	if result := o.Result.Original; strings.ContainsAny(result, "\r\n") {
 		object.Set("result", jsontext.Compact(result))
 	} else if result != "" {
 		object.Set("result", result)

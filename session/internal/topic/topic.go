@@ -9,15 +9,16 @@ type Topic string
 
 // Topics about reading messages and matching their ids.
 const (
-	Noise            Topic = "noise"   // output that is not JSON-RPC
-	Echo             Topic = "echo"    // the server prints the requests that it reads
-	NotUTF8          Topic = "utf-8"   // text in another encoding
-	NoJSONRPCMember  Topic = "label"   // a message without "jsonrpc":"2.0"
-	Truncated        Topic = "cut"     // the output ends inside a message
-	ChangedID        Topic = "id"      // a response does not repeat its request's id exactly
-	UnknownID        Topic = "stray"   // a response matches none of the waiting requests
-	RepeatedResponse Topic = "twice"   // a second response to one request
-	Unsolicited      Topic = "unasked" // a response to a notification, or to nothing
+	Noise            Topic = "noise"        // output that is not JSON-RPC
+	Echo             Topic = "echo"         // the server prints the requests that it reads
+	NotUTF8          Topic = "utf-8"        // text in another encoding
+	NoJSONRPCMember  Topic = "label"        // a message without "jsonrpc":"2.0"
+	RepeatedKey      Topic = "repeated key" // an object has one key twice
+	Truncated        Topic = "cut"          // the output ends inside a message
+	ChangedID        Topic = "id"           // a response does not repeat its request's id exactly
+	UnknownID        Topic = "stray"        // a response matches none of the waiting requests
+	RepeatedResponse Topic = "twice"        // a second response to one request
+	Unsolicited      Topic = "unasked"      // a response to a notification, or to nothing
 )
 
 // Topics about a transport.
@@ -34,13 +35,12 @@ const (
 
 // Topics about MCP itself.
 const (
-	Revision       Topic = "revision"     // initialize gave no usable protocol version
-	ServerRequest  Topic = "request"      // a modern server sends requests of its own
-	SessionExpired Topic = "expired"      // the server forgot the HTTP session
-	NoContent      Topic = "content"      // a tool's result has no content array
-	NoSchema       Topic = "schema"       // a tool has no inputSchema
-	Cursor         Topic = "cursor"       // pagination repeats or refuses its own cursor
-	RepeatedKey    Topic = "repeated key" // an object has one key twice
+	Revision       Topic = "revision" // initialize gave no usable protocol version
+	ServerRequest  Topic = "request"  // a modern server sends requests of its own
+	SessionExpired Topic = "expired"  // the server forgot the HTTP session
+	NoContent      Topic = "content"  // a tool's result has no content array
+	NoSchema       Topic = "schema"   // a tool has no inputSchema
+	Cursor         Topic = "cursor"   // pagination repeats or refuses its own cursor
 )
 
 // Refused is the topic for an optional request that the server refused.

@@ -26,8 +26,15 @@ func DropRepeatedKeys(text string) string {
 	return scanner.withoutDropped()
 }
 
-// keyScanner finds the members that a later one replaces. It knows a member by
-// the offset of its key.
+// keyRef is the offset of a key in the text. In the bits above that, checkLarge
+// keeps a part of the key's hash, so that it need not read a key again.
+type keyRef uint64
+
+const offsetBits = 40
+
+func (k keyRef) offset() int { return int(k & (1<<offsetBits - 1)) }
+
+// keyScanner finds the members that a later one replaces.
 type keyScanner struct {
 	text    string
 	dropped []uint64 // a bit for each offset, or nil while none is set
@@ -36,7 +43,7 @@ type keyScanner struct {
 
 func (s *keyScanner) scan() {
 	text := s.text
-	keys := make([]int, 0, 32)    // of the objects that are open
+	keys := make([]keyRef, 0, 32) // of the objects that are open
 	objects := make([]int, 0, 16) // where each one's keys begin in keys
 	lastString := 0
 	for i := 0; i < len(text); i++ {
@@ -45,7 +52,7 @@ func (s *keyScanner) scan() {
 			lastString = i
 			i = stringEnd(text, i) - 1
 		case ':':
-			keys = append(keys, lastString)
+			keys = append(keys, keyRef(lastString))
 		case '{':
 			objects = append(objects, len(keys))
 		case '}':
@@ -64,7 +71,7 @@ func (s *keyScanner) scan() {
 	}
 }
 
-func (s *keyScanner) checkSmall(keys []int) {
+func (s *keyScanner) checkSmall(keys []keyRef) {
 	var names [maxSmallObject]string
 	for i, key := range slices.Backward(keys) {
 		names[i] = s.name(key)
@@ -76,30 +83,33 @@ func (s *keyScanner) checkSmall(keys []int) {
 
 // checkLarge uses a hash table of its own, since a map would take several times
 // the memory of the text. A slot is 0, or an index into keys plus one.
-func (s *keyScanner) checkLarge(keys []int) {
-	size := 2 * len(keys)
-	s.table = slices.Grow(s.table[:0], size)[:size]
+func (s *keyScanner) checkLarge(keys []keyRef) {
+	size := uint64(2 * len(keys))
+	s.table = slices.Grow(s.table[:0], int(size))[:size]
 	clear(s.table)
 	seed := maphash.MakeSeed()
 	for i, key := range keys {
 		name := s.name(key)
-		slot := maphash.String(seed, name) % uint64(size)
+		hash := maphash.String(seed, name)
+		keys[i] |= keyRef(hash >> offsetBits << offsetBits)
+		slot := hash % size
 		for s.table[slot] != 0 {
-			if earlier := keys[s.table[slot]-1]; s.isNamed(earlier, name) {
+			earlier := keys[s.table[slot]-1]
+			if earlier>>offsetBits == keys[i]>>offsetBits && s.name(earlier) == name {
 				s.drop(earlier)
 				break
 			}
-			slot = (slot + 1) % uint64(size)
+			slot = (slot + 1) % size
 		}
 		s.table[slot] = uint32(i + 1)
 	}
 }
 
-func (s *keyScanner) drop(key int) {
+func (s *keyScanner) drop(key keyRef) {
 	if s.dropped == nil {
 		s.dropped = make([]uint64, len(s.text)/64+1)
 	}
-	s.dropped[key/64] |= 1 << (key % 64)
+	s.dropped[key.offset()/64] |= 1 << (key.offset() % 64)
 }
 
 // withoutDropped cuts each dropped member up to the next key. There always is
@@ -126,20 +136,13 @@ func (s *keyScanner) withoutDropped() string {
 }
 
 // name returns a key in a form that is equal for all of its spellings.
-func (s *keyScanner) name(key int) string {
-	spelled := s.text[key+1 : max(key+1, stringEnd(s.text, key)-1)]
+func (s *keyScanner) name(key keyRef) string {
+	open := key.offset()
+	spelled := s.text[open+1 : max(open+1, stringEnd(s.text, open)-1)]
 	if strings.IndexByte(spelled, '\\') < 0 {
 		return spelled
 	}
 	return unescape(spelled)
-}
-
-// isNamed passes over a key that is too long to spell name without reading it
-// all, or one huge key could be read once for each of many short ones.
-func (s *keyScanner) isNamed(key int, name string) bool {
-	longest := len(`\u0000`)*len(name) + len(`""`)
-	nearby := s.text[:min(len(s.text), key+longest+1)]
-	return stringEnd(nearby, key)-key <= longest && s.name(key) == name
 }
 
 // unescape differs from a JSON decoder in keeping lone surrogates apart, as

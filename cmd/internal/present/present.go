@@ -31,11 +31,14 @@ func (o Options) WantsJSON() bool { return o.JSON || o.Path != "" }
 type Printer struct {
 	out     *render.Streams
 	options Options
+	// taken counts the names, such as a.png and a-2.png, that --save has found in
+	// use or has used. Without it, each block would try them all again.
+	taken map[string]int
 }
 
 // New returns a Printer that writes to out.
 func New(out *render.Streams, options Options) *Printer {
-	return &Printer{out: out, options: options}
+	return &Printer{out: out, options: options, taken: map[string]int{}}
 }
 
 // Escaping says what a pipe gets of a server's control characters. A terminal

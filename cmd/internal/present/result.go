@@ -82,13 +82,13 @@ func (p *Printer) Prompt(name string, result session.Result) error {
 // With --json or --get it only saves, and the paths go to stderr. A file is named
 // after stem unless its block has a URI.
 func (p *Printer) blocks(blocks []content.Block, stem string) error {
-	var saveErrs error
+	var saveErrs []error
 	for _, block := range blocks {
 		path := ""
 		if p.options.SaveDir != "" && block.Type != content.Text && block.HasPayload() {
 			var err error
-			path, err = save(block, p.options.SaveDir, stem)
-			saveErrs = errors.Join(saveErrs, err)
+			path, err = p.save(block, stem)
+			saveErrs = append(saveErrs, err)
 		}
 		switch {
 		case p.options.WantsJSON():
@@ -103,7 +103,7 @@ func (p *Printer) blocks(blocks []content.Block, stem string) error {
 			p.quotedText(block.QuotedText, Exact)
 		}
 	}
-	return failure.AfterAnswer(saveErrs) // the result is printed all the same
+	return failure.AfterAnswer(errors.Join(saveErrs...)) // the result is printed all the same
 }
 
 // BlockSummary is the one line that stands for a block which is not text.

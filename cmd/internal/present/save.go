@@ -15,28 +15,31 @@ import (
 	"mcpcall/cmd/internal/textfile"
 )
 
-// save writes a block to a new file in dir, and returns its path.
-func save(block content.Block, dir, stem string) (string, error) {
+// save writes a block to a new file in --save's folder, and returns its path.
+func (p *Printer) save(block content.Block, stem string) (string, error) {
 	payload, err := block.Payload()
 	if err != nil {
 		return "", err
 	}
 	stem, extension := fileName(block, stem)
-	for attempt := 1; ; attempt++ {
-		name := stem + extension
+	wanted := stem + extension
+	for attempt := p.taken[wanted] + 1; ; attempt++ {
+		name := wanted
 		if attempt > 1 {
 			name = fmt.Sprintf("%s-%d%s", stem, attempt, extension)
 		}
 		if !filepath.IsLocal(name) { // a device on Windows, such as NUL
 			name = "_" + name
 		}
-		target := filepath.Join(dir, name)
-		// O_EXCL also refuses a symbolic link, so nothing can lead out of dir.
+		target := filepath.Join(p.options.SaveDir, name)
+		// O_EXCL also refuses a symbolic link, so nothing can lead out of the folder.
 		file, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		if errors.Is(err, fs.ErrExist) {
+			p.taken[wanted] = attempt
 			continue
 		}
 		if err == nil {
+			p.taken[wanted] = attempt
 			_, err = file.Write(payload)
 			err = cmp.Or(err, file.Close())
 		}

@@ -63,6 +63,9 @@ func (s *server) event(name string, to wire) {
 func (s *server) receive(frame string, to wire) (answer func()) {
 	fmt.Fprintln(s.log, frame)
 	message := must(jsonrpc.Parse(frame))[0]
+	if message.Original != "" { // an echo must show what the client really sent
+		message.Params = jsonrpc.ParseObject(message.Original).Get("params")
+	}
 	s.mu.Lock()
 	swallower := s.swallower
 	s.swallower = nil

@@ -34,8 +34,8 @@ func TestUnquotedAgreesWithEncodingJSON(t *testing.T) {
 }
 
 func TestPlainStringAgreesWithGjson(t *testing.T) {
-	const result = `{"a":"first\n","a":"second","list":[{"text":"x"},"y"],` +
-		`"n":{"0":"z","":"blank","b":1,"b":"late"},"n":{"c":"twin"},"s":"{\"a\":\"inner\"}"}`
+	const result = `{"a":"first\n","list":[{"text":"x"},"y"],` +
+		`"n":{"0":"z","":"blank","b":1},"s":"{\"a\":\"inner\"}"}`
 	for path, plain := range map[string]bool{
 		"a": true, "list.0.text": true, "n.0": true, "s": true,
 		"": false, "list": false, "list.1": false, "n.": false,

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -214,12 +213,7 @@ func (s *search) noteLock(path string, isObeyed bool) {
 
 // load returns a file's text, or records why it cannot.
 func (s *search) load(path string) (text string, isRead bool) {
-	info, err := os.Stat(path)
-	if err == nil && !info.Mode().IsRegular() { // reading a pipe might never end
-		err = &textfile.Error{Cause: "not a regular file"}
-	} else if err == nil {
-		text, err = textfile.Read(path, maxManifestBytes)
-	}
+	text, err := textfile.ReadRegular(path, maxManifestBytes)
 	if err != nil {
 		s.fail(path, err)
 	}

@@ -14,10 +14,12 @@ func ReadEnv(path string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseEnv(path, UnixLines(text))
+	return ParseEnv(path, text)
 }
 
-func parseEnv(path, text string) ([]string, error) {
+// ParseEnv is ReadEnv for a text that has been read. path is for its errors.
+func ParseEnv(path, text string) ([]string, error) {
+	text = UnixLines(text)
 	var entries []string
 	for rest := text; ; {
 		// A byte order mark in mid-file is left over from joining two files.

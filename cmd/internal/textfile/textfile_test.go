@@ -66,7 +66,7 @@ var envFiles = []struct {
 
 func TestEnv(t *testing.T) {
 	for _, c := range envFiles {
-		got, err := parseEnv("f", c.text)
+		got, err := ParseEnv("f", c.text)
 		line := 0
 		if fault, ok := errors.AsType[*Error](err); ok {
 			line = fault.Line
@@ -80,7 +80,7 @@ func TestEnv(t *testing.T) {
 func TestQuotedValuesReadBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		value := rapid.StringOf(rapid.RuneFrom([]rune("an é#='\"\\\n$"))).Draw(t, "value")
-		got, err := parseEnv("f", `A="`+strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value)+"\"\nB=2")
+		got, err := ParseEnv("f", `A="`+strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value)+"\"\nB=2")
 		if !slices.Equal(got, []string{"A=" + value, "B=2"}) {
 			t.Fatalf("got %q, %v", got, err)
 		}
@@ -140,7 +140,7 @@ func FuzzInputFiles(f *testing.F) {
 		if fault := CheckJSON("f", text); len(text) < 1000 && (fault == nil) != json.Valid([]byte(text)) {
 			t.Fatalf("encoding/json disagrees on %q: %v", text, fault)
 		}
-		entries, _ := parseEnv("f", text)
+		entries, _ := ParseEnv("f", text)
 		if slices.ContainsFunc(entries, func(entry string) bool { return strings.Index(entry, "=") < 1 }) {
 			t.Fatalf("%q gave %q", text, entries)
 		}

@@ -96,6 +96,7 @@ func runAudit(command *cobra.Command, a *app, flags *auditFlags, serverCommand [
 	return auditor.Run(command.Context(), s, auditor.Options{
 		Entries:      entries,
 		Configs:      configs,
+		Filter:       flags.filter(),
 		NamedFiles:   len(flags.connect.config.files) > 0,
 		LockPath:     flags.lockPath,
 		NamedLock:    command.Flags().Changed("lock"),
@@ -129,7 +130,7 @@ func (f *auditFlags) validate(command *cobra.Command) error {
 // definitions returns the entries to audit, unless the flags would hand one
 // server's credential to the others.
 func (f *auditFlags) definitions(configs lookup.Configs) ([]config.Entry, error) {
-	entries, err := configs.Definitions(f.connect.config.server)
+	entries, err := configs.Definitions(f.filter())
 	hasCredential := f.connect.oauth.clientID != "" || len(f.connect.http.headers) > 0
 	if hasCredential && lookup.CountRemote(entries) > 1 {
 		return nil, failure.Usagef("-H and --client-id belong to one server, and there are several at URLs").

@@ -69,6 +69,31 @@ func TestBadExampleShowsEachStaticRule(t *testing.T) {
 	}
 }
 
+// BenchmarkAuditOfOneName shows that the time for an entry does not grow with the number
+// of others that have its name: different definitions, and as many switches.
+func BenchmarkAuditOfOneName(b *testing.B) {
+	for _, count := range []int{1000, 4000} {
+		b.Run(strconv.Itoa(count), func(b *testing.B) {
+			b.Chdir(b.TempDir())
+			var members []string
+			for i := range count {
+				members = append(members, fmt.Sprintf(`"s": {"command": "npx", "args": ["server-%d"]}`, i))
+				members = append(members, `"s": {"enabled": true}`)
+			}
+			text := `{"mcpServers": {` + strings.Join(members, ",\n") + "}}"
+			if err := os.WriteFile("mcp.json", []byte(text), 0o666); err != nil {
+				b.Fatal(err)
+			}
+			for b.Loop() {
+				if exit := auditOffline(b, io.Discard); exit != failure.ExitFindings {
+					b.Fatalf("exit %d", exit)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*count), "ns/entry")
+		})
+	}
+}
+
 // BenchmarkAudit times the whole command on 1,000 entries of eight kinds, with
 // 125 manifests, and a lock that has every entry with one tool.
 func BenchmarkAudit(b *testing.B) {
@@ -100,7 +125,7 @@ func BenchmarkAudit(b *testing.B) {
 	}
 	write("mcp.json", `{"mcpServers": {`+strings.Join(members, ",\n")+"}}")
 	locked := contract.Lock{Servers: map[string]contract.Approval{}}
-	for _, entry := range lookup.Read([]string{"mcp.json"}).Entries() {
+	for _, entry := range (lookup.Paths{"mcp.json"}).Read().Entries() {
 		tool := `{"name":"search","description":"Search the notes.","inputSchema":{"type":"object"}}`
 		_, launch, err := survey.CompareLaunch(nil, entry, contract.Approval{})
 		if err != nil {

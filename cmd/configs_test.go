@@ -64,17 +64,17 @@ func TestProjectEntriesLeaveTheUsersAlone(t *testing.T) {
 		"none.json":             `{}`,
 		"home/.cursor/mcp.json": `{"mcpServers": {"mine": {"command": "x"}}}`,
 	})
-	selection, err := lookup.Project(nil, "", a.streams.Warn)
+	selection, err := lookup.Project(nil, lookup.Filter{}, a.streams.Warn)
 	got := fmt.Sprint(selection.Names(), selection.Files)
 	if err != nil || got != "[a b] [.mcp.json mcp.json]" {
 		t.Errorf("got %s, %v", got, err)
 	}
-	for _, flags := range []configFlags{
-		{server: "mine"},
+	for _, flags := range []struct{ files, servers []string }{
+		{servers: []string{"mine"}},
 		{files: []string{"none.json"}},
 		{files: []string{".mcp.json", "missing.json"}},
 	} {
-		_, err := lookup.Project(flags.files, flags.server, a.streams.Warn)
+		_, err := lookup.Project(flags.files, lookup.Filter{Named: flags.servers}, a.streams.Warn)
 		if err == nil || failure.Explain(err).Exit != failure.ExitUsage {
 			t.Errorf("%+v gives %v", flags, err)
 		}

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -18,6 +19,7 @@ import (
 // surveyFlags are the flags of the commands that visit many servers.
 type surveyFlags struct {
 	connect  *connectFlags
+	skipped  []string
 	lockPath string
 	jobs     int
 	retries  int
@@ -25,6 +27,7 @@ type surveyFlags struct {
 
 func (f *surveyFlags) define(set *pflag.FlagSet) {
 	set.StringVar(&f.lockPath, "lock", lock.DefaultPath, "the lock `FILE`")
+	set.StringArrayVar(&f.skipped, "skip", nil, "leave out the server called `NAME`, and say so (repeatable)")
 	set.IntVar(&f.jobs, "jobs", 8, "talk to `N` servers at once")
 	set.IntVar(&f.retries, "retries", 0, "try to connect up to `N` more times; no request is repeated")
 }
@@ -34,6 +37,14 @@ func (f *surveyFlags) define(set *pflag.FlagSet) {
 func (f *surveyFlags) addConnection(command *cobra.Command) {
 	f.connect = addConnectFlags(command)
 	command.Flag("linger").Hidden = true
+	command.Flag("server").Usage += " (repeatable)"
+	track(command.Flags(), "lock", "steps")
+	_ = command.RegisterFlagCompletionFunc("skip", f.connect.config.completeServer) // it fails only for an unknown flag
+}
+
+// filter returns what --server and --skip say.
+func (f *surveyFlags) filter() lookup.Filter {
+	return lookup.Filter{Named: givenValues(f.connect.set, "server"), Skipped: f.skipped}
 }
 
 // validate refuses what would be ignored. An empty value is mostly an unset
@@ -41,18 +52,30 @@ func (f *surveyFlags) addConnection(command *cobra.Command) {
 func (f *surveyFlags) validate(command *cobra.Command) error {
 	set := command.Flags()
 	for _, name := range []string{"server", "lock", "steps"} {
-		if set.Changed(name) && set.Lookup(name).Value.String() == "" {
-			return failure.Usagef("--%s needs a name", name).WithHint("if that came from a variable, it is not set")
+		if slices.Contains(givenValues(set, name), "") {
+			return emptyNameError(name)
 		}
 	}
 	switch {
+	case slices.Contains(f.skipped, ""):
+		return emptyNameError("skip")
 	case f.jobs < 1 || f.retries < 0:
 		return failure.Usagef("--jobs must be 1 or more, and --retries 0 or more")
 	case set.Changed("linger"):
 		return failure.Usagef("--linger does not go with %s", command.Name()).
 			WithHint("to watch one server: mcpcall --linger TIME TARGET")
+	case len(f.skipped) > 0 && f.givesServer():
+		return failure.Usagef("--skip is for the servers of a config file").
+			WithHint("a server that is given by -- or --url is the only one")
 	}
-	return nil
+	return cmp.Or(
+		refuseRepeated(set, "lock", "run "+command.Name()+" once for each lock"),
+		refuseRepeated(set, "steps", "put the steps in one file, or run check once for each"),
+	)
+}
+
+func emptyNameError(flag string) error {
+	return failure.Usagef("--%s needs a name", flag).WithHint("if that came from a variable, it is not set")
 }
 
 // reportFile is a file that a flag asks for. Its path is "" if none was.
@@ -110,7 +133,7 @@ func (f *surveyFlags) newProjectSurvey(a *app, serverCommand []string) (*survey.
 	if err != nil || given != nil {
 		return s, lookup.Selection{Entries: given}, err
 	}
-	selection, err := lookup.Project(f.connect.config.files, f.connect.config.server, a.streams.Warn)
+	selection, err := lookup.Project(f.connect.config.files, f.filter(), a.streams.Warn)
 	remote := lookup.CountRemote(selection.Entries)
 	switch {
 	case remote > 1 && f.connect.oauth.clientID != "":

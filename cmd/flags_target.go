@@ -53,6 +53,7 @@ func (f *httpFlags) add(command *cobra.Command) {
 		set.StringVar(&f.caFile, "ca-file", "", "also trust the certificates in a PEM `FILE`")
 		set.BoolVar(&f.insecure, "insecure", false, "do not verify the server's certificate")
 	})
+	track(command.Flags(), "url")
 }
 
 // configFlags are for a server that a client's config file defines.
@@ -69,6 +70,7 @@ func (f *configFlags) add(command *cobra.Command) {
 		f.defineFiles(set)
 		set.StringArrayVar(&f.vars, "var", nil, "give `ID=VALUE` for a config's ${input:ID} (repeatable)")
 	})
+	track(command.Flags(), "server")
 	_ = command.RegisterFlagCompletionFunc("server", f.completeServer) // it fails only for an unknown flag
 }
 
@@ -77,7 +79,7 @@ func (f *configFlags) defineFiles(set *pflag.FlagSet) {
 }
 
 // readAll reads the files of --config, or else the project's and the user's.
-func (f *configFlags) readAll() lookup.Configs { return lookup.Read(lookup.Paths(f.files).All()) }
+func (f *configFlags) readAll() lookup.Configs { return lookup.Paths(f.files).Read() }
 
 // inputs reads --var. Its error quotes nothing, as the values may be secrets.
 func (f *configFlags) inputs() (map[string]string, error) {
@@ -135,6 +137,9 @@ func (f *connectFlags) entry(a *app, serverCommand []string) (config.Entry, erro
 		}
 		return f.configuredEntry(a)
 	}
+	if err := refuseRepeated(f.set, "url", "run mcpcall once for each, or list them in a config file"); err != nil {
+		return config.Entry{}, err
+	}
 	if err := f.refuse(f.config.group, "--server NAME"); err != nil {
 		hint := "mcpcall servers lists the names, and takes --config too"
 		if hasURL || hasCommand {
@@ -155,7 +160,15 @@ func (f *connectFlags) entry(a *app, serverCommand []string) (config.Entry, erro
 	return config.FromCommand(serverCommand, f.process.dir), f.refuseRemoteFlags("--url")
 }
 
+// refuseSeveralServers is for the commands that talk to one.
+func (f *connectFlags) refuseSeveralServers() error {
+	return refuseRepeated(f.set, "server", "only lock, check and audit take several; run this once for each")
+}
+
 func (f *connectFlags) configuredEntry(a *app) (config.Entry, error) {
+	if err := f.refuseSeveralServers(); err != nil {
+		return config.Entry{}, err
+	}
 	if f.config.server == "" {
 		return config.Entry{}, failure.Usagef("--server needs a name").WithHint("mcpcall servers lists them")
 	}

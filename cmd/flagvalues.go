@@ -9,6 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/pflag"
+
+	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/jsontext"
 )
 
@@ -147,6 +150,48 @@ func (m *pointInTime) Set(text string) error {
 	}
 	return errors.New("write a time ago such as 7d, 2h or 30m, a date such as 2026-12-25, " +
 		"or a timestamp such as 2026-12-25T09:30:00Z")
+}
+
+// tracked is a flag that remembers each different value that it was given, where pflag
+// keeps only the last.
+type tracked struct {
+	pflag.Value
+	given []string
+}
+
+func (t *tracked) Set(text string) error {
+	if !slices.Contains(t.given, text) {
+		t.given = append(t.given, text)
+	}
+	return t.Value.Set(text)
+}
+
+// track makes flags tracked, if set has them.
+func track(set *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		if flag := set.Lookup(name); flag != nil {
+			flag.Value = &tracked{Value: flag.Value}
+		}
+	}
+}
+
+// givenValues returns the different values of a tracked flag.
+func givenValues(set *pflag.FlagSet, name string) []string {
+	if flag := set.Lookup(name); flag != nil {
+		if value, isTracked := flag.Value.(*tracked); isTracked {
+			return value.given
+		}
+	}
+	return nil
+}
+
+// refuseRepeated fails if a tracked flag has several values, since all but one would go
+// unchecked. It quotes none, as a URL may hold a secret.
+func refuseRepeated(set *pflag.FlagSet, name, hint string) error {
+	if len(givenValues(set, name)) > 1 {
+		return failure.Usagef("--%s is given more than once, with different values", name).WithHint(hint)
+	}
+	return nil
 }
 
 // optionalText is a flag for which "" differs from leaving it out.

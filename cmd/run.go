@@ -37,6 +37,9 @@ echo '{"tool":"read_graph"}' | mcpcall run - --json -- npx -y @modelcontextproto
 		// One step follows another, so a second thread would only add its wake-up to each:
 		// 30 to 150 ms over 10,000 calls to mdkb.
 		runtime.GOMAXPROCS(1)
+		if err := flags.refuseSeveralServers(); err != nil {
+			return err
+		}
 		ctx := command.Context()
 		operands, serverCommand := splitAtDash(command, args)
 		file := operands[0]

@@ -42,10 +42,15 @@ func fileErrorFinding(fileErr *textfile.Error) Finding {
 	}
 }
 
+const memoryFileVariable = "MEMORY_FILE_PATH"
+
+// JudgesSetting reports whether any rule looks at a run's variable of that name.
+func JudgesSetting(name string) bool { return name == memoryFileVariable || isListenName(name) }
+
 // checkState finds a memory server that keeps its graph in a package cache.
 func checkState(_ *Facts, s *Server) verdict {
 	const memory = "@modelcontextprotocol/server-memory"
-	const variable = "MEMORY_FILE_PATH"
+	const variable = memoryFileVariable
 	var v verdict
 	for _, run := range s.Runs {
 		if !slices.ContainsFunc(run.Packages, func(p launcher.Package) bool { return p.Name == memory }) {
@@ -55,6 +60,7 @@ func checkState(_ *Facts, s *Server) verdict {
 		for _, setting := range run.Settings {
 			if setting.Name == variable {
 				file = setting
+				file.Value, _ = run.valueOf(setting.Value)
 			}
 		}
 		finding := Finding{
@@ -84,6 +90,7 @@ func checkRoots(facts *Facts, s *Server) verdict {
 	var v verdict
 	for _, run := range s.Runs {
 		for _, root := range filesystemRoots(run) {
+			root.Text, _ = run.valueOf(root.Text)
 			breadth := breadthOf(root.Text, run.Folder, facts.Home)
 			isRelative := !launcher.IsAbsolute(root.Text) && !strings.HasPrefix(root.Text, "~")
 			switch {

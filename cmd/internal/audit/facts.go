@@ -45,6 +45,7 @@ type Server struct {
 	// Off is set if no client starts it. Entry.Disabled is set even where the
 	// client ignores the switch.
 	Off     bool
+	Skipped bool     // by --skip; nothing more is then known of it
 	Runs    []Run    // of a command
 	Address *Address // of a URL, also behind mcp-remote
 
@@ -57,19 +58,29 @@ type Server struct {
 	literals []credential // in its entry; Judge finds them once, for every rule
 }
 
-// Run is a program that a server's command starts.
+// Run is a program that a server's command starts. Its texts may be printed, so they
+// have variables as the entry writes them.
 type Run struct {
 	launcher.Run
+	// Values gives what such a text stands for. A rule may judge that, but never quote it.
+	Values map[string]string
 	// Folder is the absolute path that it starts in, or "" if that is not known.
 	Folder string
-	// Settings are the variables that it is given, expanded where that can be
-	// done. Of several with one name, the last counts.
+	// Settings are the variables that it is given. Of several with one name, the last counts.
 	Settings []config.Setting
 	// SettingsUnknown says why there may be more.
 	SettingsUnknown string
 	// VersionFiles gives, by a package's Text, the local file that fixes its version.
 	VersionFiles map[string]string
 	Project      *manifest.Project // set if Source is
+}
+
+// valueOf returns what one of the run's texts stands for, and whether that differs.
+func (r Run) valueOf(text string) (value string, isPrivate bool) {
+	if value, isPrivate := r.Values[text]; isPrivate {
+		return value, true
+	}
+	return text, false
 }
 
 // Address is where a server's URL leads.
@@ -82,9 +93,10 @@ type Address struct {
 	Transport string // config.HTTP or config.SSE
 	IsGuess   bool   // the client tries both
 
-	Scheme string
-	Port   uint16
-	Shown  string // the host and the port, fit to be printed
+	Scheme    string
+	Port      uint16 // never printed, since a variable may give it
+	ShownPort string // as in "port 80"
+	Shown     string // the host and the port, fit to be printed
 	// IsLocal is set if the host can only mean this machine, without a look-up.
 	IsLocal bool
 

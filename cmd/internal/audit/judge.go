@@ -76,15 +76,17 @@ type Ignore struct{ Rule, Server string }
 
 type judge struct {
 	Result
-	facts   *Facts
-	ignores []Ignore
-	seen    map[Finding]bool
-	kept    []*Finding // pointers are quicker to sort than findings
+	facts    *Facts
+	ignores  []Ignore
+	seen     map[Finding]bool
+	isUnread map[string]bool // by file
+	kept     []*Finding      // pointers are quicker to sort than findings
 }
 
 // Judge applies every rule to every server.
 func Judge(facts *Facts, ignores []Ignore) Result {
 	j := judge{facts: facts, ignores: ignores, seen: make(map[Finding]bool, 2*len(facts.Servers))}
+	j.isUnread = map[string]bool{}
 	j.Rows = make([]Row, 0, len(facts.Servers))
 	rules := Rules()
 	j.judgeFiles(rules)
@@ -121,7 +123,7 @@ func (j *judge) judgeFiles(rules []Rule) {
 		}
 	}
 	for _, fileErr := range j.facts.Unread {
-		j.Unread = append(j.Unread, fileErr)
+		j.addUnread(fileErr)
 		if fileErr.File != j.facts.LockPath {
 			j.record(syntax, fileErrorFinding(fileErr))
 		}
@@ -163,6 +165,8 @@ func (j *judge) judgeServer(s *Server, rules []Rule) {
 
 func (j *judge) apply(rule Rule, s *Server) verdict {
 	switch {
+	case s.Skipped:
+		return verdict{label: "skipped", gaps: []string{"--skip leaves it out"}}
 	case rule.checksText, !s.Off && s.Err == nil:
 		return rule.check(j.facts, s)
 	case s.Off:
@@ -172,12 +176,8 @@ func (j *judge) apply(rule Rule, s *Server) verdict {
 }
 
 func (j *judge) addGaps(rule string, s *Server, v *verdict) {
-	reasons := v.reasons()
-	for i, reason := range reasons {
-		if !slices.Contains(reasons[:i], reason) {
-			gap := Gap{Rule: rule, Server: s.Name, File: s.File, Line: s.Line, Reason: reason}
-			j.Gaps = append(j.Gaps, gap)
-		}
+	for _, reason := range distinct(v.reasons()) {
+		j.Gaps = append(j.Gaps, Gap{Rule: rule, Server: s.Name, File: s.File, Line: s.Line, Reason: reason})
 	}
 }
 
@@ -187,11 +187,15 @@ func (j *judge) addUnreadManifests(s *Server) {
 			continue
 		}
 		for _, fileErr := range run.Project.FileErrors {
-			isSameFile := func(other *textfile.Error) bool { return other.File == fileErr.File }
-			if !slices.ContainsFunc(j.Unread, isSameFile) {
-				j.Unread = append(j.Unread, fileErr)
-			}
+			j.addUnread(fileErr)
 		}
+	}
+}
+
+func (j *judge) addUnread(fileErr *textfile.Error) {
+	if !j.isUnread[fileErr.File] {
+		j.isUnread[fileErr.File] = true
+		j.Unread = append(j.Unread, fileErr)
 	}
 }
 

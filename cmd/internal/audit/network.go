@@ -134,12 +134,12 @@ func checkListeners(address *Address) verdict {
 	case address.ListenersUnknown != "":
 		return unchecked(address.ListenersUnknown)
 	case len(open) == 0:
-		return passed("loopback", fmt.Sprintf("port %d is bound to loopback only", address.Port))
+		return passed("loopback", address.ShownPort+" is bound to loopback only")
 	}
 	bound := strings.Join(slices.Compact(open), " and ")
 	return found(Finding{
 		Line:    address.Line,
-		Message: fmt.Sprintf("port %d is bound to %s", address.Port, bound),
+		Message: address.ShownPort + " is bound to " + bound,
 		Fix:     "start the server so that it listens on 127.0.0.1, or in Docker publish it on 127.0.0.1",
 		effort:  needsLookup,
 	})
@@ -150,7 +150,8 @@ func (v *verdict) checkListening(s *Server, run Run) {
 	if c := run.Container; c != nil && !c.HostNetwork {
 		// Inside its own network a server must listen everywhere, so only -p counts.
 		for _, port := range c.Ports {
-			v.checkPublished(s.LineOf(port.Index), port.Text)
+			published, isPrivate := run.valueOf(port.Text)
+			v.checkPublished(s.LineOf(port.Index), published, isPrivate)
 		}
 		if c.AllPorts != nil {
 			v.find(Finding{
@@ -162,19 +163,26 @@ func (v *verdict) checkListening(s *Server, run Run) {
 		return
 	}
 	for i, word := range run.Args {
-		name, value, assigns := strings.Cut(word.Text, "=")
+		name, _, assigns := strings.Cut(word.Text, "=")
 		if !strings.HasPrefix(name, "--") || !isListenName(name) {
 			continue
 		}
-		if !assigns && i+1 < len(run.Args) {
-			word = run.Args[i+1]
-			value = word.Text
+		if !assigns && i+1 == len(run.Args) {
+			continue
 		}
-		v.checkListenValue(s.LineOf(word.Index), name, value)
+		if !assigns {
+			word = run.Args[i+1]
+		}
+		value, isPrivate := run.valueOf(word.Text)
+		if assigns {
+			_, value, _ = strings.Cut(value, "=")
+		}
+		v.checkListenValue(s.LineOf(word.Index), name, value, isPrivate)
 	}
 	for _, setting := range run.Settings {
 		if isListenName(setting.Name) {
-			v.checkListenValue(setting.Line, setting.Name, setting.Value)
+			value, isPrivate := run.valueOf(setting.Value)
+			v.checkListenValue(setting.Line, setting.Name, value, isPrivate)
 		}
 	}
 }
@@ -191,11 +199,18 @@ func isListenName(name string) bool {
 	return last == 0 || slices.Contains(serverWords, words[last-1])
 }
 
-func (v *verdict) checkListenValue(line int, name, value string) {
+func (v *verdict) checkListenValue(line int, name, value string, isPrivate bool) {
 	host, port := cutPort(value)
 	isOnlyPort := host == "" && port != ""
+	isOpen := isOnlyPort || parseHost(host).IsUnspecified()
 	switch {
-	case isOnlyPort || parseHost(host).IsUnspecified():
+	case isOpen && isPrivate:
+		v.find(Finding{
+			Line:    line,
+			Message: name + " gets an address that means every interface, from a variable or a file",
+			Fix:     "make that address 127.0.0.1",
+		})
+	case isOpen:
 		replacement := "127.0.0.1" + port
 		v.find(Finding{
 			Line:        line,
@@ -227,7 +242,7 @@ func parseHost(host string) netip.Addr {
 func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
 // checkPublished takes the value of docker's -p: [[ADDRESS:]PORT:]PORT.
-func (v *verdict) checkPublished(line int, published string) {
+func (v *verdict) checkPublished(line int, published string, isPrivate bool) {
 	host, ports := "", published
 	if parts := strings.Split(published, ":"); len(parts) > 2 {
 		host = strings.Join(parts[:len(parts)-2], ":")
@@ -239,6 +254,12 @@ func (v *verdict) checkPublished(line int, published string) {
 	case parseHost(host).IsLoopback():
 	case launcher.IsHidden(published):
 		v.skip("-p holds a variable that mcpcall cannot fill in")
+	case isPrivate:
+		v.find(Finding{
+			Line:    line,
+			Message: "-p, with its variable filled in, publishes the port beyond loopback",
+			Fix:     "make it -p 127.0.0.1:PORT:PORT",
+		})
 	default:
 		replacement := "127.0.0.1:" + ports
 		v.find(Finding{

@@ -94,12 +94,22 @@ func (t *tally) answer() Answer {
 	case !t.applies:
 		answer.Status = NotApplicable
 	}
-	var distinct []string
-	for _, sentence := range append(t.sentences, t.gapSentences...) {
-		if !slices.Contains(distinct, sentence) {
-			distinct = append(distinct, sentence)
+	answer.Text = strings.Join(distinct(append(t.sentences, t.gapSentences...)), "; ")
+	return answer
+}
+
+// distinct returns texts in their order, without repeats.
+func distinct(texts []string) []string {
+	if len(texts) < 2 {
+		return texts
+	}
+	var kept []string
+	isKept := map[string]bool{}
+	for _, text := range texts {
+		if !isKept[text] {
+			isKept[text] = true
+			kept = append(kept, text)
 		}
 	}
-	answer.Text = strings.Join(distinct, "; ")
-	return answer
+	return kept
 }

@@ -38,6 +38,9 @@ func planSmokeTests(
 	for _, expected := range options.ExpectTools {
 		server, tool, hasColon := strings.Cut(expected, ":")
 		switch {
+		case hasColon && options.Servers.Filter.Skips(server):
+			return nil, failure.Usagef("--expect-tool %s is for a server that --skip leaves out", expected).
+				WithHint("remove one of the two")
 		case hasColon && hasServer(enabled, server):
 			plan.tools[server] = append(plan.tools[server], tool)
 		case len(enabled) == 1:
@@ -64,8 +67,9 @@ func hasServer(entries []config.Entry, name string) bool {
 // assignSteps returns the steps of a file by the name of their server.
 func assignSteps(all []steps.Step, file string, servers lookup.Selection) (map[string][]steps.Step, error) {
 	enabled := servers.Enabled()
-	if !servers.IsWholeProject() {
-		own, err := steps.ForServer(all, file, servers.Name)
+	named := servers.Filter.Named
+	if !servers.IsWholeProject() && len(named) < 2 {
+		own, err := steps.ForServer(all, file, strings.Join(named, ""))
 		return map[string][]steps.Step{enabled[0].Name: own}, err
 	}
 	assigned := map[string][]steps.Step{}
@@ -79,10 +83,16 @@ func assignSteps(all []steps.Step, file string, servers lookup.Selection) (map[s
 			step.Server = enabled[0].Name
 		case step.Server == "":
 			return nil, fail("there are several servers, and the step names none")
-		case !hasServer(servers.Entries, step.Server):
+		case hasServer(servers.Entries, step.Server):
+		case len(named) > 0:
+			continue
+		default:
 			return nil, fail(fmt.Sprintf("no server is called %q", step.Server))
 		}
 		assigned[step.Server] = append(assigned[step.Server], step)
+	}
+	if len(assigned) == 0 && len(named) > 0 {
+		return nil, &textfile.Error{File: file, Cause: "holds no steps for the servers " + strings.Join(named, ", ")}
 	}
 	return assigned, nil
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"mcpcall/cmd/internal/clients"
 	"mcpcall/cmd/internal/textfile"
@@ -101,6 +102,9 @@ type Entry struct {
 	switchOnly bool     // it turns a server on or off that another file defines
 
 	onCommandLine bool
+
+	switchedOn bool          // it says so itself, with "enabled": true
+	expanded   *atomic.Int64 // the bytes that all of its file's entries have expanded to
 }
 
 // input is an item of VS Code's "inputs".

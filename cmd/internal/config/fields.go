@@ -7,22 +7,31 @@ import (
 	"unicode/utf8"
 )
 
-// field returns the first of names that is set.
+// field returns the first of names that is set. One that the client reads goes before
+// the others, or check would look at another server than the client starts.
 func (e *Entry) field(server node, names ...string) node {
+	var ignored node
 	for _, name := range names {
-		if found := server.get(name); found.isSet() {
-			e.noteIgnored(found)
+		found := server.get(name)
+		switch {
+		case !found.isSet():
+		case !e.Format().HasClient() || e.Format().ReadsField(name):
 			return found
+		case !ignored.isSet():
+			ignored = found
 		}
 	}
-	return node{}
+	if ignored.isSet() {
+		e.noteIgnored(ignored)
+	}
+	return ignored
 }
 
 // noteIgnored notes a field that the entry's client does not read, unless its value
 // would change nothing.
 func (e *Entry) noteIgnored(field node) {
 	format := e.Format()
-	if !format.HasClient() || hasDefaultValue(field) || format.ReadsField(field.name) {
+	if hasDefaultValue(field) {
 		return
 	}
 	if field.name == "disabled" || field.name == "enabled" {
@@ -84,7 +93,9 @@ func (e *Entry) readSwitch(server node, name string) string {
 		e.fail(found.line, name+" must be true or false", fix)
 	} else if found.kind == text {
 		e.note(found.line, name+" is text, where clients expect true or false", fix)
+		e.SwitchIgnored = e.SwitchIgnored || !hasDefaultValue(found)
 	}
+	e.switchedOn = name == "enabled" && found.text == "true"
 	return found.text
 }
 

@@ -74,7 +74,7 @@ func TestMerge(t *testing.T) {
 			first:  first,
 			path:   "opencode.json",
 			second: `"enabled": false`,
-			want:   "s stdio x off A=${A} B=1",
+			want:   "s stdio x A=${A} B=1",
 		},
 		{
 			first:  `"command": "x", "disabled": true`,

@@ -56,9 +56,11 @@ func (e Entry) Launch(inputs map[string]string) (Launch, error) {
 type expander struct {
 	entry       *Entry
 	answers     map[string]string
-	fromEnvFile []string // NAME=VALUE
-	skipsFiles  bool     // {file:path} is left empty
+	inEnvFile   map[string]bool // by name
+	skipsFiles  bool            // {file:path} is left empty
 	secrets     []string
+	spent       int // bytes that variables and files have brought in
+	isPastLimit bool
 	err         error
 }
 
@@ -89,7 +91,10 @@ func (x *expander) inherited() []string {
 		assignments = append(assignments, name+"="+x.entry.Root)
 	}
 	for _, name := range x.entry.forwarded {
-		if value, isSet := os.LookupEnv(name); isSet {
+		if x.refusesOwnCredential(name, x.entry.Line) {
+			continue
+		}
+		if value, isSet := os.LookupEnv(name); isSet && x.spend(len(value), x.entry.Line) {
 			assignments = append(assignments, name+"="+value)
 		}
 	}
@@ -99,17 +104,7 @@ func (x *expander) inherited() []string {
 // env returns the variables of the envFile, and then the entry's own.
 func (x *expander) env() []string {
 	e := x.entry
-	if path := x.value(e.EnvFile, e.Line, inPath); path != "" {
-		var err error
-		x.fromEnvFile, err = textfile.ReadEnv(within(e.Root, path))
-		if err != nil {
-			x.failWithFileError(e.Line, "its envFile", err)
-		}
-	}
-	assignments := slices.DeleteFunc(slices.Clone(x.fromEnvFile), func(assignment string) bool {
-		name, _, _ := strings.Cut(assignment, "=")
-		return slices.Contains(e.unset, name)
-	})
+	assignments := x.envFile()
 	for _, setting := range e.Env {
 		value := x.value(setting.Value, setting.Line, inValue)
 		if setting.Name == "PATH" && e.Format().AppendsPath && os.Getenv("PATH") != "" {
@@ -118,6 +113,37 @@ func (x *expander) env() []string {
 		assignments = append(assignments, setting.Name+"="+value)
 	}
 	return assignments
+}
+
+// envFile returns the variables of the envFile, less those that the entry removes.
+func (x *expander) envFile() []string {
+	const what = "its envFile"
+	e := x.entry
+	path := x.value(e.EnvFile, e.Line, inPath)
+	if path == "" {
+		return nil
+	}
+	path = within(e.Root, path)
+	text, _ := x.read(path, what, e.Line)
+	assignments, err := textfile.ParseEnv(path, text)
+	if err != nil {
+		x.failWithFileError(e.Line, what, err)
+	}
+	isUnset := setOf(e.unset)
+	x.inEnvFile = map[string]bool{}
+	return slices.DeleteFunc(assignments, func(assignment string) bool {
+		name, _, _ := strings.Cut(assignment, "=")
+		x.inEnvFile[name] = true
+		return isUnset[name]
+	})
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
 }
 
 func (x *expander) command() []string {
@@ -162,30 +188,15 @@ func (x *expander) failWithFileError(line int, what string, err error) {
 	x.fail(line, what+": "+err.Error(), fix)
 }
 
-// value returns written with its variables expanded. What they stand for is
-// never expanded again.
-func (x *expander) value(written string, line int, where place) string {
-	var out strings.Builder
-	copied := 0
-	for found := range references(written) {
-		if !x.expands(found, where) {
-			continue
-		}
-		value, isSet := x.lookUp(found, line)
-		if found.hasFallback && value == "" {
-			value = x.value(found.fallback, line, inValue)
-		} else if !isSet {
-			x.failUnset(found, line)
-		}
-		if x.isSecret(found, value) {
-			x.secrets = append(x.secrets, secret.WithoutScheme(value))
-		}
-		x.secrets = append(x.secrets, secret.InURL(value)...)
-		out.WriteString(written[copied:found.start])
-		out.WriteString(value)
-		copied = found.end
+// noteSecrets records the secrets in what a variable stands for, and reports whether
+// all of that is one.
+func (x *expander) noteSecrets(found reference, value string) bool {
+	isSecret := x.isSecret(found, value)
+	if isSecret {
+		x.secrets = append(x.secrets, secret.WithoutScheme(value))
 	}
-	return out.String() + written[copied:]
+	x.secrets = append(x.secrets, secret.InURL(value)...)
+	return isSecret
 }
 
 func (x *expander) isSecret(found reference, value string) bool {
@@ -199,22 +210,16 @@ func (x *expander) expands(found reference, where place) bool {
 		return false
 	}
 	childCanExpand := found.syntax == clients.PlainSyntax && where == inArgument && !found.hasFallback
-	if childCanExpand && x.isInEnvFile(found.name) {
+	if childCanExpand && x.inEnvFile[found.name] {
 		return false
 	}
 	return !x.entry.leavesToChild(found, where)
 }
 
-func (x *expander) isInEnvFile(name string) bool {
-	return slices.ContainsFunc(x.fromEnvFile, func(assignment string) bool {
-		return strings.HasPrefix(assignment, name+"=")
-	})
-}
-
 func (x *expander) lookUp(found reference, line int) (value string, isSet bool) {
 	switch {
 	case found.isFile:
-		return x.readFile(found.name, line), true
+		return x.readFile(found.name, line)
 	case found.syntax == clients.EditorOnlySyntax:
 		return "", false
 	case found.syntax == clients.InputSyntax:
@@ -245,20 +250,16 @@ func (x *expander) editorValue(name string) (string, bool) {
 }
 
 // readFile returns what {file:path} stands for. The path starts from the config's folder.
-func (x *expander) readFile(path string, line int) string {
-	const maxValueBytes = 1 << 20
+func (x *expander) readFile(path string, line int) (value string, isRead bool) {
 	if x.skipsFiles {
-		return ""
+		return "", true
 	}
 	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
 		home, _ := x.editorValue("userHome")
 		path = filepath.Join(cmp.Or(home, "~"), rest)
 	}
-	content, err := textfile.Read(within(filepath.Dir(x.entry.File), path), maxValueBytes)
-	if err != nil {
-		x.failWithFileError(line, "a file that it names", err)
-	}
-	return strings.TrimSpace(content)
+	content, isRead := x.read(within(filepath.Dir(x.entry.File), path), "a file that it names", line)
+	return strings.TrimSpace(content), isRead
 }
 
 func (x *expander) failUnset(found reference, line int) {

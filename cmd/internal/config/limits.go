@@ -19,6 +19,11 @@ const (
 	maxServers     = 10_000
 	maxEntryValues = 10_000
 	maxNotes       = 100 // on one entry
+
+	maxNamedFileBytes = 1 << 20 // an envFile, or ${file:PATH}
+	// These bound what variables and named files bring in.
+	maxEntryExpansion = 4 << 20
+	maxFileExpansion  = 16 << 20
 )
 
 func limitError(path string, line, limit int, what string) error {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strconv"
@@ -9,10 +10,20 @@ import (
 	"mcpcall/cmd/internal/clients"
 )
 
-// Merge returns one entry for each name, sorted by name. Of equal definitions
-// it keeps the first. Where they differ, its Err names both places.
+// Merge returns one entry for each name, sorted by name. Of equal definitions it keeps
+// the first file's. Where they differ, its Err names both places. It is Disabled only
+// if no client starts it.
 func Merge(entries []Entry) []Entry {
-	sorted := slices.Clone(entries)
+	sorted := ApplySwitches(entries)
+	for i := range sorted {
+		sorted[i].Disabled = sorted[i].IsOff()
+	}
+	// A switch stays only where nothing defines its name, and its Err then says so.
+	for _, entry := range entries {
+		if entry.switchOnly {
+			sorted = append(sorted, entry)
+		}
+	}
 	slices.SortStableFunc(sorted, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 	var merged []Entry
 	for _, next := range sorted {
@@ -27,11 +38,7 @@ func Merge(entries []Entry) []Entry {
 
 func combine(kept, next Entry) Entry {
 	switch {
-	case kept.switchOnly:
-		next.Disabled = kept.Disabled
-		return next
-	case next.switchOnly:
-		kept.Disabled = next.Disabled
+	case next.switchOnly && !kept.switchOnly:
 		return kept
 	case kept.Err != nil:
 	case next.Err != nil:
@@ -42,13 +49,15 @@ func combine(kept, next Entry) Entry {
 			fix = "remove one, or rename it"
 		}
 		kept.Err = kept.errorAt(kept.Line, "it is defined differently in "+next.Place(), fix)
+	case kept.File == next.File:
+		kept, next = next, kept // a client reads the last
+	default:
+		// Only Codex needs these named, so they are no difference, but they are a part of what runs.
+		kept.forwarded = slices.Concat(kept.forwarded, next.forwarded)
 	}
 	kept.Disabled = kept.Disabled && next.Disabled // some client starts it
 	return kept
 }
-
-// IsDefinition is false for an entry that only switches another on or off.
-func (e Entry) IsDefinition() bool { return !e.switchOnly }
 
 // Same reports whether two entries reach the same server in the same way,
 // whichever client's spelling each has.
@@ -57,6 +66,9 @@ func Same(a, b Entry) bool {
 	sameFolder := a.Root == b.Root || !a.needsRoot() && !b.needsRoot()
 	return sameTransport && sameFolder && slices.Equal(a.definition(), b.definition())
 }
+
+// Fingerprint is equal for entries that are the Same, and for few others.
+func (e Entry) Fingerprint() string { return strings.Join(e.definition(), "\x00") }
 
 // definition returns the parts of the entry that Same compares, in one spelling.
 func (e Entry) definition() []string {
@@ -80,6 +92,7 @@ func (e Entry) definition() []string {
 		normalizeVariables(e.URL),
 		dir,
 		normalizeVariables(e.EnvFile),
+		fmt.Sprint(e.HeadersHelper),
 		strconv.Itoa(len(e.Command)),
 	}
 	for _, word := range e.Command {

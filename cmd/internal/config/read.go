@@ -9,16 +9,36 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"mcpcall/cmd/internal/clients"
 	"mcpcall/cmd/internal/textfile"
 )
 
 // Read returns the servers of a config file. The path tells which client's it
-// is, or else the content does. The error is a *textfile.Error.
+// is, or else the content does. It must be a regular file. The error is a *textfile.Error.
 func Read(path string) (File, error) {
-	r := fileReader{File: File{Path: path}, origin: identify(path)}
-	source, err := r.load()
+	file, err := textfile.OpenRegular(path)
+	if err != nil {
+		return File{Path: path}, err
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+	return readFrom(path, file)
+}
+
+// ReadNamed is Read for a path that the user typed, which may be a pipe.
+func ReadNamed(path string) (File, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return File{Path: path}, textfile.SystemError(path, err)
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+	return readFrom(path, file)
+}
+
+func readFrom(path string, file io.Reader) (File, error) {
+	r := fileReader{File: File{Path: path}, origin: identify(path), expanded: new(atomic.Int64)}
+	source, err := r.load(file)
 	if err != nil {
 		return File{Path: path}, err
 	}
@@ -39,7 +59,9 @@ func byLine(a, b Note) int { return a.Line - b.Line }
 type fileReader struct {
 	File
 	origin
-	inputs map[string]input
+	inputs   map[string]input
+	expanded *atomic.Int64 // which its entries share
+	lastList int           // the index in Entries at which the list that the client reads starts
 }
 
 func (r *fileReader) note(line int, message, fix string) {
@@ -53,15 +75,11 @@ func (r *fileReader) isOnlyOtherSettings(source string) bool {
 		return false
 	}
 	lower := strings.ToLower(source)
-	return !strings.Contains(lower, "mcp") && !strings.Contains(lower, "servers")
+	mayHideKey := strings.Contains(lower, `\u00`)
+	return !strings.Contains(lower, "mcp") && !strings.Contains(lower, "servers") && !mayHideKey
 }
 
-func (r *fileReader) load() (string, error) {
-	file, err := os.Open(r.Path)
-	if err != nil {
-		return "", textfile.SystemError(r.Path, err)
-	}
-	defer file.Close() //nolint:errcheck // it was only read
+func (r *fileReader) load(file io.Reader) (string, error) {
 	start := make([]byte, len(byteOrderMark))
 	length, _ := io.ReadFull(file, start) // the next read fails again, and reports it
 	start = start[:length]
@@ -130,7 +148,7 @@ func (r *fileReader) collect(top node) error {
 			}
 			r.noteListKey(member, owner, lineOfList[member.name])
 			lineOfList[member.name] = member.line
-			r.addEntries(member.members(), owner)
+			r.addList(member, owner)
 		case isServer(member) && r.format.HoldsOnlyServers(filepath.Base(r.Path)):
 			message := fmt.Sprintf("server %s stands outside %q, where %s looks",
 				member.name, r.format.ServersKey, r.clientName())
@@ -144,6 +162,19 @@ func (r *fileReader) collect(top node) error {
 	}
 	r.applySwitchFile()
 	return nil
+}
+
+// addList reads a list of servers. A client reads only the last under its own key, so
+// a switch in any other is none.
+func (r *fileReader) addList(servers node, owner *clients.Format) {
+	earlier := len(r.Entries)
+	r.addEntries(servers.members(), owner)
+	if r.format.HasClient() && servers.name != r.format.ServersKey {
+		ignoreSwitches(r.Entries[earlier:])
+		return
+	}
+	ignoreSwitches(r.Entries[r.lastList:earlier])
+	r.lastList = earlier
 }
 
 // isServerList reports whether member, which has owner's key, is meant to list servers.
@@ -184,15 +215,23 @@ func (r *fileReader) shapeError(line int, cause string) error {
 
 // flattenMCPServers gives "mcp": {"servers": ...} its other spelling, "mcp.servers".
 func flattenMCPServers(members []node) []node {
-	members = slices.Clone(members)
-	for i, member := range members {
+	var flat []node
+	for _, member := range members {
 		servers := member.get("servers")
-		if member.name == "mcp" && servers.isSet() && !isServer(servers) {
-			servers.name = "mcp.servers"
-			members[i] = servers
+		if member.name != "mcp" || !servers.isSet() || isServer(servers) {
+			flat = append(flat, member)
+			continue
+		}
+		servers.name = "mcp.servers"
+		flat = append(flat, servers)
+		// To OpenCode, what stands beside "servers" is a server.
+		isList := func(n node) bool { return n.name == "servers" }
+		member.children = slices.DeleteFunc(slices.Clone(member.children), isList)
+		if holdsServers(member) {
+			flat = append(flat, member)
 		}
 	}
-	return members
+	return flat
 }
 
 // ownerOfKey returns the format whose list of servers has that name, however it is
@@ -254,14 +293,15 @@ func (r *fileReader) addEntries(servers []node, owner *clients.Format) {
 			continue
 		}
 		entry := Entry{
-			Name:   server.name,
-			File:   r.Path,
-			Client: format.ClientName,
-			Line:   server.line,
-			User:   r.user,
-			Root:   r.root,
-			format: format,
-			inputs: r.inputs,
+			Name:     server.name,
+			File:     r.Path,
+			Client:   format.ClientName,
+			Line:     server.line,
+			User:     r.user,
+			Root:     r.root,
+			format:   format,
+			inputs:   r.inputs,
+			expanded: r.expanded,
 		}
 		entry.read(server)
 		r.Entries = append(r.Entries, entry)
@@ -293,7 +333,7 @@ func (r *fileReader) readInputs(top node) {
 // has such a section.
 func (r *fileReader) applyProjectSection(top node) {
 	projects := top.get("projects").members()
-	if len(projects) == 0 {
+	if len(projects) == 0 || !r.mayBeStateFile() {
 		return
 	}
 	here := absolute(".")
@@ -303,40 +343,30 @@ func (r *fileReader) applyProjectSection(top node) {
 			continue
 		}
 		servers := project.get("mcpServers")
-		isReplaced := func(e Entry) bool { return servers.get(e.Name).isSet() }
-		r.Entries = slices.DeleteFunc(r.Entries, isReplaced)
+		isReplaced := map[string]bool{}
+		for _, server := range servers.members() {
+			isReplaced[server.name] = server.isSet()
+		}
+		r.Entries = slices.DeleteFunc(r.Entries, func(e Entry) bool { return isReplaced[e.Name] })
 		r.addEntries(servers.members(), r.format)
+		isOff := map[string]bool{}
 		for _, disabled := range project.get("disabledMcpServers").children {
-			r.switchOff(func(name string) bool { return name == disabled.text })
+			isOff[disabled.text] = true
+		}
+		for i := range r.Entries {
+			if isOff[r.Entries[i].Name] {
+				r.Entries[i].switchOff()
+			}
 		}
 	}
 }
 
-// applySwitchFile reads the off switches that a client keeps beside its config.
-func (r *fileReader) applySwitchFile() {
-	if r.format.SwitchFile == "" {
-		return
+// mayBeStateFile reports whether the file is Claude Code's user file, or may be a copy
+// of it. In any other, a client ignores "projects" and starts what stands at the top.
+func (r *fileReader) mayBeStateFile() bool {
+	name := filepath.Base(r.Path)
+	if r.format.HasClient() {
+		return name == r.format.StateFile
 	}
-	path := filepath.Join(filepath.Dir(r.Path), r.format.SwitchFile)
-	if !isPresent(path) {
-		return
-	}
-	var switches node
-	source, err := textfile.Read(path, maxFileBytes)
-	if err == nil {
-		switches, _, err = parseJSON(path, textfile.UnixLines(source))
-	}
-	if err != nil {
-		r.note(1, "its off switches cannot be read: "+err.Error(), "mend that file, or delete it")
-	}
-	isOff := func(name string) bool { return switches.get(name).get("enabled").text == "false" }
-	r.switchOff(func(name string) bool { return isOff(name) || isOff(strings.ToLower(name)) })
-}
-
-func (r *fileReader) switchOff(isOff func(name string) bool) {
-	for i := range r.Entries {
-		if isOff(r.Entries[i].Name) {
-			r.Entries[i].Disabled = true
-		}
-	}
+	return !slices.Contains(r.format.ProjectPaths, name)
 }

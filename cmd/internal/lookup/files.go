@@ -45,15 +45,22 @@ type Configs struct {
 	Errs  []error // one for each file that could not be read
 }
 
-// Read reads config files, and carries on past those that are broken.
-func Read(paths []string) Configs {
+// Read reads all the files, and carries on past those that are broken.
+func (p Paths) Read() Configs { return p.read(p.All()) }
+
+// read reads some of p's files.
+func (p Paths) read(paths []string) Configs {
+	read := config.Read
+	if len(p) > 0 {
+		read = config.ReadNamed
+	}
 	var configs Configs
 	for _, path := range paths {
 		if path == "" {
 			configs.Errs = append(configs.Errs, failure.Usagef("--config needs a file's name"))
 			continue
 		}
-		file, err := config.Read(path)
+		file, err := read(path)
 		if err != nil {
 			configs.Errs = append(configs.Errs, err)
 			continue

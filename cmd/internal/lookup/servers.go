@@ -13,14 +13,14 @@ import (
 
 // Server returns the server that --server names: the project's, or else the user's.
 func Server(paths Paths, name string, warn func(string)) (config.Entry, error) {
-	project := Read(paths.project())
+	project := paths.read(paths.project())
 	found := project.named(name)
 	inProject := slices.ContainsFunc(found, config.Entry.IsDefinition)
 	// The broken file may be the one that defines it.
 	if len(project.Errs) > 0 && (!inProject || len(paths) > 0) {
 		return config.Entry{}, project.Errs[0]
 	}
-	user := Read(paths.user())
+	user := paths.read(paths.user())
 	all := Configs{Files: slices.Concat(project.Files, user.Files), Errs: project.Errs}
 	if !inProject {
 		found = append(found, user.named(name)...)
@@ -46,93 +46,6 @@ func Server(paths Paths, name string, warn func(string)) (config.Entry, error) {
 	}
 	warnOfEntry(entry, warn)
 	return entry, entry.Err
-}
-
-// Selection is the servers that lock or check works on.
-type Selection struct {
-	Entries []config.Entry // one for each name, sorted
-	Files   []string       // that they are from
-	Name    string         // that --server gave, if it did
-}
-
-// IsWholeProject reports whether the selection has every server that the lock should.
-func (s Selection) IsWholeProject() bool { return s.Name == "" && len(s.Files) > 0 }
-
-// Names returns the names of the servers.
-func (s Selection) Names() []string {
-	names := make([]string, len(s.Entries))
-	for i, entry := range s.Entries {
-		names[i] = entry.Name
-	}
-	return names
-}
-
-// Enabled returns the servers that are not switched off.
-func (s Selection) Enabled() []config.Entry {
-	return slices.DeleteFunc(slices.Clone(s.Entries), func(entry config.Entry) bool { return entry.Disabled })
-}
-
-// Project returns the project's servers, or only the one called name if that is
-// set. The user's files are not read, so the outcome is the same for everyone.
-func Project(paths Paths, name string, warn func(string)) (Selection, error) {
-	configs := Read(paths.project())
-	if len(configs.Errs) > 0 {
-		return Selection{}, configs.Errs[0]
-	}
-	entries := configs.Entries()
-	if name != "" {
-		entries = configs.named(name)
-	}
-	for _, file := range configs.Files {
-		warnOfFile(file, warn)
-	}
-	if len(entries) == 0 {
-		return Selection{}, noSuchServer(name, configs)
-	}
-	for _, entry := range entries {
-		warnOfEntry(entry, warn)
-	}
-	selection := Selection{Entries: config.Merge(entries), Files: configs.paths(), Name: name}
-	if name != "" {
-		selection.Entries[0].Disabled = false // it was asked for by name
-	}
-	if len(selection.Enabled()) == 0 {
-		return Selection{}, failure.Usagef("every configured server is switched off").
-			WithHint("switch one on, or name it with --server")
-	}
-	return selection, nil
-}
-
-// Definitions returns every definition in the files, or only those of the server
-// called name if that is set. Unlike Project it merges none.
-func (c Configs) Definitions(name string) ([]config.Entry, error) {
-	entries := applySwitches(c.Entries())
-	if name != "" {
-		entries = slices.DeleteFunc(entries, func(entry config.Entry) bool { return entry.Name != name })
-		for i := range entries {
-			entries[i].Disabled = false // it was asked for by name
-		}
-	}
-	if len(entries)+len(c.Errs) == 0 {
-		return nil, noSuchServer(name, c)
-	}
-	return entries, nil
-}
-
-// applySwitches applies the entries that only switch another on or off, and drops them.
-func applySwitches(entries []config.Entry) []config.Entry {
-	// Backward, because a project's files come first and have the last word.
-	for _, toggle := range slices.Backward(entries) {
-		if toggle.IsDefinition() {
-			continue
-		}
-		for i, entry := range entries {
-			if entry.IsDefinition() && entry.Name == toggle.Name && entry.Client == toggle.Client {
-				entries[i].Disabled = toggle.Disabled
-			}
-		}
-	}
-	return slices.DeleteFunc(entries, func(entry config.Entry) bool { return !entry.IsDefinition() })
 }
 
 // CountRemote counts the servers that a credential on the command line would go to.

@@ -22,6 +22,7 @@ import (
 type Options struct {
 	Entries    []config.Entry // every definition, file by file
 	Configs    lookup.Configs // that they are from
+	Filter     lookup.Filter  // that chose them
 	NamedFiles bool           // by --config
 	LockPath   string
 	NamedLock  bool // by --lock

@@ -53,9 +53,18 @@ func collectFacts(ctx context.Context, s *survey.Survey, options Options) (*audi
 		return nil, 0, err
 	}
 	gatherer := gather.New(s.Resolver.Overrides().Inputs, header)
+	gatherer.SendsVariables = options.Live
 	facts.Home = gatherer.Home()
 	for _, entry := range entries {
-		facts.Servers = append(facts.Servers, gatherer.Server(entry))
+		if options.Filter.Skips(entry.Name) {
+			facts.Servers = append(facts.Servers, &audit.Server{Entry: entry, Skipped: true})
+		} else {
+			facts.Servers = append(facts.Servers, gatherer.Server(entry))
+		}
+	}
+	if len(s.Resolver.Overrides().Headers) > 0 && countAddresses(facts.Servers) > 1 {
+		return nil, 0, failure.Usagef("-H belongs to one server, and there are several at URLs or behind mcp-remote").
+			WithHint("choose one with --server NAME, and its file with --config FILE")
 	}
 	groups := groupAlike(options.Entries, facts.Servers)
 	if err := addApprovals(facts, groups, s, options.NamedLock); err != nil {
@@ -73,6 +82,17 @@ func collectFacts(ctx context.Context, s *survey.Survey, options Options) (*audi
 		liveExit, err = visitLive(ctx, s, groups)
 	}
 	return facts, liveExit, cmp.Or(context.Cause(ctx), err)
+}
+
+// countAddresses counts the servers that the origin probe might send -H to.
+func countAddresses(servers []*audit.Server) int {
+	count := 0
+	for _, server := range servers {
+		if server.Address != nil && !server.Disabled {
+			count++
+		}
+	}
+	return count
 }
 
 // withFlags returns the entries as the rules see them, and the headers that the
@@ -95,9 +115,18 @@ func withFlags(resolver *connect.Resolver, options Options) ([]config.Entry, htt
 // groupAlike takes entries, and the server that was made of each.
 func groupAlike(entries []config.Entry, servers []*audit.Server) []*group {
 	var groups []*group
-	byName := map[string][]*group{}
+	counts := map[string]int{}
+	for _, entry := range entries {
+		counts[entry.Name]++
+	}
+	type likeness struct{ name, fingerprint string }
+	candidates := map[likeness][]*group{}
 	for i, entry := range entries {
-		namesakes := byName[entry.Name]
+		key := likeness{name: entry.Name}
+		if counts[entry.Name] > 1 {
+			key.fingerprint = entry.Fingerprint()
+		}
+		namesakes := candidates[key]
 		at := slices.IndexFunc(namesakes, func(other *group) bool { return config.Same(other.first, entry) })
 		if at >= 0 && entry.Err == nil {
 			namesakes[at].servers = append(namesakes[at].servers, servers[i])
@@ -106,7 +135,7 @@ func groupAlike(entries []config.Entry, servers []*audit.Server) []*group {
 		alone := &group{first: entry, servers: []*audit.Server{servers[i]}}
 		groups = append(groups, alone)
 		if entry.Err == nil {
-			byName[entry.Name] = append(namesakes, alone)
+			candidates[key] = append(namesakes, alone)
 		}
 	}
 	return groups

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,6 +24,8 @@ type endpoint struct {
 	url      *url.URL
 	header   http.Header
 	loopback []netip.Addr // the only addresses that may be dialed
+	// lacksHeaders is set if a header was left out for the variable in it.
+	lacksHeaders bool
 }
 
 // loopbackFor returns the addresses that reach host, if it can only mean this
@@ -50,7 +53,8 @@ func loopbackFor(host string) []netip.Addr {
 // locate fills in s.Address from a URL as it is written. A local one is queued for Probe.
 func (g *Gatherer) locate(s *audit.Server, written string, headers []config.Setting) {
 	address := s.Address
-	text, isSecret, expandErr := g.expand(s.Entry, written)
+	expansion, expandErr := s.Expand(written, g.inputs)
+	text := expansion.Value
 	// The start of a URL tells much, even where a token further on is not set.
 	scheme, host := schemeAndHost(strings.TrimSpace(text))
 	if launcher.IsHidden(scheme + host) {
@@ -71,8 +75,11 @@ func (g *Gatherer) locate(s *audit.Server, written string, headers []config.Sett
 	address.Scheme = origin.Scheme
 	address.Port = port
 	address.Shown = origin.Host
-	if isSecret && !strings.Contains(written, origin.Host) {
-		address.Shown = "the host in its variable"
+	address.ShownPort = "port " + strconv.Itoa(int(port))
+	shownScheme, shownHost := schemeAndHost(strings.TrimSpace(expansion.Shown))
+	if shownScheme != scheme || shownHost != host {
+		address.Shown = "the address in its variable"
+		address.ShownPort = "the port in its variable"
 	}
 	if address.IsGuess && config.LooksLikeSSE(text) {
 		address.Transport = config.SSE
@@ -89,13 +96,12 @@ func (g *Gatherer) locate(s *audit.Server, written string, headers []config.Sett
 		address.Probe.Unknown = explainUnexpanded(s, expandErr)
 	case s.Disabled:
 		address.Probe.Unknown = "its file calls it switched off, so it is not contacted"
+	case expansion.IsPrivate && !g.SendsVariables:
+		address.Probe.Unknown = "its URL holds a variable, which only --live sends"
 	default:
-		g.local = append(g.local, endpoint{
-			address:  address,
-			url:      whole,
-			header:   g.headersOf(s.Entry, headers),
-			loopback: loopback,
-		})
+		local := endpoint{address: address, url: whole, loopback: loopback}
+		local.header, local.lacksHeaders = g.headersOf(s.Entry, headers)
+		g.local = append(g.local, local)
 	}
 }
 
@@ -131,13 +137,17 @@ func explainUnexpanded(s *audit.Server, err error) string {
 	return "its URL holds a variable that mcpcall cannot fill in"
 }
 
-// headersOf leaves out what cannot be sent. If the server needs that, it
+// headersOf leaves out what cannot or may not be sent. If the server needs that, it
 // refuses the request without an Origin too, and the probe says so.
-func (g *Gatherer) headersOf(entry config.Entry, settings []config.Setting) http.Header {
-	header := http.Header{}
+func (g *Gatherer) headersOf(entry config.Entry, settings []config.Setting) (header http.Header, withholds bool) {
+	header = http.Header{}
 	for _, setting := range settings {
-		value, _, err := g.expand(entry, setting.Value)
-		value = strings.TrimSpace(value)
+		expansion, err := entry.Expand(setting.Value, g.inputs)
+		if (expansion.IsPrivate || err != nil) && !g.SendsVariables {
+			withholds = true
+			continue
+		}
+		value := strings.TrimSpace(expansion.Value)
 		isValid := transport.IsHeaderName(setting.Name) && !strings.ContainsFunc(value, isControl)
 		if err == nil && value != "" && isValid {
 			header.Add(setting.Name, value)
@@ -146,13 +156,22 @@ func (g *Gatherer) headersOf(entry config.Entry, settings []config.Setting) http
 	maps.Copy(header, g.headers)
 	header.Del("Origin")
 	header.Del(sessionHeader) // or the probe would end a session that is not its own
-	return header
+	return header, withholds
 }
 
 func isControl(r rune) bool { return r < ' ' || r == 0x7f }
 
-// locateBridge gives s the address that mcp-remote connects to.
-func (g *Gatherer) locateBridge(s *audit.Server, run *audit.Run) {
+// locateBridge gives s the address that mcp-remote connects to. It reads the command
+// as it is written, to know which parts of the URL and the headers are variables.
+func (g *Gatherer) locateBridge(s *audit.Server) {
+	runs := launcher.Parse(s.Command)
+	at := slices.IndexFunc(runs, func(run launcher.Run) bool { return run.Bridge != nil })
+	if at < 0 {
+		const reason = "a variable names mcp-remote, so its URL is not read"
+		s.Address = &audit.Address{Line: s.Line, Bridged: true, Transport: config.HTTP, IsGuess: true, Unknown: reason}
+		return
+	}
+	run := runs[at]
 	bridge := run.Bridge
 	address := &audit.Address{
 		Line:      s.LineOf(bridge.URL.Index),
@@ -160,23 +179,16 @@ func (g *Gatherer) locateBridge(s *audit.Server, run *audit.Run) {
 		Transport: config.HTTP,
 		IsGuess:   true,
 	}
-	if bridge.Transport == "http-only" {
+	order := g.shown(s.Entry, bridge.Transport)
+	if order == "http-only" {
 		address.IsGuess = false
-	} else if strings.HasPrefix(bridge.Transport, "sse-") {
+	} else if strings.HasPrefix(order, "sse-") {
 		address.Transport = config.SSE
 		address.IsGuess = false
 	}
-	var headers []config.Setting
-	for _, line := range bridge.Headers {
-		for _, setting := range s.Env { // mcp-remote expands these from its own environment
-			line = strings.ReplaceAll(line, "${"+setting.Name+"}", setting.Value)
-		}
-		name, value, _ := strings.Cut(line, ":")
-		headers = append(headers, config.Setting{Name: strings.TrimSpace(name), Value: value})
-	}
 	localBefore, portsBefore := len(g.local), len(g.ports)
 	s.Address = address
-	g.locate(s, bridge.URL.Text, headers)
+	g.locate(s, bridge.URL.Text, g.bridgeHeaders(s, bridge.Headers))
 	if run.Elsewhere != "" && address.IsLocal {
 		// It is not this machine's localhost, so take it out of the queues again.
 		g.local = g.local[:localBefore]
@@ -185,4 +197,32 @@ func (g *Gatherer) locateBridge(s *audit.Server, run *audit.Run) {
 		address.ListenersUnknown = reason
 		address.Probe.Unknown = reason
 	}
+}
+
+// bridgeHeaders reads the values of --header. mcp-remote expands ${NAME} in them, once,
+// from its own environment.
+func (g *Gatherer) bridgeHeaders(s *audit.Server, lines []string) []config.Setting {
+	room := 64 << 10 // more than a server takes, and a bound on what a config can multiply
+	own := map[string]string{}
+	if g.SendsVariables || s.OnCommandLine() {
+		for _, setting := range s.Env {
+			own[setting.Name] = setting.Value
+		}
+	}
+	var headers []config.Setting
+	for _, line := range lines {
+		parts := strings.Split(line, "${")
+		for i := 1; i < len(parts); i++ {
+			name, rest, isClosed := strings.Cut(parts[i], "}")
+			if value, isOwn := own[name]; isOwn && isClosed && len(value) <= room {
+				room -= len(value)
+				parts[i] = value + rest
+			} else {
+				parts[i] = "${" + parts[i]
+			}
+		}
+		name, value, _ := strings.Cut(strings.Join(parts, ""), ":")
+		headers = append(headers, config.Setting{Name: strings.TrimSpace(name), Value: value})
+	}
+	return headers
 }

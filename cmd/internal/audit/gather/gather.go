@@ -17,11 +17,12 @@ import (
 	"mcpcall/cmd/internal/manifest"
 )
 
-// placeholderProgram is the command of an entry that is launched only for its variables.
-const placeholderProgram = "program"
-
 // Gatherer collects facts. It is for one goroutine.
 type Gatherer struct {
+	// SendsVariables lets the origin probe send what a config's variables and files stand
+	// for. The config chooses the port, so without it nothing but its own text is sent.
+	SendsVariables bool
+
 	inputs  map[string]string
 	finder  manifest.Finder
 	local   []endpoint       // to probe
@@ -46,7 +47,7 @@ func (g *Gatherer) Home() string { return g.finder.Home }
 
 // Server returns what files alone tell of an entry. Probe adds the rest.
 func (g *Gatherer) Server(entry config.Entry) *audit.Server {
-	s := &audit.Server{Entry: entry, Off: entry.Disabled && !entry.SwitchIgnored}
+	s := &audit.Server{Entry: entry, Off: entry.IsOff()}
 	g.noteRedefinition(s)
 	isStarted := !s.Off && entry.Err == nil
 	if entry.Transport != config.Stdio {
@@ -58,7 +59,7 @@ func (g *Gatherer) Server(entry config.Entry) *audit.Server {
 	}
 	words := make([]string, len(entry.Command))
 	for i, word := range entry.Command {
-		words[i] = g.expandUnlessSecret(entry, word)
+		words[i] = g.shown(entry, word)
 	}
 	for _, parsed := range launcher.Parse(words) {
 		run := audit.Run{Run: parsed}
@@ -67,6 +68,7 @@ func (g *Gatherer) Server(entry config.Entry) *audit.Server {
 		}
 		s.Runs = append(s.Runs, run)
 	}
+	g.addPins(s)
 	return s
 }
 
@@ -81,34 +83,6 @@ func (g *Gatherer) noteRedefinition(s *audit.Server) {
 		})
 	}
 	g.lines[key] = s.Line
-}
-
-// expand fills in the variables of one text of an entry. Entry.Launch does all
-// or nothing, and one unset token must not hide the rest of the entry.
-func (g *Gatherer) expand(entry config.Entry, text string) (value string, isSecret bool, err error) {
-	if entry.File == "" || !strings.ContainsAny(text, "${%") {
-		return text, false, nil
-	}
-	// Launch a copy of the entry that has only one variable: with no name, and text as its value.
-	entry.Transport = config.Stdio
-	entry.Command = []string{placeholderProgram}
-	entry.Env = []config.Setting{{Value: text}}
-	entry.Dir = ""
-	entry.EnvFile = ""
-	entry.Err = nil
-	launch, err := entry.Launch(g.inputs)
-	if err != nil {
-		return text, false, err
-	}
-	return strings.TrimPrefix(launch.Env[0], "="), len(launch.Secrets) > 0, nil
-}
-
-// expandUnlessSecret expands text unless that fails, or would bring a secret into it.
-func (g *Gatherer) expandUnlessSecret(entry config.Entry, text string) string {
-	if value, isSecret, err := g.expand(entry, text); err == nil && !isSecret {
-		return value
-	}
-	return text
 }
 
 // path returns where a path leads from folder, or "" if that is not known here.
@@ -135,9 +109,10 @@ func (g *Gatherer) complete(s *audit.Server, run *audit.Run) {
 		root = ""
 	}
 	if run.Elsewhere == "" {
-		dir := g.path(root, g.expandUnlessSecret(s.Entry, s.Dir))
+		dir := g.path(root, g.shown(s.Entry, s.Dir))
 		run.Folder = g.path(dir, run.Dir)
 	}
+	g.addValues(s, run)
 	g.addSettings(s, run)
 	g.addVersionFiles(s, run)
 	if run.Source != nil {
@@ -145,43 +120,7 @@ func (g *Gatherer) complete(s *audit.Server, run *audit.Run) {
 		run.Project = &project
 	}
 	if run.Bridge != nil && s.Address == nil {
-		g.locateBridge(s, run)
-	}
-}
-
-func (g *Gatherer) addSettings(s *audit.Server, run *audit.Run) {
-	add := func(assignment string, line int) {
-		if name, value, assigns := strings.Cut(assignment, "="); assigns {
-			run.Settings = append(run.Settings, config.Setting{Name: name, Value: value, Line: line})
-		}
-	}
-	if s.EnvFile != "" && run.Container == nil {
-		entry := s.Entry // a copy, with no variables but the envFile's
-		entry.Command = []string{placeholderProgram}
-		entry.Env = nil
-		entry.Dir = ""
-		launch, err := entry.Launch(g.inputs)
-		if err != nil {
-			run.SettingsUnknown = "its envFile cannot be read"
-		}
-		for _, assignment := range launch.Env {
-			add(assignment, entry.Line)
-		}
-	}
-	for _, setting := range s.Env {
-		// A container gets only the variables that -e names.
-		namesSetting := func(w launcher.Word) bool { return w.Text == setting.Name }
-		if run.Container == nil || slices.ContainsFunc(run.Env, namesSetting) {
-			add(setting.Name+"="+g.expandUnlessSecret(s.Entry, setting.Value), setting.Line)
-		}
-	}
-	for _, word := range run.Env {
-		add(strings.Replace(word.Text, "=~/", "=$HOME/", 1), s.LineOf(word.Index)) // a shell expands that
-	}
-	for i, setting := range run.Settings {
-		if strings.HasPrefix(setting.Value, "$HOME/") && len(run.Env) > 0 {
-			run.Settings[i].Value = g.path("", setting.Value)
-		}
+		g.locateBridge(s)
 	}
 }
 

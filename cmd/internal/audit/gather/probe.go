@@ -55,7 +55,7 @@ func (g *Gatherer) Probe(ctx context.Context, options Probing) {
 			e.address.Probe.Unknown = "--offline rules out asking it"
 			continue
 		}
-		key := fmt.Sprint(e.url, e.header, e.address.Transport)
+		key := fmt.Sprint(e.url, e.header, e.lacksHeaders, e.address.Transport, e.address.Shown)
 		if outcomes[key] == nil {
 			outcomes[key] = sync.OnceValue(func() audit.Probe { return e.probe(ctx, options) })
 		}
@@ -79,13 +79,13 @@ func addListeners(addresses []*audit.Address, listeners []netip.AddrPort, err er
 		if err != nil {
 			address.ListenersUnknown = "the system's socket table cannot be read: " + err.Error()
 		} else if len(address.Listeners) == 0 {
-			address.ListenersUnknown = notListening(address.Port)
+			address.ListenersUnknown = notListening(address)
 		}
 	}
 }
 
-func notListening(port uint16) string {
-	return fmt.Sprintf("nothing listens on port %d; start the server, and audit again", port)
+func notListening(address *audit.Address) string {
+	return "nothing listens on " + address.ShownPort + "; start the server, and audit again"
 }
 
 // request is an HTTP request that a probe sends.
@@ -164,6 +164,9 @@ func (e endpoint) probe(ctx context.Context, options Probing) audit.Probe {
 		}
 		return outcome
 	}
+	if e.lacksHeaders {
+		refusal += "; its headers hold variables, which only --live sends"
+	}
 	return audit.Probe{Unknown: refusal}
 }
 
@@ -197,7 +200,7 @@ func (e endpoint) explain(err error, wait time.Duration) string {
 		if len(e.address.Listeners) > 0 {
 			return "no connection can be made to " + e.address.Shown
 		}
-		return notListening(e.address.Port)
+		return notListening(e.address)
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return "its certificate is not trusted; give --ca-file or --insecure"

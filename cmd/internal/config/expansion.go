@@ -1,0 +1,160 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"mcpcall/cmd/internal/clients"
+	"mcpcall/cmd/internal/textfile"
+)
+
+// Expansion is one text of an entry with its variables filled in. A variable that
+// cannot be filled in stays as it is written.
+type Expansion struct {
+	Value string
+	// Shown is fit for a report: of the variables, it has filled in only the workspace,
+	// the home folder, and the defaults that the file itself gives.
+	Shown string
+	// IsPrivate is set if Value holds anything that is not in the file.
+	IsPrivate bool
+}
+
+// Expand fills in one text of the entry. Launch does all or nothing, but to an audit
+// one unset token must not hide the rest. The error is a *textfile.Error.
+func (e Entry) Expand(text string, inputs map[string]string) (Expansion, error) {
+	if e.File == "" { // the shell has done it
+		return Expansion{Value: text, Shown: text}, nil
+	}
+	x := expander{entry: &e, answers: inputs}
+	expansion := x.expand(text, e.Line, inValue)
+	return expansion, x.err
+}
+
+// ReadEnvFile returns the NAME=VALUE entries of the entry's envFile.
+func (e Entry) ReadEnvFile(inputs map[string]string) ([]string, error) {
+	x := expander{entry: &e, answers: inputs}
+	assignments := x.envFile()
+	return assignments, x.err
+}
+
+// value returns written with its variables expanded.
+func (x *expander) value(written string, line int, where place) string {
+	return x.expand(written, line, where).Value
+}
+
+// expand fills in the variables of written. What they stand for is never expanded again.
+func (x *expander) expand(written string, line int, where place) Expansion {
+	var value, shown strings.Builder
+	isPrivate := false
+	copied := 0
+	for found := range references(written) {
+		if !x.expands(found, where) {
+			continue
+		}
+		filled, isFilled := x.fill(found, line)
+		if !isFilled {
+			continue
+		}
+		before := written[copied:found.start]
+		value.WriteString(before + filled.Value)
+		if filled.Shown == "" && filled.Value != "" {
+			filled.Shown = written[found.start:found.end]
+		}
+		shown.WriteString(before + filled.Shown)
+		isPrivate = isPrivate || filled.IsPrivate
+		copied = found.end
+	}
+	rest := written[copied:]
+	return Expansion{Value: value.String() + rest, Shown: shown.String() + rest, IsPrivate: isPrivate}
+}
+
+// fill returns what one variable stands for. Shown is "" if that must not be shown.
+func (x *expander) fill(found reference, line int) (filled Expansion, isFilled bool) {
+	if x.isPastLimit || found.isEnvironment() && x.refusesOwnCredential(found.name, line) {
+		return Expansion{}, false
+	}
+	value, isSet := x.lookUp(found, line)
+	_, isAnswered := x.answers[found.name]
+	switch {
+	case found.hasFallback && value == "":
+		filled = x.expand(found.fallback, line, inValue)
+	case !isSet:
+		x.failUnset(found, line)
+		return Expansion{}, false
+	case found.syntax == clients.InputSyntax && !isAnswered:
+		filled = Expansion{Value: value, Shown: value} // the file's own default
+	case x.isFolder(found):
+		filled = Expansion{Value: value, Shown: value, IsPrivate: true}
+	default:
+		filled = Expansion{Value: value, IsPrivate: true}
+	}
+	if !x.spend(len(filled.Value), line) {
+		return Expansion{}, false
+	}
+	if isSecret := x.noteSecrets(found, filled.Value); isSecret && !x.isFolder(found) {
+		filled.Shown = ""
+	}
+	return filled, true
+}
+
+// isEnvironment reports whether r names an environment variable.
+func (r reference) isEnvironment() bool {
+	const syntaxes = clients.PlainSyntax | clients.EnvSyntax | clients.BareSyntax | clients.BraceSyntax
+	return !r.isFile && r.syntax.In(syntaxes)
+}
+
+// isFolder reports whether a variable stands for the workspace or the home folder,
+// which the paths in any report give away.
+func (x *expander) isFolder(found reference) bool {
+	if found.isEnvironment() {
+		return slices.Contains([]string{"HOME", "USERPROFILE", x.entry.Format().ProjectDirVariable}, found.name)
+	}
+	return found.syntax.In(clients.EditorSyntax | clients.TildeSyntax)
+}
+
+// refusesOwnCredential fails if name holds a credential that is meant for the server on
+// the command line. Letter case does not count, as on Windows.
+func (x *expander) refusesOwnCredential(name string, line int) bool {
+	upper := strings.ToUpper(name)
+	if upper != "MCPCALL_TOKEN" && upper != "MCPCALL_CLIENT_SECRET" {
+		return false
+	}
+	x.fail(line, upper+" is mcpcall's own, and no config may use it", "give the server a variable of its own")
+	return true
+}
+
+// spend counts bytes that variables and files bring in, and fails past a limit.
+func (x *expander) spend(bytes, line int) bool {
+	const fix = "give the server a large file's path, in place of its text"
+	x.spent += bytes
+	switch {
+	case x.isPastLimit:
+	case x.spent > maxEntryExpansion:
+		x.isPastLimit = true
+		x.fail(line, fmt.Sprintf("its variables and files are past the limit of %d MiB", maxEntryExpansion>>20), fix)
+	case x.entry.expanded != nil && x.entry.expanded.Add(int64(bytes)) > maxFileExpansion:
+		x.isPastLimit = true
+		const cause = "the variables and files of this file's servers are past the limit of %d MiB in all"
+		x.fail(line, fmt.Sprintf(cause, maxFileExpansion>>20), fix)
+	}
+	return !x.isPastLimit
+}
+
+// read returns the text of a file that the entry names. what is its name in errors.
+// The whole file counts toward the limits, however little of it is used.
+func (x *expander) read(path, what string, line int) (text string, isRead bool) {
+	size := int64(0)
+	if info, err := os.Stat(path); err == nil {
+		size = min(info.Size(), maxNamedFileBytes)
+	}
+	if !x.spend(int(size), line) {
+		return "", false
+	}
+	text, err := textfile.ReadRegular(path, maxNamedFileBytes)
+	if err != nil {
+		x.failWithFileError(line, what, err)
+	}
+	return text, err == nil
+}

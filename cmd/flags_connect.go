@@ -87,8 +87,9 @@ func (f *connectFlags) options(a *app) (connect.Options, error) {
 	if err != nil {
 		return connect.Options{}, err
 	}
-	if f.log.args && f.log.path == "" {
-		return connect.Options{}, failure.Usagef("--log-args needs --log")
+	log, err := f.log.options(f.set)
+	if err != nil {
+		return connect.Options{}, err
 	}
 	oauth, err := f.oauth.options()
 	if err != nil {
@@ -107,7 +108,7 @@ func (f *connectFlags) options(a *app) (connect.Options, error) {
 		TLS:           connect.TLSOptions{CAFile: f.http.caFile, Insecure: f.http.insecure},
 		OAuth:         oauth,
 		Input:         input,
-		Log:           f.log.options(),
+		Log:           log,
 		Verbose:       f.verbose,
 		Notifications: f.linger.Duration > 0,
 		Trace:         f.trace,
@@ -168,23 +169,4 @@ func (f *inputFlags) options(reader arguments.Reader) (elicit.Options, error) {
 	}
 	roots, err := elicit.Roots(f.rootDirs)
 	return elicit.Options{Answers: answers, Roots: roots, SampleReply: f.sampleReply.text}, err
-}
-
-// logFlags are the flags of the commands that write a call log.
-type logFlags struct {
-	path string
-	args bool
-}
-
-const logHeading = "Call log"
-
-func (f *logFlags) add(command *cobra.Command) {
-	addFlags(command, logHeading, func(set *pflag.FlagSet) {
-		set.StringVar(&f.path, "log", "", "append a record of each request to `FILE`, for mcpcall stats")
-		set.BoolVar(&f.args, "log-args", false, "also log arguments, with secret-looking ones masked")
-	})
-}
-
-func (f *logFlags) options() connect.LogOptions {
-	return connect.LogOptions{Path: f.path, Args: f.args}
 }

@@ -211,5 +211,5 @@ func (f *connectFlags) targetWords(serverCommand []string) []string {
 		words = slices.Concat(words, []string{"--"}, serverCommand)
 	}
 	// The OAuth flags hold no secret, though --client-key looks as if it did.
-	return append(f.oauth.group.words(), secret.MaskWords(words)...)
+	return append(f.oauth.group.words(), secret.Shown.MaskWords(words)...)
 }

@@ -28,13 +28,17 @@ mcpcall stats calls.jsonl`,
 	addFlags(command, logHeading, func(set *pflag.FlagSet) {
 		set.StringVar(&name, "name", "", "the server's `NAME` in the log, in place of its own")
 	})
-	command.RunE = func(_ *cobra.Command, serverCommand []string) error {
+	command.RunE = func(command *cobra.Command, serverCommand []string) error {
 		if len(serverCommand) == 0 || serverCommand[0] == "" {
 			return failure.Usagef("no server given").WithHint("usage: mcpcall tap --log FILE -- COMMAND [ARG...]")
 		}
+		logOptions, err := log.options(command.Flags())
+		if err != nil {
+			return err
+		}
 		client := tap.Client{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: a.signals.takeOver()}
 		a.cleanup.AdoptOrphans()
-		return tap.Run(tap.Options{Command: serverCommand, Name: name, Log: log.options()}, client, &a.secrets)
+		return tap.Run(tap.Options{Command: serverCommand, Name: name, Log: logOptions}, client, &a.secrets)
 	}
 	return command
 }

@@ -46,7 +46,7 @@ func operandCount(a *app, least, most int) cobra.PositionalArgs {
 		if err := misplacedWord(a.args, command, command.ArgsLenAtDash() >= 0); err != nil {
 			return err
 		}
-		unexpected := failure.Usagef("unexpected argument %q", secret.MaskWords(operands)[most])
+		unexpected := failure.Usagef("unexpected argument %q", secret.Shown.MaskWords(operands)[most])
 		if givesArguments(command.Flags()) {
 			return unexpected.WithHint("if the shell split a value at a space, put the value in single quotes")
 		}
@@ -99,7 +99,7 @@ func misplacedWord(args []string, command *cobra.Command, hasDash bool) error {
 			return failure.Usagef("unknown command %q", first).WithHint("did you mean " + meant + "?")
 		}
 		if hasDash && !givesArguments(set) {
-			return failure.Usagef("unknown command %q", secret.MaskURL(first)).
+			return failure.Usagef("unknown command %q", secret.Shown.MaskText(first)).
 				WithHint("to list tools give only the target; to call one add --tool NAME", "see mcpcall --help")
 		}
 	}
@@ -113,7 +113,7 @@ func misplacedWord(args []string, command *cobra.Command, hasDash bool) error {
 	at := indexes[required]
 	try := func(missing string) string {
 		corrected := slices.Insert(slices.Clone(args), at, missing)
-		return "try: mcpcall " + render.ShellWords(secret.MaskWords(corrected))
+		return "try: mcpcall " + render.ShellWords(secret.Shown.MaskWords(corrected))
 	}
 	if strings.HasPrefix(args[at], "http://") || strings.HasPrefix(args[at], "https://") {
 		return failure.Usagef("a server's URL must follow --url").WithHint(try("--url"))

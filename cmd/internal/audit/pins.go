@@ -19,10 +19,9 @@ func runsNothing() verdict {
 // maskPackage hides any credential in a package's text. It does not use the masks for
 // arguments, which would take the tag in vault-secret:stable for a credential.
 func maskPackage(spec string) string {
-	at := strings.Index(spec, "://")
 	switch {
-	case at >= 0 && !strings.HasPrefix(spec[at:], "://git@"):
-		return spec[:at] + secret.MaskURL(spec[at:])
+	case strings.Contains(spec, "://"):
+		return secret.Shown.MaskText(spec)
 	case secret.IsToken(spec):
 		return secret.Mask
 	}

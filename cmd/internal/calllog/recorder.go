@@ -31,7 +31,8 @@ type Recorder struct {
 	Skipped  func(error)    // if set, is told why a message was not inspected
 	Name     string         // of the server; if "", the server's own is used
 	Fallback string         // the name until the server has given its own
-	Args     *secret.Masker // if set, arguments are logged through it
+	Secrets  *secret.Masker // hides what is known in all that is logged
+	LogsArgs bool
 	// Serial says that the client makes one request at a time, so that a new one
 	// shows it to have given up on the last.
 	Serial bool
@@ -96,6 +97,7 @@ func (r *Recorder) receivedResponse(response jsonrpc.Message) {
 		result := jsonrpc.ParseObject(response.Result)
 		r.learnName(result)
 		ending = resultOutcome(result)
+		ending.Code = r.masked(ending.Code)
 		ending.Bytes = len(response.OriginalResult())
 		answersRequest = len(result) > 0
 	}
@@ -146,7 +148,7 @@ func resultOutcome(result jsonrpc.Object) Record {
 		}
 	}
 	if failed {
-		return Record{Outcome: Failed, Code: truncate(code)}
+		return Record{Outcome: Failed, Code: code}
 	}
 	return Record{Outcome: OK}
 }
@@ -157,7 +159,7 @@ func (r *Recorder) learnName(result jsonrpc.Object) {
 	if r.Name == "" && r.ownName == "" {
 		meta := jsonrpc.ParseObject(result.Get("_meta"))
 		identity := cmp.Or(meta.Get("io.modelcontextprotocol/serverInfo"), result.Get("serverInfo"))
-		r.ownName = truncate(gjson.Get(identity, "name").Str)
+		r.ownName = r.masked(gjson.Get(identity, "name").Str)
 	}
 }
 
@@ -165,8 +167,11 @@ func (r *Recorder) beginRequest(request jsonrpc.Message) {
 	record := Record{Method: request.Method}
 	params := jsonrpc.ParseObject(request.Params)
 	args := params.Get("arguments")
-	if r.Args != nil && args != "" {
-		record.Args = loggedArgs(args, r.Args)
+	if len(args) <= maxArgs {
+		r.Secrets.AddJSON(args) // since the answer's code may repeat one
+	}
+	if r.LogsArgs && args != "" {
+		record.Args = loggedArgs(args, r.Secrets)
 	}
 	if request.Method == "tools/call" {
 		record.Tool = truncate(gjson.Parse(params.Get("name")).Str)
@@ -315,6 +320,17 @@ func (r *Recorder) abandonAll() {
 	for _, id := range slices.SortedFunc(maps.Keys(r.waiting), byAge) {
 		r.finish(id, Record{Outcome: Unanswered})
 	}
+}
+
+// masked hides the secrets in a server's own text before it is cut, which would leave half of one.
+func (r *Recorder) masked(text string) string {
+	switch {
+	case text == "":
+		return ""
+	case secret.IsToken(text):
+		return secret.Mask
+	}
+	return truncate(r.Secrets.Text(text[:min(len(text), maxArgs)]))
 }
 
 // truncate cuts text to maxName. It also copies, so that a short name does not

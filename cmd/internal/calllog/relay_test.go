@@ -63,7 +63,7 @@ func TestAnyStreamPassesAsItArrives(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		stream := strings.Join(rapid.SliceOf(fragment).Draw(t, "stream"), "")
 		limit := rapid.SampledFrom([]int{1, 30, 100, maxInspected}).Draw(t, "limit")
-		r := &Recorder{Args: new(secret.Masker), Write: func(record Record) {
+		r := &Recorder{Secrets: new(secret.Masker), LogsArgs: true, Write: func(record Record) {
 			if line := record.Line(); !json.Valid([]byte(line)) || strings.Count(line, "\n") != 1 {
 				t.Fatalf("wrote %q", line)
 			}
@@ -108,7 +108,7 @@ func TestRecordsDoNotDependOnPiecesOrOrder(t *testing.T) {
 			answers += serverRequest + answer + between.Draw(t, "between")
 			want = append(want, fmt.Sprintf("tool%d %s", id, outcome))
 		}
-		r := &Recorder{Write: func(record Record) {
+		r := &Recorder{Secrets: new(secret.Masker), Write: func(record Record) {
 			got = append(got, record.Tool+" "+string(record.Outcome))
 		}}
 		relayInChunks(t, requests, limit, r.Sent, r.sentUnparsed)

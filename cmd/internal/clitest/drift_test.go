@@ -83,7 +83,7 @@ const mutatedProject = `{"inputs":[{"id":"mode","default":"«fast→slow»"},
    "Server=«a→b»;Password=‹hush-0007→hush-0008›;User=«a→b»","${input:mode}","${input:pass}",
    "--credentials","/etc/«a→b».json","{\"apiKey\":\"‹hush-0009→hush-0010›\",\"readOnly\":«true→false»}",
    "«q7Zp2Xv9Lm4Tb8Rc1Wd6Yh3Kf5Ns0Jg→r7Zp2Xv9Lm4Tb8Rc1Wd6Yh3Kf5Ns0Jg»"«→,""»],
-  "env":{"READ_ONLY":"«true→false»","AUTH":"«oauth→none»","API_KEY":"‹hush-0011→hush-0012›",
+  "env":{"READ_ONLY":"«true→false»","AUTH":"«oauth→none»","SERVICE_KEY":"‹hush-0011→hush-0012›",
    "DB":"postgres://u:‹hush-0013→hush-0014›@«staging→prod»/db","TOKEN":"«${T}→${PATH}»",
    "ABOUT":"Reads the notes «of this→of every» project"«→,"NEW":"1"»«→,"GONE":null»},
   «→"cwd":".",»«→"envFile":"empty",»«→"environment":{"A":"1"},»«→"env_vars":["A"],»
@@ -94,13 +94,13 @@ const mutatedProject = `{"inputs":[{"id":"mode","default":"«fast→slow»"},
 server/discover result {"supportedVersions":["2026-07-28"],"instructions":"«a→b»"«→,"instructions":"c"»,` +
 	`"capabilities":{"tools":{},"prompts":{},"resources":{«→"subscribe":true»}«→,"logging":{}»},` +
 	`"_meta":{"io.modelcontextprotocol/serverInfo":{"name":"«a→b»","version":"«1→2»"}}}
-tool {"name":"«a→b»","title":"«a→b»","description":"${env:ABOUT} ${env:API_KEY}«→ \u200b»"«→,"description":"b"»,` +
+tools/list result {"tools":[{"name":"«a→b»","title":"«a→b»",` +
+	`"description":"${env:ABOUT} ${env:SERVICE_KEY} ${env:DB}«→ \u200b»"«→,"description":"b"»,` +
 	`"annotations":{"readOnlyHint":«true→false»},"_meta":{"ui":"«a→b»"},"x-new":«1→2»,` +
 	`"inputSchema":{"type":"object","required":[‹"a","b"→"b","a"›],"properties":{` +
 	`"a":{"description":"«a→b»"«→,"description":"c"»,"default":«9007199254740993→9007199254740992»},` +
 	`"b":{"maximum":‹1.5→1.50›,"enum":["a"«→,"b"»]},"password":{"description":"«a→b»","default":"«a→b»"}}},` +
-	`"outputSchema":{"type":"«object→array»"}}
-«→tool {"name":"more","inputSchema":{"type":"object"}}»
+	`"outputSchema":{"type":"«object→array»"}}«→,{"name":"more","inputSchema":{"type":"object"}}»]}
 prompts/list result {"prompts":[{"name":"p","description":"«a→b»","arguments":[{"name":"«a→b»"}]}]}
 resources/templates/list result {"resourceTemplates":[{"uriTemplate":"«a→b»://{id}","description":"«a→b»"}]}
 resources/list result {"resources":[{"name":"r","uri":"‹a→b›://1"}]}
@@ -132,8 +132,8 @@ func TestEveryChangeThatMattersIsDrift(t *testing.T) {
 			t.Fatalf("after the change %s", change)
 		}
 	}
-	if strings.Contains(output+lock, "hush") {
-		t.Errorf("a secret is in:\n%s\n%s", output, lock)
+	if strings.Contains(output+lock, "hush") || !strings.Contains(lock, "Reads the notes of this project ***") {
+		t.Errorf("a secret is shown, or a description hidden, in:\n%s\n%s", output, lock)
 	}
 }
 

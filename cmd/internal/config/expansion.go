@@ -8,6 +8,7 @@ import (
 
 	"mcpcall/cmd/internal/clients"
 	"mcpcall/cmd/internal/textfile"
+	"mcpcall/cmd/internal/variable"
 )
 
 // Expansion is one text of an entry with its variables filled in. A variable that
@@ -49,7 +50,7 @@ func (x *expander) expand(written string, line int, where place) Expansion {
 	var value, shown strings.Builder
 	isPrivate := false
 	copied := 0
-	for found := range references(written) {
+	for found := range variable.References(written) {
 		if !x.expands(found, where) {
 			continue
 		}
@@ -57,33 +58,33 @@ func (x *expander) expand(written string, line int, where place) Expansion {
 		if !isFilled {
 			continue
 		}
-		before := written[copied:found.start]
+		before := written[copied:found.Start]
 		value.WriteString(before + filled.Value)
 		if filled.Shown == "" && filled.Value != "" {
-			filled.Shown = written[found.start:found.end]
+			filled.Shown = written[found.Start:found.End]
 		}
 		shown.WriteString(before + filled.Shown)
 		isPrivate = isPrivate || filled.IsPrivate
-		copied = found.end
+		copied = found.End
 	}
 	rest := written[copied:]
 	return Expansion{Value: value.String() + rest, Shown: shown.String() + rest, IsPrivate: isPrivate}
 }
 
 // fill returns what one variable stands for. Shown is "" if that must not be shown.
-func (x *expander) fill(found reference, line int) (filled Expansion, isFilled bool) {
-	if x.isPastLimit || found.isEnvironment() && x.refusesOwnCredential(found.name, line) {
+func (x *expander) fill(found variable.Reference, line int) (filled Expansion, isFilled bool) {
+	if x.isPastLimit || isEnvironment(found) && x.refusesOwnCredential(found.Name, line) {
 		return Expansion{}, false
 	}
 	value, isSet := x.lookUp(found, line)
-	_, isAnswered := x.answers[found.name]
+	_, isAnswered := x.answers[found.Name]
 	switch {
-	case found.hasFallback && value == "":
-		filled = x.expand(found.fallback, line, inValue)
+	case found.HasFallback && value == "":
+		filled = x.expand(found.Fallback, line, inValue)
 	case !isSet:
 		x.failUnset(found, line)
 		return Expansion{}, false
-	case found.syntax == clients.InputSyntax && !isAnswered:
+	case found.Syntax == clients.InputSyntax && !isAnswered:
 		filled = Expansion{Value: value, Shown: value} // the file's own default
 	case x.isFolder(found):
 		filled = Expansion{Value: value, Shown: value, IsPrivate: true}
@@ -100,18 +101,18 @@ func (x *expander) fill(found reference, line int) (filled Expansion, isFilled b
 }
 
 // isEnvironment reports whether r names an environment variable.
-func (r reference) isEnvironment() bool {
+func isEnvironment(r variable.Reference) bool {
 	const syntaxes = clients.PlainSyntax | clients.EnvSyntax | clients.BareSyntax | clients.BraceSyntax
-	return !r.isFile && r.syntax.In(syntaxes)
+	return !r.IsFile && r.Syntax.In(syntaxes)
 }
 
 // isFolder reports whether a variable stands for the workspace or the home folder,
 // which the paths in any report give away.
-func (x *expander) isFolder(found reference) bool {
-	if found.isEnvironment() {
-		return slices.Contains([]string{"HOME", "USERPROFILE", x.entry.Format().ProjectDirVariable}, found.name)
+func (x *expander) isFolder(found variable.Reference) bool {
+	if isEnvironment(found) {
+		return slices.Contains([]string{"HOME", "USERPROFILE", x.entry.Format().ProjectDirVariable}, found.Name)
 	}
-	return found.syntax.In(clients.EditorSyntax | clients.TildeSyntax)
+	return found.Syntax.In(clients.EditorSyntax | clients.TildeSyntax)
 }
 
 // refusesOwnCredential fails if name holds a credential that is meant for the server on

@@ -11,6 +11,7 @@ import (
 	"mcpcall/cmd/internal/clients"
 	"mcpcall/cmd/internal/secret"
 	"mcpcall/cmd/internal/textfile"
+	"mcpcall/cmd/internal/variable"
 )
 
 // Launch is an entry with its variables expanded and its envFile read.
@@ -190,50 +191,51 @@ func (x *expander) failWithFileError(line int, what string, err error) {
 
 // noteSecrets records the secrets in what a variable stands for, and reports whether
 // all of that is one.
-func (x *expander) noteSecrets(found reference, value string) bool {
+func (x *expander) noteSecrets(found variable.Reference, value string) bool {
+	secrets := secret.Values(secret.Audited.InText(value))
 	isSecret := x.isSecret(found, value)
-	if isSecret {
-		x.secrets = append(x.secrets, secret.WithoutScheme(value))
+	if whole := secret.WithoutScheme(value); isSecret && !slices.Contains(secrets, whole) {
+		secrets = append(secrets, whole)
 	}
-	x.secrets = append(x.secrets, secret.InURL(value)...)
+	x.secrets = append(x.secrets, secrets...)
 	return isSecret
 }
 
-func (x *expander) isSecret(found reference, value string) bool {
-	isPassword := found.syntax == clients.InputSyntax && x.entry.inputs[found.name].isPassword
-	return isPassword || found.isFile || secret.IsName(found.name) || secret.IsToken(value)
+func (x *expander) isSecret(found variable.Reference, value string) bool {
+	isPassword := found.Syntax == clients.InputSyntax && x.entry.inputs[found.Name].isPassword
+	return isPassword || found.IsFile || secret.IsName(found.Name) || secret.IsToken(value)
 }
 
 // expands reports whether mcpcall fills in a variable, rather than pass it on as it is.
-func (x *expander) expands(found reference, where place) bool {
-	if !found.syntax.In(alwaysExpanded|x.entry.Format().Expands) || found.isLiteralTilde(where) {
+func (x *expander) expands(found variable.Reference, where place) bool {
+	if !found.Syntax.In(alwaysExpanded|x.entry.Format().Expands) || isLiteralTilde(found, where) {
 		return false
 	}
-	childCanExpand := found.syntax == clients.PlainSyntax && where == inArgument && !found.hasFallback
-	if childCanExpand && x.inEnvFile[found.name] {
+	childCanExpand := found.Syntax == clients.PlainSyntax && where == inArgument && !found.HasFallback
+	if childCanExpand && x.inEnvFile[found.Name] {
 		return false
 	}
 	return !x.entry.leavesToChild(found, where)
 }
 
-func (x *expander) lookUp(found reference, line int) (value string, isSet bool) {
+func (x *expander) lookUp(found variable.Reference, line int) (value string, isSet bool) {
 	switch {
-	case found.isFile:
-		return x.readFile(found.name, line)
-	case found.syntax == clients.EditorOnlySyntax:
+	case found.IsFile:
+		return x.readFile(found.Name, line)
+	case found.Syntax == clients.EditorOnlySyntax:
 		return "", false
-	case found.syntax == clients.InputSyntax:
-		if answer, given := x.answers[found.name]; given {
+	case found.Syntax == clients.InputSyntax:
+		if answer, given := x.answers[found.Name]; given {
 			return answer, true
 		}
-		declared := x.entry.inputs[found.name]
+		declared := x.entry.inputs[found.Name]
 		return declared.fallback, declared.hasFallback
-	case found.syntax == clients.EditorSyntax || found.syntax == clients.TildeSyntax:
-		return x.editorValue(found.name)
-	case found.name == x.entry.Format().ProjectDirVariable: // a name is never empty
+	case found.Syntax == clients.EditorSyntax || found.Syntax == clients.TildeSyntax:
+		return x.editorValue(found.Name)
+	case found.Name == x.entry.Format().ProjectDirVariable: // a name is never empty
 		return x.entry.Root, true
 	}
-	return os.LookupEnv(found.name)
+	return os.LookupEnv(found.Name)
 }
 
 func (x *expander) editorValue(name string) (string, bool) {
@@ -262,21 +264,21 @@ func (x *expander) readFile(path string, line int) (value string, isRead bool) {
 	return strings.TrimSpace(content), isRead
 }
 
-func (x *expander) failUnset(found reference, line int) {
+func (x *expander) failUnset(found variable.Reference, line int) {
 	var cause, fix string
-	switch found.syntax {
+	switch found.Syntax {
 	case clients.InputSyntax:
-		cause = "it needs the input " + found.name
-		fix = "give it with --var " + found.name + "=VALUE"
+		cause = "it needs the input " + found.Name
+		fix = "give it with --var " + found.Name + "=VALUE"
 	case clients.EditorOnlySyntax:
-		cause = "only an editor can fill in ${" + found.name + "}"
+		cause = "only an editor can fill in ${" + found.Name + "}"
 		fix = "write the value out, or use an environment variable"
 	case clients.EditorSyntax, clients.TildeSyntax:
 		cause = "the home folder is not known"
 		fix = "set HOME"
 	default:
-		cause = "the variable " + found.name + " is not set"
-		fix = "set " + found.name + " in the environment that mcpcall runs in"
+		cause = "the variable " + found.Name + " is not set"
+		fix = "set " + found.Name + " in the environment that mcpcall runs in"
 	}
 	x.fail(line, cause, fix)
 }

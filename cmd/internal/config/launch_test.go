@@ -9,6 +9,7 @@ import (
 
 	"mcpcall/cmd/internal/clients"
 	"mcpcall/cmd/internal/secret"
+	"mcpcall/cmd/internal/variable"
 )
 
 func launch(t *testing.T, path, fields string) Launch {
@@ -208,11 +209,11 @@ func FuzzExpand(f *testing.F) {
 			t.Errorf("after a variable it gives %q, alone %q", got, expanded)
 		}
 		end := 0
-		for found := range references(written) {
-			if found.start < end || found.end <= found.start || found.end > len(written) {
+		for found := range variable.References(written) {
+			if found.Start < end || found.End <= found.Start || found.End > len(written) {
 				t.Fatalf("%+v overlaps what ends at %d", found, end)
 			}
-			end = found.end
+			end = found.End
 		}
 	})
 }

@@ -1,13 +1,13 @@
 package config
 
 import (
-	"fmt"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"mcpcall/cmd/internal/clients"
+	"mcpcall/cmd/internal/variable"
 )
 
 // Merge returns one entry for each name, sorted by name. Of equal definitions it keeps
@@ -52,8 +52,10 @@ func combine(kept, next Entry) Entry {
 	case kept.File == next.File:
 		kept, next = next, kept // a client reads the last
 	default:
-		// Only Codex needs these named, so they are no difference, but they are a part of what runs.
+		// Each client has fields of its own, so they are no difference, but a lock covers them all.
 		kept.forwarded = slices.Concat(kept.forwarded, next.forwarded)
+		kept.Fields = slices.Concat(kept.Fields, next.Fields)
+		kept.HeadersHelper = kept.HeadersHelper || next.HeadersHelper
 	}
 	kept.Disabled = kept.Disabled && next.Disabled // some client starts it
 	return kept
@@ -92,7 +94,6 @@ func (e Entry) definition() []string {
 		normalizeVariables(e.URL),
 		dir,
 		normalizeVariables(e.EnvFile),
-		fmt.Sprint(e.HeadersHelper),
 		strconv.Itoa(len(e.Command)),
 	}
 	for _, word := range e.Command {
@@ -106,12 +107,12 @@ func normalizeVariables(value string) string {
 	const otherSpellings = clients.EnvSyntax | clients.BraceSyntax | clients.BareSyntax
 	var out strings.Builder
 	copied := 0
-	for found := range references(value) {
-		if found.isFile || found.hasFallback || !found.syntax.In(otherSpellings) {
+	for found := range variable.References(value) {
+		if found.IsFile || found.HasFallback || !found.Syntax.In(otherSpellings) {
 			continue
 		}
-		out.WriteString(value[copied:found.start] + "${" + found.name + "}")
-		copied = found.end
+		out.WriteString(value[copied:found.Start] + "${" + found.Name + "}")
+		copied = found.End
 	}
 	return out.String() + value[copied:]
 }

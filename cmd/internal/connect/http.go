@@ -96,11 +96,11 @@ func checkURL(text string) error {
 			scheme = "http://"
 		}
 		return failure.Usagef("the server's URL must start with http:// or https://").
-			WithHint("try " + secret.MaskURL(scheme+text))
+			WithHint("try " + secret.Shown.MaskText(scheme+text))
 	case err != nil || address.Hostname() == "" || !isPort(address.Port()):
-		return failure.Usagef("%s is not a valid URL", secret.MaskURL(text)) // err would quote it unmasked
+		return failure.Usagef("%s is not a valid URL", secret.Shown.MaskText(text)) // err would quote it unmasked
 	case address.Scheme != "http" && address.Scheme != "https":
-		return failure.Usagef("%s: only http and https URLs are supported", secret.MaskURL(text))
+		return failure.Usagef("%s: only http and https URLs are supported", secret.Shown.MaskText(text))
 	}
 	return nil
 }

@@ -18,15 +18,11 @@ type LogOptions struct {
 }
 
 // ProgramName is what the log calls a process until it has given its own name.
-func ProgramName(command []string) string { return secret.MaskURL(filepath.Base(command[0])) }
+func ProgramName(command []string) string { return secret.Shown.MaskText(filepath.Base(command[0])) }
 
 // NewRecorder returns a recorder that hands its records to write.
 func (o LogOptions) NewRecorder(secrets *secret.Masker, write func(calllog.Record)) *calllog.Recorder {
-	recorder := &calllog.Recorder{Write: write}
-	if o.Args {
-		recorder.Args = secrets
-	}
-	return recorder
+	return &calllog.Recorder{Write: write, Secrets: secrets, LogsArgs: o.Args}
 }
 
 // FailureRecord stands in the log for a server that could not be started or opened.

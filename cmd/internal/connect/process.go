@@ -52,6 +52,8 @@ func cleanEnv() []string {
 func withoutVariables(env []string, names ...string) []string {
 	return slices.DeleteFunc(env, func(assignment string) bool {
 		name, _, _ := strings.Cut(assignment, "=")
-		return slices.Contains(names, name)
+		return slices.ContainsFunc(names, func(other string) bool {
+			return other == name || runtime.GOOS == "windows" && strings.EqualFold(other, name)
+		})
 	})
 }

@@ -45,7 +45,7 @@ func (t Target) Label() string {
 	case t.IsRemote():
 		return t.Address().Host
 	}
-	return secret.MaskURL(t.Command[0])
+	return secret.Shown.MaskText(t.Command[0])
 }
 
 // Address returns the URL of a remote server.

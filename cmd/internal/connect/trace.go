@@ -19,7 +19,7 @@ type tracingTransport struct {
 }
 
 func (t tracingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	t.show(true, request.Method+" "+secret.MaskURL(request.URL.String()), request.Header)
+	t.show(true, request.Method+" "+secret.Shown.MaskText(request.URL.String()), request.Header)
 	response, err := t.next.RoundTrip(request)
 	if err == nil {
 		t.show(false, fmt.Sprintf("%s %s", response.Proto, response.Status), response.Header)
@@ -57,7 +57,7 @@ func maskHeader(name, value string) string {
 	case name == "Mcp-Session-Id" && len(value) > 2*enoughToTellApart: // a whole id is a credential
 		return value[:enoughToTellApart] + secret.Mask
 	case name == "Location" && !strings.Contains(value, "://"):
-		return strings.TrimPrefix(secret.MaskURL("://"+value), "://")
+		return strings.TrimPrefix(secret.Shown.MaskText("://"+value), "://")
 	}
-	return secret.MaskURL(value)
+	return secret.Shown.MaskText(value)
 }

@@ -72,6 +72,30 @@ func TestVersion1Sample(t *testing.T) {
 	}
 }
 
+func TestVersion2Sample(t *testing.T) {
+	const path = "../../../testdata/formats/lock-v2.json"
+	lock, err := ReadLock(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	notes := lock.Servers["notes"]
+	for _, c := range []struct{ got, want string }{
+		{jsontext.Strings(lock.Version1Servers()), `["remote"]`},
+		{jsontext.Strings(notes.ClientCapabilities), `["elicitation","roots"]`},
+		{notes.Settle.String(), "1.5s"},
+		{notes.Launch.Digests["env.READ_ONLY"], "eb079afaa4d03b5bd494f20ebb6912a8"},
+		{notes.Packages["@example/notes"], "1.2.0"},
+		{jsontext.Compact(notes.Capabilities), `{"prompts":{},"resources":{},"tools":{"listChanged":true}}`},
+	} {
+		if c.got != c.want {
+			t.Errorf("read %q, want %q", c.got, c.want)
+		}
+	}
+	if stored, _ := os.ReadFile(path); lock.Text() != string(stored) {
+		t.Errorf("written back as:\n%s", lock.Text())
+	}
+}
+
 func TestLockAsPeopleSaveIt(t *testing.T) {
 	clean := sample(t)
 	wide := []byte{0xff, 0xfe}
@@ -105,10 +129,12 @@ func TestRefusedLocks(t *testing.T) {
 		`{"version":1,"servers":{"a":{`:    "ends early",
 		`{"version":1,"servers":{"a":{}}}`: `server "a" needs "approved", a date`,
 		"{\r\n<<<<<<< HEAD\r\n=======\r\n>>>>>>> b\r\n}": "line 2: the lock has merge conflict markers",
-		entry(`"tools":{}`):                    `line 4: the lock is damaged: "tools" is not an array`,
-		entry(`"launch":{"command":[1]}`):      `line 4: the lock is damaged: "command" holds something other than a string`,
-		entry(`"tool\u001b":[]`):               `unknown field "tool\x1b"`,
-		entry(`"name":"a"},` + "\n" + `"a":{`): `line 5: the lock is damaged: "servers" has "a" twice`,
+		entry(`"tools":{}`):                               `line 4: the lock is damaged: "tools" is not an array`,
+		entry(`"launch":{"command":[1]}`):                 `line 4: the lock is damaged: "command" holds something other than a string`,
+		entry(`"settle":"1s"`):                            `unknown field "settle"`,
+		`{"version":2,"servers":{"a":{"settle":"soon"}}}`: `"settle" is not a time`,
+		entry(`"tool\u001b":[]`):                          `unknown field "tool\x1b"`,
+		entry(`"name":"a"},` + "\n" + `"a":{`):            `line 5: the lock is damaged: "servers" has "a" twice`,
 	} {
 		_, err := readText(t, text)
 		fileErr, ok := errors.AsType[*textfile.Error](err)

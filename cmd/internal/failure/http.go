@@ -82,7 +82,7 @@ func explainUnauthorized(e *transport.ReplyError) *Error {
 		return explained.WithHint(
 			"check that the credential is right for this server, and has the rights that it needs")
 	case strings.Contains(challenges, "bearer") || e.Header.Get("WWW-Authenticate") == "":
-		address := render.ShellWords([]string{secret.MaskURL(e.URL.String())})
+		address := render.ShellWords([]string{secret.Shown.MaskText(e.URL.String())})
 		return explained.WithHint(
 			"log in with: mcpcall login --url "+address,
 			"or "+headerHint+"; either wins over a login")

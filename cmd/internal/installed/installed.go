@@ -43,19 +43,19 @@ func packagesOf(run launcher.Run, dir, path string) []Package {
 	}
 	switch {
 	case !run.IsLauncher:
-		program := Program(run.Program, dir, path)
+		program := locate(run.Program, dir, path)
 		add(npmOf(program))
 		add(pythonOfScript(program))
-	case run.Source != nil && run.Source.Module != "":
-		add(pythonOfModule(Program(run.Program, dir, path), run.Source.Module))
+	case run.Module != "":
+		add(pythonOfModule(locate(run.Program, dir, path), run.Module))
 	case run.Source != nil && run.Source.Script != "":
 		add(npmOf(launcher.Within(dir, run.Source.Script)))
 	}
 	return found
 }
 
-// Program returns the file that a program's name stands for, or "".
-func Program(name, dir, path string) string {
+// locate returns the file that a program's name stands for, or "".
+func locate(name, dir, path string) string {
 	candidates := []string{launcher.Within(dir, name)}
 	if !strings.ContainsAny(name, `/\`) {
 		candidates = nil

@@ -6,6 +6,7 @@ package interop
 // that says `need NAME` finds the program's path in $NAME.
 var programs = map[string]program{
 	"memory":          npmProgram("mcp-server-memory", "@modelcontextprotocol/server-memory@2026.8.31"),
+	"memory_july":     npmProgram("mcp-server-memory", "@modelcontextprotocol/server-memory@2026.7.4"),
 	"memory_0_6":      npmProgram("mcp-server-memory", "@modelcontextprotocol/server-memory@0.6.2"),
 	"filesystem":      npmProgram("mcp-server-filesystem", "@modelcontextprotocol/server-filesystem@2026.8.31"),
 	"filesystem_2025": npmProgram("mcp-server-filesystem", "@modelcontextprotocol/server-filesystem@2025.11.25"),

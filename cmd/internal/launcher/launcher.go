@@ -22,6 +22,7 @@ type Run struct {
 	Launcher string // such as "npx" or "uv run"; else the program's name
 	Index    int    // of the word that names it
 	Program  string // as that word spells it
+	Module   string // of python -m
 	// IsLauncher is false for a program that is taken to be the server itself.
 	IsLauncher bool
 	Packages   []Package

@@ -220,6 +220,7 @@ func (r *Run) readPython(args []Word) *Word {
 		return readerOf(module)(r, args[dashM+2:])
 	case module != "":
 		r.Source = &Source{Language: Python, Folder: ".", Module: module}
+		r.Module = module
 		r.Args = args
 	case len(rest) == 0 || found.has("-c"):
 		r.markUnknown()

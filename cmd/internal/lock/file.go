@@ -20,6 +20,10 @@ const DefaultPath = "mcp.lock.json"
 
 // Read returns an empty lock, and found false, where there is no file.
 func Read(path string) (lock contract.Lock, found bool, err error) {
+	if info, statErr := os.Stat(path); statErr == nil && path == DefaultPath && !info.Mode().IsRegular() {
+		// It may have come with a stranger's project, and a pipe or a device may never end.
+		return contract.Lock{}, false, &textfile.Error{File: path, Cause: "not a regular file", Fix: "remove it"}
+	}
 	lock, err = contract.ReadLock(path)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return lock, err == nil, err

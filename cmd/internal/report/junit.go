@@ -22,7 +22,7 @@ func JUnit(servers []Server) string {
 		switch {
 		case server.Status == Skipped:
 			skipped++
-			cases.WriteString("      <skipped message=\"switched off\"/>\n")
+			cases.WriteString("      <skipped message=\"switched off, or left out by --skip\"/>\n")
 		case server.Exit != 0:
 			failures++
 			fmt.Fprintf(&cases, "      <failure type=\"%s\" message=\"%s\">%s</failure>\n",

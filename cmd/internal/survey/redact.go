@@ -1,6 +1,8 @@
 package survey
 
 import (
+	"strings"
+
 	"mcpcall/cmd/internal/connect"
 	"mcpcall/cmd/internal/secret"
 )
@@ -18,7 +20,10 @@ func newRedactor(target connect.Target) redactor {
 	secrets.AddEnvironment()
 	secrets.AddWords(target.Command)
 	secrets.AddWords([]string{target.URL})
-	secrets.Add(expandedSecrets(target)...)
+	for _, value := range expandedSecrets(target) {
+		// A file that the entry names may hold a prompt, whose change must show.
+		secrets.AddSpans([]secret.Span{{Value: value, IsGuess: strings.ContainsAny(value, " \n")}})
+	}
 	for _, setting := range target.Settings() {
 		secrets.AddSetting(setting.Name, setting.Value)
 	}

@@ -21,10 +21,18 @@ import (
 )
 
 // group is the definitions that have one name and are alike. They are one server
-// to the lock, which records the first.
+// to the lock.
 type group struct {
 	first   config.Entry
+	locked  []config.Entry // first, and the others that lock would read beside it
 	servers []*audit.Server
+}
+
+func (g *group) add(entry config.Entry, server *audit.Server) {
+	g.servers = append(g.servers, server)
+	if entry.User == g.first.User {
+		g.locked = append(g.locked, entry)
+	}
 }
 
 // collectFacts also returns the exit code of the servers that failed under --live.
@@ -129,10 +137,11 @@ func groupAlike(entries []config.Entry, servers []*audit.Server) []*group {
 		namesakes := candidates[key]
 		at := slices.IndexFunc(namesakes, func(other *group) bool { return config.Same(other.first, entry) })
 		if at >= 0 && entry.Err == nil {
-			namesakes[at].servers = append(namesakes[at].servers, servers[i])
+			namesakes[at].add(entry, servers[i])
 			continue
 		}
-		alone := &group{first: entry, servers: []*audit.Server{servers[i]}}
+		alone := &group{first: entry}
+		alone.add(entry, servers[i])
 		groups = append(groups, alone)
 		if entry.Err == nil {
 			candidates[key] = append(namesakes, alone)
@@ -160,7 +169,7 @@ func addApprovals(facts *audit.Facts, groups []*group, s *survey.Survey, namedLo
 		if !isLocked {
 			continue
 		}
-		approval, launch, err := survey.CompareLaunch(s.Resolver, alike.first, approval)
+		approval, launch, err := survey.CompareLaunch(s.Resolver, config.Merge(alike.locked)[0], approval)
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,73 @@
+package cmd
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"mcpcall/cmd/internal/connect"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/lock"
+	"mcpcall/cmd/internal/lookup"
+	"mcpcall/cmd/internal/textfile"
+)
+
+// logFlags are the flags of the commands that write a call log.
+type logFlags struct {
+	path string
+	args bool
+}
+
+const logHeading = "Call log"
+
+func (f *logFlags) add(command *cobra.Command) {
+	addFlags(command, logHeading, func(set *pflag.FlagSet) {
+		set.StringVar(&f.path, "log", "", "append a record of each request to `FILE`, for mcpcall stats")
+		set.BoolVar(&f.args, "log-args", false, "also log arguments, with secret-looking ones masked")
+	})
+}
+
+// options refuses a log that would be appended to a file that mcpcall reads.
+func (f *logFlags) options(set *pflag.FlagSet) (connect.LogOptions, error) {
+	if f.path == "" && f.args {
+		return connect.LogOptions{}, failure.Usagef("--log-args needs --log")
+	}
+	if f.path == "" {
+		return connect.LogOptions{}, nil
+	}
+	locks := []string{lock.DefaultPath, filepath.Join(filepath.Dir(f.path), lock.DefaultPath)}
+	for _, input := range slices.Concat(locks, lookup.Paths(nil).All(), inputFiles(set)) {
+		if input != "" && textfile.IsSame(f.path, input) {
+			return connect.LogOptions{}, failure.Usagef("--log would write into %s", input).
+				WithHint("give the log a file of its own, such as calls.jsonl")
+		}
+	}
+	return connect.LogOptions{Path: f.path, Args: f.args}, nil
+}
+
+// inputFiles returns the files that a command line names for reading.
+func inputFiles(set *pflag.FlagSet) []string {
+	var files []string
+	set.Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, isList := flag.Value.(pflag.SliceValue); isList {
+			values = list.GetSlice()
+		}
+		switch flag.Name {
+		case "lock", "steps", "config", "env-file", "ca-file", "client-key":
+			files = append(files, values...)
+		case "args", "arg", "answer":
+			for _, value := range values {
+				_, file, _ := strings.Cut(value, "@")
+				files = append(files, file)
+			}
+		}
+	})
+	if set.Name() == "run" {
+		files = append(files, set.Arg(0))
+	}
+	return files
+}

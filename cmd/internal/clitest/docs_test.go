@@ -130,7 +130,10 @@ func TestDocsNameWhatExists(t *testing.T) {
 		}
 	}
 	flags := captures(`(?m)^ +(?:-\w, )?(--[a-z-]+)`, help)
-	ofOtherPrograms := []string{"--check", "--from", "--host", "--http", "--ignore-missing", "--token", "--with"}
+	ofOtherPrograms := []string{
+		"--auth", "--check", "--credentials", "--from", "--host", "--http", "--ignore-missing", "--sheet-id",
+		"--token", "--with",
+	}
 	var named []string
 	for path, text := range pages {
 		for _, flag := range captures(`(?:^|[^\w-])(--[a-z][a-z-]*)`, text) {

@@ -105,3 +105,22 @@ func FuzzMask(f *testing.F) {
 		}
 	})
 }
+
+// BenchmarkNewSecretOnEachStep shows by its ns/step that the time is linear.
+func BenchmarkNewSecretOnEachStep(b *testing.B) {
+	for _, steps := range []int{1000, 4000} {
+		b.Run(fmt.Sprint(steps), func(b *testing.B) {
+			for b.Loop() {
+				var m Masker
+				for i := range steps {
+					args := fmt.Sprintf(`{"token":"secret-%06d","note":"with secret-%06[1]d"}`, i)
+					m.AddJSON(args)
+					if masked := m.Strings(args); strings.Contains(masked, "secret-") {
+						b.Fatal(masked)
+					}
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*steps), "ns/step")
+		})
+	}
+}

@@ -93,6 +93,11 @@ func runAudit(command *cobra.Command, a *app, flags *auditFlags, serverCommand [
 			return err
 		}
 	}
+	if flags.markdownPath != "" || flags.sarifPath != "" {
+		if err := flags.refuseOverwriting(namedFiles(s.Resolver, entries...), flags.reports()...); err != nil {
+			return err
+		}
+	}
 	return auditor.Run(command.Context(), s, auditor.Options{
 		Entries:      entries,
 		Configs:      configs,
@@ -112,6 +117,10 @@ func runAudit(command *cobra.Command, a *app, flags *auditFlags, serverCommand [
 	})
 }
 
+func (f *auditFlags) reports() []reportFile {
+	return []reportFile{{"--markdown", f.markdownPath}, {"--sarif", f.sarifPath}}
+}
+
 func (f *auditFlags) validate(command *cobra.Command) error {
 	switch {
 	case f.maxAge.Duration > 0 && f.maxAge.Duration < 24*time.Hour:
@@ -122,7 +131,7 @@ func (f *auditFlags) validate(command *cobra.Command) error {
 	}
 	inputs := lookup.Paths(f.connect.config.files).All()
 	return cmp.Or(
-		f.refuseOverwriting(inputs, reportFile{"--markdown", f.markdownPath}, reportFile{"--sarif", f.sarifPath}),
+		f.refuseOverwriting(inputs, f.reports()...),
 		f.surveyFlags.validate(command),
 	)
 }

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -72,9 +73,9 @@ func runCheck(command *cobra.Command, a *app, flags *checkFlags, serverCommand [
 		return err
 	}
 	s.Lock = locked
-	inputs := slices.Concat(servers.Files, []string{flags.stepsFile})
+	inputs := slices.Concat(servers.Files, []string{flags.stepsFile}, namedFiles(s.Resolver, servers.Entries...))
 	reports := []reportFile{{"--junit", flags.junitPath}, {"--markdown", flags.markdownPath}}
-	if err := flags.refuseOverwriting(inputs, reports...); err != nil {
+	if err := cmp.Or(flags.refuseOverwriting(inputs, reports...), flags.connect.log.refuseInputs(inputs)); err != nil {
 		return err
 	}
 	return check.Run(command.Context(), s, check.Options{

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"mcpcall/cmd/internal/config"
 	"mcpcall/cmd/internal/connect"
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/lock"
@@ -38,14 +39,32 @@ func (f *logFlags) options(set *pflag.FlagSet) (connect.LogOptions, error) {
 	if f.path == "" {
 		return connect.LogOptions{}, nil
 	}
-	locks := []string{lock.DefaultPath, filepath.Join(filepath.Dir(f.path), lock.DefaultPath)}
-	for _, input := range slices.Concat(locks, lookup.Paths(nil).All(), inputFiles(set)) {
-		if input != "" && textfile.IsSame(f.path, input) {
-			return connect.LogOptions{}, failure.Usagef("--log would write into %s", input).
+	stores := []string{
+		lock.DefaultPath,
+		filepath.Join(filepath.Dir(f.path), lock.DefaultPath),
+		string(connect.TokenStore()),
+	}
+	inputs := slices.Concat(stores, lookup.Paths(nil).All(), inputFiles(set))
+	return connect.LogOptions{Path: f.path, Args: f.args}, f.refuseInputs(inputs)
+}
+
+func (f *logFlags) refuseInputs(inputs []string) error {
+	for _, input := range inputs {
+		if f.path != "" && input != "" && textfile.IsSame(f.path, input) {
+			return failure.Usagef("--log would write into %s", input).
 				WithHint("give the log a file of its own, such as calls.jsonl")
 		}
 	}
-	return connect.LogOptions{Path: f.path, Args: f.args}, nil
+	return nil
+}
+
+// namedFiles returns the files that the entries read, such as an envFile.
+func namedFiles(resolver *connect.Resolver, entries ...config.Entry) []string {
+	var files []string
+	for _, entry := range entries {
+		files = append(files, entry.NamedFiles(resolver.Overrides().Inputs)...)
+	}
+	return files
 }
 
 // inputFiles returns the files that a command line names for reading.
@@ -61,8 +80,9 @@ func inputFiles(set *pflag.FlagSet) []string {
 			files = append(files, values...)
 		case "args", "arg", "answer":
 			for _, value := range values {
-				_, file, _ := strings.Cut(value, "@")
-				files = append(files, file)
+				if before, file, _ := strings.Cut(value, "@"); before == "" || strings.HasSuffix(before, "=") {
+					files = append(files, file)
+				}
 			}
 		}
 	})

@@ -84,8 +84,8 @@ type reportFile struct{ flag, path string }
 // refuseOverwriting keeps a report from taking the place of another, of one of
 // inputs, or of a file that the shared flags name.
 func (f *surveyFlags) refuseOverwriting(inputs []string, reports ...reportFile) error {
-	shared := []string{f.lockPath, f.connect.log.path, f.connect.http.caFile, f.connect.oauth.keyFile}
-	taken := slices.Concat(inputs, f.connect.process.envFiles, shared)
+	shared := []string{f.lockPath, f.connect.log.path, string(connect.TokenStore())}
+	taken := slices.Concat(inputs, inputFiles(f.connect.set), shared)
 	for _, file := range reports {
 		for _, other := range taken {
 			if file.path != "" && other != "" && textfile.IsSame(file.path, other) {

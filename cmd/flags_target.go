@@ -106,6 +106,11 @@ func (f *connectFlags) target(a *app, serverCommand []string) (connect.Target, *
 	if err != nil {
 		return connect.Target{}, nil, err
 	}
+	if f.log.path != "" {
+		if err := f.log.refuseInputs(namedFiles(resolver, entry)); err != nil {
+			return connect.Target{}, nil, err
+		}
+	}
 	target, err := resolver.Resolve(entry)
 	return target, resolver, err
 }

@@ -74,7 +74,7 @@ func mutate(text string, n int) (mutated string, isDrift bool) {
 }
 
 // mutatedProject is a config, and after the blank line the script of its server.
-const mutatedProject = `{"inputs":[{"id":"mode","default":"«fast→slow»"},
+const mutatedProject = `{"inputs":[{"id":"mode","default":"«fast→slow»"«→,"command":"pick"»},
   {"id":"pass","password":true,"default":"‹hush-0001→hush-0002›"}],
  "mcpServers":{"«s→other»":{
   "command":‹"sh","args":[→"mcpcall","args":["tap","--log","calls","--","sh",›"-«c→ec»",
@@ -86,7 +86,8 @@ const mutatedProject = `{"inputs":[{"id":"mode","default":"«fast→slow»"},
   "env":{"READ_ONLY":"«true→false»","AUTH":"«oauth→none»","SERVICE_KEY":"‹hush-0011→hush-0012›",
    "DB":"postgres://u:‹hush-0013→hush-0014›@«staging→prod»/db","TOKEN":"«${T}→${PATH}»",
    "ABOUT":"Reads the notes «of this→of every» project"«→,"NEW":"1"»«→,"GONE":null»},
-  «→"cwd":".",»«→"envFile":"empty",»«→"environment":{"A":"1"},»«→"env_vars":["A"],»
+  «→"cwd":".",»«→"envFile":"empty",»«→"environment":{"A":"1"},»«→"env_vars":["A"],»«→"includeTools":[],»‹→"alwaysAllow":[],›
+ 
   «→"headersHelper":"sh x.sh",»«→"url":"http://127.0.0.1:9/mcp",»"type":"stdio",
   "sandbox":{"network":{"allowed":["«a→*»"]}},"oauth":{"clientSecret":"‹hush-0015→hush-0016›"},
   ‹→"timeout":5,›‹→"description":"Notes.",›‹→"//":"a comment",›"trust":«false→true»}}}

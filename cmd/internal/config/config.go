@@ -112,6 +112,7 @@ type input struct {
 	fallback    string
 	hasFallback bool
 	isPassword  bool
+	digest      string // of what decides its value, if the file says; many entries may share it
 }
 
 // noFormat is the format of an entry that is in no file.

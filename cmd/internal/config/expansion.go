@@ -40,6 +40,38 @@ func (e Entry) ReadEnvFile(inputs map[string]string) ([]string, error) {
 	return assignments, x.err
 }
 
+// NamedFiles returns the files that starting the entry would read, and reads none.
+func (e Entry) NamedFiles(inputs map[string]string) []string {
+	e.expanded = nil // Launch has yet to spend the file's limit
+	x := expander{entry: &e, answers: inputs, skipsFiles: true}
+	texts := append([]string{e.URL, e.Dir}, e.Command...)
+	for _, setting := range slices.Concat(e.Env, e.Headers) {
+		texts = append(texts, setting.Value)
+	}
+	for _, text := range texts {
+		x.value(text, e.Line, inValue)
+	}
+	if e.EnvFile == "" {
+		return x.skipped
+	}
+	return append(x.skipped, within(e.Root, x.value(e.EnvFile, e.Line, inPath)))
+}
+
+// ExpansionError returns an error once the file's entries have brought in too much between them.
+func (f File) ExpansionError() *textfile.Error {
+	if len(f.Entries) == 0 || f.Entries[0].expanded == nil || f.Entries[0].expanded.Load() <= maxFileExpansion {
+		return nil
+	}
+	return &textfile.Error{File: f.Path, Cause: fileExpansionCause(), Fix: fixLargeFile}
+}
+
+const fixLargeFile = "give the server a large file's path, in place of its text"
+
+func fileExpansionCause() string {
+	const cause = "the variables and files of this file's servers are past the limit of %d MiB in all"
+	return fmt.Sprintf(cause, maxFileExpansion>>20)
+}
+
 // value returns written with its variables expanded.
 func (x *expander) value(written string, line int, where place) string {
 	return x.expand(written, line, where).Value
@@ -128,17 +160,16 @@ func (x *expander) refusesOwnCredential(name string, line int) bool {
 
 // spend counts bytes that variables and files bring in, and fails past a limit.
 func (x *expander) spend(bytes, line int) bool {
-	const fix = "give the server a large file's path, in place of its text"
 	x.spent += bytes
 	switch {
 	case x.isPastLimit:
 	case x.spent > maxEntryExpansion:
 		x.isPastLimit = true
-		x.fail(line, fmt.Sprintf("its variables and files are past the limit of %d MiB", maxEntryExpansion>>20), fix)
+		cause := fmt.Sprintf("its variables and files are past the limit of %d MiB", maxEntryExpansion>>20)
+		x.fail(line, cause, fixLargeFile)
 	case x.entry.expanded != nil && x.entry.expanded.Add(int64(bytes)) > maxFileExpansion:
 		x.isPastLimit = true
-		const cause = "the variables and files of this file's servers are past the limit of %d MiB in all"
-		x.fail(line, fmt.Sprintf(cause, maxFileExpansion>>20), fix)
+		x.fail(line, fileExpansionCause(), fixLargeFile)
 	}
 	return !x.isPastLimit
 }

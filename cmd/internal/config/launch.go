@@ -59,6 +59,7 @@ type expander struct {
 	answers     map[string]string
 	inEnvFile   map[string]bool // by name
 	skipsFiles  bool            // {file:path} is left empty
+	skipped     []string        // the paths of those files
 	secrets     []string
 	spent       int // bytes that variables and files have brought in
 	isPastLimit bool
@@ -253,14 +254,16 @@ func (x *expander) editorValue(name string) (string, bool) {
 
 // readFile returns what {file:path} stands for. The path starts from the config's folder.
 func (x *expander) readFile(path string, line int) (value string, isRead bool) {
-	if x.skipsFiles {
-		return "", true
-	}
 	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
 		home, _ := x.editorValue("userHome")
 		path = filepath.Join(cmp.Or(home, "~"), rest)
 	}
-	content, isRead := x.read(within(filepath.Dir(x.entry.File), path), "a file that it names", line)
+	path = within(filepath.Dir(x.entry.File), path)
+	if x.skipsFiles {
+		x.skipped = append(x.skipped, path)
+		return "", true
+	}
+	content, isRead := x.read(path, "a file that it names", line)
 	return strings.TrimSpace(content), isRead
 }
 

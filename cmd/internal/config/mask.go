@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcpcall/cmd/internal/launcher"
 	"mcpcall/cmd/internal/secret"
 	"mcpcall/cmd/internal/variable"
 )
@@ -27,17 +28,40 @@ func (e Entry) Masked(policy secret.Policy) Entry {
 }
 
 // settingSecrets returns the secrets of Env and Headers, which an argument may repeat.
+// Any text can be made such a value, so one that could be run is only a guess.
 func (e Entry) settingSecrets() *secret.Set {
 	const minLength = 8 // a shorter one would blank parts of other words
 	known := secret.Shown.NewSet()
+	var started []string
 	for _, setting := range slices.Concat(e.Env, e.Headers) {
 		for _, span := range secret.Audited.InSetting(setting.Name, setting.Value) {
-			if len(span.Value) >= minLength && secret.IsName(setting.Name) {
-				known.Add(span.Value)
+			if len(span.Value) < minLength || !secret.IsName(setting.Name) {
+				continue
 			}
+			if started == nil {
+				started = startedBy(e.Command)
+			}
+			isStarted := slices.ContainsFunc(started, func(name string) bool { return strings.Contains(name, span.Value) })
+			span.IsGuess = isStarted || strings.ContainsAny(span.Value, " \t\n;|&<>'\"") || span.Value[0] == '-'
+			known.AddSpans([]secret.Span{span})
 		}
 	}
 	return known
+}
+
+// startedBy returns the programs, packages and scripts of a command.
+func startedBy(command []string) []string {
+	var names []string
+	for _, run := range launcher.Parse(command) {
+		names = append(names, run.Program, run.Module)
+		for _, p := range run.Packages {
+			names = append(names, p.Text)
+		}
+		if run.Source != nil {
+			names = append(names, run.Source.Script)
+		}
+	}
+	return names
 }
 
 func withoutValues(settings []Setting) []Setting {

@@ -6,6 +6,7 @@ import (
 
 	"mcpcall/cmd/internal/clients"
 	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/cmd/internal/secret"
 	"mcpcall/cmd/internal/variable"
 	"mcpcall/cmd/internal/wordlist"
 	"mcpcall/jsonrpc"
@@ -25,7 +26,8 @@ func (e *Entry) readOtherFields(server node, used []string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(last)) {
 		member := last[name]
-		isEmpty := member.text == "" && len(member.children) == 0
+		// An empty list of tools may allow none or all, but editors add these two by themselves.
+		isEmpty := !member.isSet() || len(member.children) == 0 && wordlist.Has("alwaysAllow autoApprove", name)
 		if !isEmpty && !slices.Contains(used, name) && !wordlist.Has(inertFields, name) && !isCommentKey(name) {
 			e.addField(name, member.json(), member.line)
 		}
@@ -41,18 +43,34 @@ func (e *Entry) addField(name, value string, line int) {
 	e.Fields = append(e.Fields, Setting{Name: name, Value: object.String(), Line: line})
 }
 
-// addInputs adds the default of each ${input:ID} within n, which stands elsewhere in the file.
+// addInputs adds each ${input:ID} within n, whose definition stands elsewhere in the file.
 func (e *Entry) addInputs(n node, seen map[string]bool) {
 	for found := range variable.References(n.text) {
 		declared := e.inputs[found.Name]
-		if found.Syntax == clients.InputSyntax && declared.hasFallback && !declared.isPassword && !seen[found.Name] {
+		if found.Syntax == clients.InputSyntax && declared.digest != "" && !seen[found.Name] {
 			seen[found.Name] = true
-			e.addField("input:"+found.Name, jsonrpc.Quote(declared.fallback), n.line)
+			e.addField("input:"+found.Name, jsonrpc.Quote(declared.digest), n.line)
 		}
 	}
 	for _, child := range n.children {
 		e.addInputs(child, seen)
 	}
+}
+
+// inputDigest covers an input's default, and the editor's command that answers it.
+func inputDigest(item node, declared input) string {
+	covered := ""
+	if declared.hasFallback && !declared.isPassword {
+		spans := secret.Locked.InSetting(item.get("id").text, declared.fallback)
+		covered = "default=" + secret.Locked.Hide(declared.fallback, spans)
+	}
+	if command := item.get("command"); command.isSet() {
+		covered += "\x00" + command.json() + secret.Locked.MaskText(item.get("args").json())
+	}
+	if covered == "" {
+		return ""
+	}
+	return secret.Digest(covered)
 }
 
 // json returns n as JSON with sorted members, whichever syntax its file has.

@@ -319,11 +319,13 @@ func (r *fileReader) readInputs(top node) {
 	for _, inputs := range lists {
 		for _, item := range inputs.children {
 			fallback := item.get("default")
-			r.inputs[item.get("id").text] = input{
+			declared := input{
 				fallback:    fallback.text,
 				hasFallback: fallback.isScalar(),
 				isPassword:  item.get("password").text == "true",
 			}
+			declared.digest = inputDigest(item, declared)
+			r.inputs[item.get("id").text] = declared
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// MaxLockSize is the most bytes that ReadLock accepts. Write no more.
+	// MaxLockSize is the most bytes that are read as a lock. Write no more.
 	MaxLockSize = 128 << 20
 
 	lockVersion = "2"

@@ -25,13 +25,21 @@ func sample(t *testing.T) string {
 	return string(data)
 }
 
+func readLock(path string) (Lock, error) {
+	text, err := textfile.Read(path, MaxLockSize)
+	if err != nil {
+		return Lock{}, err
+	}
+	return ParseLock(path, text)
+}
+
 func readText(t *testing.T, text string) (Lock, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "mcp.lock.json")
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return ReadLock(path)
+	return readLock(path)
 }
 
 func lockText(c Contract) string {
@@ -40,7 +48,7 @@ func lockText(c Contract) string {
 }
 
 func TestVersion1Sample(t *testing.T) {
-	lock, err := ReadLock(samplePath)
+	lock, err := readLock(samplePath)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,7 +82,7 @@ func TestVersion1Sample(t *testing.T) {
 
 func TestVersion2Sample(t *testing.T) {
 	const path = "../../../testdata/formats/lock-v2.json"
-	lock, err := ReadLock(path)
+	lock, err := readLock(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -143,13 +151,13 @@ func TestRefusedLocks(t *testing.T) {
 		}
 	}
 	path := filepath.Join(t.TempDir(), "big")
-	if _, err := ReadLock(path); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := readLock(path); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing file: %v", err)
 	}
 	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, MaxLockSize+1)); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := ReadLock(path); err == nil || !strings.Contains(err.Error(), "limit of 128 MiB") {
+	if _, err := readLock(path); err == nil || !strings.Contains(err.Error(), "limit of 128 MiB") {
 		t.Errorf("a large file: %v", err)
 	}
 }

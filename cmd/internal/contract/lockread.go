@@ -13,13 +13,8 @@ import (
 
 const restoreFix = "restore it from version control, or delete it and run mcpcall lock"
 
-// ReadLock reads a lock file. Its errors are *textfile.Error, and match
-// fs.ErrNotExist where there is no such file.
-func ReadLock(path string) (Lock, error) {
-	text, err := textfile.Read(path, MaxLockSize)
-	if err != nil {
-		return Lock{}, err
-	}
+// ParseLock reads the text of the lock at path. Its errors are *textfile.Error.
+func ParseLock(path, text string) (Lock, error) {
 	lock, fileErr := parseLock(path, textfile.UnixLines(text))
 	if fileErr != nil {
 		return Lock{}, fileErr

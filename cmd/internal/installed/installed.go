@@ -37,7 +37,7 @@ func packagesOf(run launcher.Run, dir, path string) []Package {
 		}
 	}
 	for _, fetched := range run.Packages {
-		if fetched.MayBeInstalled && fetched.Pin == launcher.Floating {
+		if fetched.PrefersInstalled && fetched.Pin == launcher.Floating {
 			add(nearestNPM(dir, fetched.Name))
 		}
 	}
@@ -45,6 +45,17 @@ func packagesOf(run launcher.Run, dir, path string) []Package {
 	case !run.IsLauncher:
 		program := locate(run.Program, dir, path)
 		add(npmOf(program))
+		add(pythonOfScript(program))
+	case run.Tool != "" && run.Source.Language == launcher.JavaScript:
+		add(nearestNPM(dir, run.Tool))
+	case run.Tool != "":
+		environment := filepath.Join(launcher.Within(dir, run.Source.Folder), ".venv")
+		folders := []string{filepath.Join(environment, "bin"), filepath.Join(environment, "Scripts")}
+		inEnvironment := strings.Join(folders, string(os.PathListSeparator))
+		program := locate(run.Tool, dir, inEnvironment)
+		if len(run.Args) > 1 && run.Args[0].Text == "-m" {
+			add(pythonOfModule(program, run.Args[1].Text))
+		}
 		add(pythonOfScript(program))
 	case run.Module != "":
 		add(pythonOfModule(locate(run.Program, dir, path), run.Module))
@@ -76,9 +87,6 @@ func locate(name, dir, path string) string {
 // read returns "" for a file that cannot be read, which then names no package.
 func read(path string) string {
 	const maxBytes = 16 << 20
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	text, _ := textfile.Read(path, maxBytes)
+	text, _ := textfile.ReadRegular(path, maxBytes)
 	return textfile.UnixLines(text)
 }

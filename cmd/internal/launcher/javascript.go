@@ -67,6 +67,8 @@ func (r *Run) readPackageManager(args []Word) *Word {
 		r.moveTo(more.last("--dir --cwd --prefix -C"))
 		r.Source = &Source{Language: JavaScript, Folder: "."}
 		r.Args = rest[1:]
+		tool, _ := cut(rest, "exec run")
+		r.Tool = first(tool)
 	}
 	return nil
 }
@@ -142,6 +144,7 @@ func (r *Run) addNPM(word Word, prefersInstalled bool) {
 	default:
 		p.Form = strings.TrimSuffix(strings.TrimSuffix(spec, version), "@") + "@VERSION"
 		p.Lookup = "npm view " + name + " version"
+		p.PrefersInstalled = prefersInstalled
 		p.MayBeInstalled = prefersInstalled && spec == name
 		r.add(p, versions.NPM(version).Reach == versions.Exact)
 	}

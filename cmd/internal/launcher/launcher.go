@@ -23,6 +23,7 @@ type Run struct {
 	Index    int    // of the word that names it
 	Program  string // as that word spells it
 	Module   string // of python -m
+	Tool     string // the program in Source's project that "pnpm exec" or "uv run" may start
 	// IsLauncher is false for a program that is taken to be the server itself.
 	IsLauncher bool
 	Packages   []Package
@@ -58,8 +59,9 @@ type Package struct {
 	Form string
 	// Lookup says where to find that, if a command can tell.
 	Lookup string
-	// MayBeInstalled is set where the launcher prefers a copy in node_modules.
-	MayBeInstalled bool
+	// PrefersInstalled is set where the launcher takes a copy in node_modules that fits,
+	// and MayBeInstalled where any copy does.
+	PrefersInstalled, MayBeInstalled bool
 	// Lock is the name of a lock file in the working folder that would pin it.
 	Lock string
 }

@@ -88,6 +88,8 @@ func (r *Run) readUVRun(found flags, target string) {
 		r.markUnknown()
 	case path.Ext(target) == ".py" || found.has("-s --script"):
 		r.Source.Script = target
+	default:
+		r.Tool = target
 	}
 }
 

@@ -20,11 +20,14 @@ const DefaultPath = "mcp.lock.json"
 
 // Read returns an empty lock, and found false, where there is no file.
 func Read(path string) (lock contract.Lock, found bool, err error) {
-	if info, statErr := os.Stat(path); statErr == nil && path == DefaultPath && !info.Mode().IsRegular() {
-		// It may have come with a stranger's project, and a pipe or a device may never end.
-		return contract.Lock{}, false, &textfile.Error{File: path, Cause: "not a regular file", Fix: "remove it"}
+	readFile := textfile.Read
+	if path == DefaultPath { // it may have come with a stranger's project
+		readFile = textfile.ReadRegular
 	}
-	lock, err = contract.ReadLock(path)
+	text, err := readFile(path, contract.MaxLockSize)
+	if err == nil {
+		lock, err = contract.ParseLock(path, text)
+	}
 	if !errors.Is(err, fs.ErrNotExist) {
 		return lock, err == nil, err
 	}

@@ -84,8 +84,10 @@ func (p *Printer) configEntry(entry config.Entry, nameColumns int) {
 	if launch := entry.URL + render.ShellWords(entry.Command); launch != "" {
 		columns = append(columns, render.Line(launch))
 	}
-	if entry.Disabled {
+	if entry.IsOff() {
 		columns = append(columns, style.Yellow("[off]"))
+	} else if entry.Disabled {
+		columns = append(columns, style.Yellow("[on: the switch is ignored]"))
 	}
 	if entry.Err != nil && entry.IsDefinition() {
 		columns = append(columns, style.Red("[unusable]"))

@@ -7,43 +7,81 @@ import (
 	"mcpcall/cmd/internal/wordlist"
 )
 
+// commandPlace follows what the words so far say of the next.
+type commandPlace struct {
+	previous, beforePrevious string
+	// These say which programs have been named.
+	shell, remoteShell, curl, container bool
+	assigning                           bool // the words are the NAME=VALUE before a program
+}
+
+func (p *commandPlace) pass(word string) {
+	program := shellwords.ProgramName(word)
+	p.shell = p.shell || shellwords.IsShell(program) || wordlist.Has("env su npx", program)
+	p.remoteShell = p.remoteShell || wordlist.Has("ssh wsl cmd", program)
+	p.curl = p.curl || program == "curl"
+	p.container = p.container || wordlist.Has("docker podman nerdctl", program)
+	p.assigning = wordlist.Has("env export set", program) || p.assigning && isAssignment(word)
+	p.beforePrevious = p.previous
+	p.previous = word
+}
+
+// takesSetting reports whether the next word is one variable or header. To node, -e gives code.
+func (p *commandPlace) takesSetting() bool {
+	isFlagged := wordlist.Has("--env -H --header --headers --set --build-arg", p.previous)
+	return p.assigning || isFlagged || p.container && p.previous == "-e"
+}
+
+// followsName reports whether the last word was a secret's name, parted from its value.
+func (p *commandPlace) followsName() bool {
+	name, rest, hasColon := strings.Cut(p.previous, ":")
+	if isScheme(p.previous) && strings.HasSuffix(p.beforePrevious, ":") {
+		name, rest, hasColon = strings.Cut(p.beforePrevious, ":")
+	}
+	if len(name) > maxNameLength || strings.ContainsFunc(name, func(r rune) bool { return !isInToken(r) }) {
+		return false
+	}
+	if hasColon {
+		return (rest == "" || isScheme(strings.TrimSpace(rest))) && IsName(name)
+	}
+	// A container's -e NAME passes a variable on, and the image may come next.
+	return !p.container && wordlist.Has("-e --env -H --headers", p.beforePrevious) && IsName(name)
+}
+
 // inCommand returns the secrets in each word of one command.
 func (d detector) inCommand(words []string) [][]Span {
 	found := make([][]Span, len(words))
-	var afterShell, afterRemoteShell, afterCurl bool
-	assigning := d.isAssignment // while the words are the NAME=VALUE before a program
-	previous := ""
+	place := commandPlace{assigning: d.isAssignment}
 	for i, word := range words {
-		d.isAssignment = assigning || wordlist.Has("-e --env -H --header --set --build-arg", previous)
-		switch {
-		case afterShell && isScriptFlag(previous):
-			found[i] = d.nested(word, detector.inShellScript)
-		case afterRemoteShell && wordlist.Has("/c /k", strings.ToLower(previous)):
-			found[i] = d.nested(word, detector.inCmdScript)
-		case isSecretFlag(previous) && !isFlag(word):
-			found[i] = d.inValue(previous, word)
-		case endsInScheme(previous):
-			found[i] = d.inValue("token", word)
-		case afterCurl && wordlist.Has("-u --user", previous):
-			found[i] = d.inUserInfo(noScheme, word+"@")
-		case afterRemoteShell && strings.ContainsAny(word, " \n") && !d.isAssignment:
-			found[i] = d.nested(word, detector.inShellScript)
-		case strings.HasPrefix(previous, "-"):
-			found[i] = d.after(previous).inText(word)
-		default:
-			found[i] = d.inText(word)
-		}
-		if afterRemoteShell {
+		found[i] = d.inArgument(&place, word)
+		if place.remoteShell {
 			found[i] = upToOperators(word, found[i])
 		}
-		program := shellwords.ProgramName(word)
-		afterShell = afterShell || shellwords.IsShell(program) || wordlist.Has("env su npx", program)
-		afterRemoteShell = afterRemoteShell || wordlist.Has("ssh wsl cmd", program)
-		afterCurl = afterCurl || program == "curl"
-		assigning = wordlist.Has("env export set", program) || assigning && isAssignment(word)
-		previous = word
+		place.pass(word)
 	}
 	return found
+}
+
+func (d detector) inArgument(place *commandPlace, word string) []Span {
+	previous := place.previous
+	d.isAssignment = place.takesSetting()
+	switch {
+	case place.shell && isScriptFlag(previous):
+		return d.nested(word, detector.inShellScript)
+	case place.remoteShell && wordlist.Has("/c /k", strings.ToLower(previous)):
+		return d.nested(word, detector.inCmdScript)
+	case isSecretFlag(previous) && !isFlag(word):
+		return d.inValue(previous, word)
+	case place.followsName() && !isFlag(word) && !isScheme(word):
+		return d.inValue("token", word)
+	case place.curl && wordlist.Has("-u --user", previous):
+		return d.inUserInfo(noScheme, word+"@")
+	case strings.HasPrefix(previous, "-"):
+		return d.after(previous).inText(word)
+	case place.remoteShell && strings.ContainsAny(word, " \n") && !d.isAssignment && !isFlag(word):
+		return d.nested(word, detector.inShellScript)
+	}
+	return d.inText(word)
 }
 
 func isScriptFlag(word string) bool {
@@ -55,12 +93,6 @@ func isScriptFlag(word string) bool {
 func isAssignment(word string) bool {
 	length := wordlist.VariableLength(word)
 	return length > 0 && strings.HasPrefix(word[length:], "=")
-}
-
-// endsInScheme finds a header that was split from its token, as "Authorization:Bearer" is.
-func endsInScheme(word string) bool {
-	name, scheme, _ := strings.Cut(word, ":")
-	return isScheme(strings.TrimSpace(scheme)) && IsName(name)
 }
 
 // upToOperators is for the words that ssh, wsl or cmd joins for a shell to read again.
@@ -87,7 +119,10 @@ func (d detector) inFields(text string) []Span { return d.inScript(text, shellwo
 
 // inScript splits a line as its shell would, so that a secret ends where its word does.
 func (d detector) inScript(script string, syntax shellwords.Syntax) []Span {
-	var spans []Span
+	// JSON is often written into a script as if no shell took its quotes off.
+	members := d
+	members.namesOnly = true
+	spans := members.inJSON(script)
 	searched := 0
 	searchUpTo := func(end int) { // comments, here-documents and redirections are in no word
 		if syntax != shellwords.Plain && end > searched {

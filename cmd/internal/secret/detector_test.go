@@ -11,9 +11,9 @@ import (
 // masked with its digest in a lock. All else must stay as it is.
 const commandLines = `
 srv|--token|«abc»|--port|80
---api-key=«abc»|--key|«abc»|--token|--verbose|--no-auth|dir|--enable-auth|stdio
+--api-key=«abc»|--key|«abc»|--token|--verbose|--no-auth|dir|--enable-auth|‹stdio›
 --token|«-x7Qp2»|--token|-v
--e|DB_PASSWORD=«a=b»|--env=API_KEY=«abc»|-e|PORT=80|-e|DB_PW=«a b;c=d --e»
+docker|-e|DB_PASSWORD=«a=b»|--env=API_KEY=«abc»|-e|PORT=80|-e|DB_PW=«a b;c=d --e»
 env|A=1|PASSWORD=«a b»|srv
 -H|Authorization: Bearer «abc»|Authorization:Bearer|«abc»|--header|Cookie: «a=b; c=d»
 --header|x-api-key:«12345678»|--header=X-Token: «abc»|X-Other: Bearer «abcdefg1»
@@ -66,6 +66,22 @@ ssh|host|srv|--token|«X»‹;other›
 powershell|-Command|$env:API_KEY='«a b»'; srv --token «X»
 --stdio|API_KEY=«abc» npx -y pkg|--args|--token=«abc» --host prod|srv --token «X»;other
 --stdio|API_KEY=«abc»‹ myserver run›|python|-c|token=«get»‹();other()›
+node|-e|process.env.TOKEN="«a»";require("x")|import os; token=«os.popen»‹("x").read()›; run()
+sh|-c|TOKEN=${TOKEN:-‹"$(gh auth token)"›} srv|sh|-c|sh <<E⏎TOKEN=«abc»‹;x›⏎E|$env:API_KEY="‹a$(x)›"; srv
+sh|-c|srv --config {"apiKey": "«X»"} -H Authorization: Bearer «Y» --x
+cmd|/c|npx|srv|--config|{"apiKey": "«X»"}|--headers|Authorization: Bearer «X»|--a|X-Api-Key: «X»
+cmd|/c|npx srv --config "{\"apiKey\":\"«X»\"}"
+
+--dsn|PWD=«X»;UID=u|--dsn|DSN=x UID=u PWD=«X»|--dsn|scott/«X»@h:1521/orcl|jdbc:oracle:thin:u/«X»@h|PWD=/app
+--auth|{"user":"u","key":"«X»"}|{"credentials":{"host":"staging","password":"«X»","other":"‹a1›"},"n":"1"}
+postgresql://u:«my X»@h/db|postgresql://u:«a"b»@h/db|postgresql://u:«12;x=X»@h|https://«X»:@h|https://«X»:x-oauth-basic@h
+https://‹good.example#›@h.example/|mongodb://h1:27017,h2:27017/db?u=a@b|mongodb://reader@h
+--require-token|«X1»|--require-api-key=«X1»|--routing-key|«X»|--pwd|«X»|-Dtoken=«X»|--password|‹/a1/b›
+--header=Cookie: «a=b; s=X»|--header=Authorization: «ApiKey X»|PASSWORD=«a»‹;b=X›|h?auth[token]=«X»&token[]=«X»&a=1
+mcp-proxy|--headers|X-API-Key|«X»|-e|API_KEY|«X»|-e|PORT|80
+ONEPASSWORD_VAULT=‹Dev›|ALLOW_SECRET_ACCESS=‹deny›|SECRET_SERVER=‹db1.example›|MAX_TOKEN=100|--auth|‹oauth-pkce›
+--credentials|‹keys/staging›|--use-auth|‹good/img›|-v|my_secret:/data:ro|secret_managementserver1
+Password: «never»‹ reveal it›|token: «abc»⏎host: staging
 
 srv|‹RANDOM›|--sheet-id|RANDOM|--sheet-id=RANDOM|https://h.example/s/‹RANDOM›/mcp|‹9f86d081884c7d659a2feaa0c55ad015›
 git+https://h.example/r@9f86d081884c7d659a2feaa0c55ad015a3bf4f1b|img@sha256:9f86d081884c7d659a2feaa0c55ad015
@@ -114,7 +130,7 @@ func TestPoliciesDiffer(t *testing.T) {
 		want   string
 	}{
 		{Shown, `{"token":"***","id":"x","a":"***","b":"password: ***","pin_secret":"***"}`},
-		{Audited, `{"token":"<yours>","id":"x","a":"` + random + `","b":"password: ***","pin_secret":"***"}`},
+		{Audited, `{"token":"<yours>","id":"x","a":"` + random + `","b":"password: abc def","pin_secret":"***"}`},
 		{Logged, `{"token":"***","id":"x","a":"` + random + `","b":"password: *** def","pin_secret":"***"}`},
 		{Traced, `{"token":"***","id":"x","a":"` + random + `","b":"password: abc def","pin_secret":"***"}`},
 	} {
@@ -128,6 +144,19 @@ func TestTheAuditKnowsWhatIsRedacted(t *testing.T) {
 	for _, value := range []string{"[REDACTED_API_KEY]", "********Qx11", "sk-…Qx11…", "xxxxxxxxQx11", "<key>", "${A}b"} {
 		if spans := Audited.InSetting("API_KEY", value); len(spans) > 0 {
 			t.Errorf("%s holds %+v", value, spans)
+		}
+	}
+}
+
+func TestTheAuditTakesNoProseOrSettingForASecret(t *testing.T) {
+	for _, text := range []string{
+		"Password: ask the administrator1",
+		"Use Bearer tokens123 here",
+		"fc-mcpserverforfiles2",
+		`{"credentials":{"host":"db1.example.com","zone":"us-east-1"}}`,
+	} {
+		if spans := Audited.InText(text); len(spans) > 0 {
+			t.Errorf("%s holds %+v", text, spans)
 		}
 	}
 }

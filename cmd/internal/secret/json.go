@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"mcpcall/cmd/internal/wordlist"
 	"mcpcall/jsonrpc"
 )
 
@@ -32,7 +33,7 @@ func jsonStrings(text string) iter.Seq2[int, int] {
 
 // jsonPlace follows which name a string of JSON stands under.
 type jsonPlace struct {
-	name     string // of the member, if it is a secret's
+	name     string // of the member
 	previous string // the last string that was a value
 	// within is the secret's name that a list or an object stands under, and levels
 	// is how many brackets have been opened since.
@@ -45,51 +46,57 @@ func (p *jsonPlace) pass(gap string) {
 	for i := range len(gap) {
 		switch gap[i] {
 		case '[', '{':
-			if p.levels == 0 && p.name != "" && kindOf(p.name) != method {
+			if p.levels == 0 && IsName(p.name) {
 				p.within = p.name
 			}
 			if p.within != "" {
 				p.levels++
 			}
-			p.name = ""
 		case ']', '}':
 			p.levels = max(0, p.levels-1)
 			p.name = ""
 			p.previous = ""
-		case ',':
-			p.name = ""
-		}
-		if p.levels == 0 {
-			p.within = ""
+			if p.levels == 0 {
+				p.within = ""
+			}
 		}
 	}
 }
 
 // enter takes a member's name. Headers and variables often come as {"name":...,"value":...}.
 func (p *jsonPlace) enter(name string) {
-	if name == "value" && p.previous != "" {
+	if name == "value" && IsName(p.previous) {
 		name = p.previous
 	}
 	p.name = ""
 	p.previous = ""
-	if len(name) <= maxNameLength && IsName(name) {
+	if len(name) <= maxNameLength {
 		p.name = name
 	}
 }
 
-// secretName returns the name that makes the next value a secret, or "".
-func (p *jsonPlace) secretName() string {
+// secretName returns the name that makes the next value a secret, or "". isGuess is set
+// for a member of an object under such a name, which may be a host as well as a key.
+func (p *jsonPlace) secretName(value string) (name string, isGuess bool) {
+	const settings = "host port url uri endpoint server region user username type mode method scope scopes command args"
 	switch {
-	case p.name != "":
-		return p.name
-	case isSecretFlag(p.previous): // a command line as a list
-		return p.previous
+	case IsName(p.name):
+		return p.name, false
+	case isSecretFlag(p.previous) && !isFlag(value): // a command line as a list
+		return p.previous, false
+	case p.within == "" || wordlist.Has(settings, strings.ToLower(p.name)):
+		return "", false
+	case wordlist.Has("key value", p.name):
+		return "token", false
 	}
-	return p.within
+	return p.within, true
 }
 
 // inJSON searches JSON, or a text that holds some.
-func (d detector) inJSON(text string) []Span {
+func (d detector) inJSON(text string) []Span { return d.inJSONUnder("", text) }
+
+// inJSONUnder takes the name that the JSON stands under.
+func (d detector) inJSONUnder(name, text string) []Span {
 	first := strings.IndexByte(text, '"')
 	if first < 0 {
 		return nil
@@ -98,10 +105,13 @@ func (d detector) inJSON(text string) []Span {
 		return inEscaped(text, func(plain string) []Span { return d.nested(plain, detector.inJSON) })
 	}
 	var spans []Span
-	var place jsonPlace
+	place := jsonPlace{name: name}
 	passed := 0
 	for start, end := range jsonStrings(text) {
 		place.pass(text[passed:start])
+		if !isPunctuation(text[passed:start]) { // the strings are those of a script, or of prose
+			place = jsonPlace{}
+		}
 		passed = end
 		raw := text[start+1 : end-1]
 		value, isName := strings.CutPrefix(strings.TrimLeft(text[end:], spaces), ":")
@@ -110,7 +120,11 @@ func (d detector) inJSON(text string) []Span {
 			spans = append(spans, inNumber(text, value, place.name)...)
 			continue
 		}
-		spans = append(spans, shift(d.inString(place.secretName(), raw), start+1)...)
+		secretName, isGuess := place.secretName(raw)
+		for _, span := range shift(d.inString(secretName, raw), start+1) {
+			span.IsGuess = span.IsGuess || isGuess && !IsToken(span.Value)
+			spans = append(spans, span)
+		}
 		place.previous = ""
 		if len(raw) <= maxNameLength {
 			place.previous = raw
@@ -119,12 +133,18 @@ func (d detector) inJSON(text string) []Span {
 	return spans
 }
 
+// isPunctuation reports whether gap could stand between two strings of JSON.
+func isPunctuation(gap string) bool {
+	gap = strings.Trim(gap, spaces)
+	return strings.ContainsAny(gap, ":,[{") && strings.Trim(gap, spaces+digits+":,[]{}.+-Etruefalsn"+string(blank)) == ""
+}
+
 // inNumber finds a PIN or a numeric key at the start of rest, which is the end of text.
 func inNumber(text, rest, name string) []Span {
 	const minDigits = 4
 	rest = strings.TrimLeft(rest, spaces)
 	length := len(rest) - len(strings.TrimLeft(rest, digits+".eE+-"))
-	if name == "" || length < minDigits {
+	if length < minDigits || !IsName(name) {
 		return nil
 	}
 	start := len(text) - len(rest)
@@ -134,7 +154,7 @@ func inNumber(text, rest, name string) []Span {
 // inString searches what stands between the quotes of a string.
 func (d detector) inString(name, raw string) []Span {
 	switch {
-	case name != "" && !isFlag(raw) || name != "" && name[0] != '-':
+	case name != "":
 		return inEscaped(raw, func(plain string) []Span { return d.inValue(name, plain) })
 	case d.namesOnly && IsToken(raw):
 		return certain(raw, 0, len(raw))

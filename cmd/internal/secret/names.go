@@ -17,6 +17,7 @@ type kind int
 const (
 	ordinary   kind = iota
 	credential      // a token or a key
+	doubtful        // as for SECRET_SERVER or --use-token: a credential, or a setting about one
 	password        // a person chose it, so it may look like anything
 	method          // as for --auth: a credential, or else how to get one
 	address         // as for --dsn: a server's address, with a credential within
@@ -43,7 +44,8 @@ func kindOf(name string) kind {
 	anyEndsIn := func(endings ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return hasSuffix(word, endings...) })
 	}
-	const otherKeys = "sort primary foreign partition cache public project issue object routing"
+	secretEndings := []string{"secret", "apikey", "accesskey", "accesstoken", "authtoken", "apitoken"}
+	const otherKeys = "sort primary foreign partition cache public project issue object"
 	switch {
 	case wordlist.Has(aboutSecrets, last):
 		return ordinary
@@ -52,15 +54,21 @@ func kindOf(name string) kind {
 	case last == "auth":
 		return method
 	case wordlist.Has("pass pw passphrase passcode mnemonic", last),
-		last == "pwd" && before != "", // PWD is the working directory
-		anyEndsIn("password", "passwd"):
+		last == "pwd" && name != "PWD" && name != "pwd", // which is the working directory
+		hasSuffix(last, "password", "passwd") && last != "onepassword",
+		slices.Contains(words, "password"):
 		return password
-	case last == "token" && !wordlist.Has("progress page next continuation pagination", before),
+	case last == "token" && !wordlist.Has("progress page next continuation pagination max min", before),
 		last == "key" && before != "" && !wordlist.Has(otherKeys, before),
 		wordlist.Has("keys tokens", last) && wordlist.Has("api access auth private", before), // else mostly counts
-		wordlist.Has("authorization cookie pat jwt bearer signature sig credential credentials", last),
-		anyEndsIn("secret", "apikey", "accesskey", "accesstoken", "authtoken", "apitoken"):
+		wordlist.Has("authorization cookie pat jwt bearer signature sig", last),
+		hasSuffix(last, secretEndings...):
+		if wordlist.Has("use require enable allow", words[0]) {
+			return doubtful
+		}
 		return credential
+	case wordlist.Has("credential credentials", last), anyEndsIn(secretEndings...), anyEndsIn("password", "passwd"):
+		return doubtful
 	}
 	return ordinary
 }
@@ -83,7 +91,7 @@ func splitName(name string) []string {
 
 // isSecretFlag reports whether a credential is likely to follow word.
 func isSecretFlag(word string) bool {
-	isSwitch := hasPrefix(word, "--no-", "--without-", "--enable-", "--disable-", "--require-", "--skip-")
+	isSwitch := hasPrefix(word, "--no-", "--without-", "--disable-", "--skip-")
 	isFlag := strings.HasPrefix(word, "-") && len(word) <= maxNameLength && !strings.ContainsAny(word, "= ")
 	return isFlag && !isSwitch && (IsName(word) || word == "--key")
 }

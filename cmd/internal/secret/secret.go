@@ -110,8 +110,9 @@ func (p Policy) Hide(text string, spans []Span) string {
 	}
 	marks := make([]mark, len(text))
 	for _, span := range spans {
+		becomes := p.markOf(span, text[span.Start:span.End])
 		for i := span.Start; i < span.End; i++ {
-			marks[i] = max(marks[i], p.markOf(span))
+			marks[i] = max(marks[i], becomes)
 		}
 	}
 	var out strings.Builder
@@ -133,11 +134,12 @@ func (p Policy) Hide(text string, spans []Span) string {
 	return out.String()
 }
 
-func (p Policy) markOf(span Span) mark {
+func (p Policy) markOf(span Span, text string) mark {
+	mayRun := strings.Contains(text, "$(") || strings.Contains(text, "`") // if some shell reads it
 	switch {
 	case span.isNumber:
 		return hiddenNumber
-	case span.IsGuess && p.fingerprints:
+	case p.fingerprints && (span.IsGuess || mayRun):
 		return guessed
 	}
 	return hidden

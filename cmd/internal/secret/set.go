@@ -51,9 +51,10 @@ func (s *Set) AddWords(words []string) {
 // AddSetting takes the secrets of a variable or header that was set for a server. Under
 // any name a long value may be one, but not a path or a word, which messages need.
 func (s *Set) AddSetting(name, value string) {
+	const maxWordLength = 20
 	s.AddSpans(s.policy.InSetting(name, value))
 	isProse := s.policy.fingerprints && strings.ContainsAny(value, spaces) // which a reviewer must read
-	isPlain := isWord(value) || isProse || isPath(ordinary, value) || strings.Contains(value, "://")
+	isPlain := isWord(value) && len(value) < maxWordLength || isProse || isPath(ordinary, value) || strings.Contains(value, "://")
 	isFolder := strings.HasPrefix(value, "/") && isWord(value[1:])
 	if len(value) >= s.policy.minSetting && !isPlain && !isFolder && !IsName(name) {
 		s.add(value, guessed)

@@ -39,9 +39,9 @@ func (d detector) inPairs(text string) []Span {
 	for at := 0; at < len(text); at++ {
 		switch {
 		case strings.HasPrefix(text[at:], "://"):
-			scheme := text[nameStart(text, at):at]
-			at += len("://")
-			spans = append(spans, shift(d.inUserInfo(scheme, text[at:]), at)...)
+			spans = append(spans, d.inURL(text, at)...)
+		case text[at] == ':' && hasSuffix(text[:at], "oracle:thin", "oracle:oci"):
+			spans = append(spans, shift(inOracleLogin(text[at+1:]), at+1)...)
 		case strings.HasPrefix(text[at:], "@tcp("): // as in a MySQL DSN
 			start := strings.LastIndexAny(text[:at], spaces+"=)") + 1
 			spans = append(spans, shift(d.inUserInfo(noScheme, text[start:at+1]), start)...)
@@ -55,46 +55,6 @@ func (d detector) inPairs(text string) []Span {
 		}
 	}
 	return spans
-}
-
-// noScheme stands for the scheme of a user:password@ that is in no URL.
-const noScheme = "none"
-
-// inUserInfo returns the password, or the lone token, in what follows a URL's "://".
-func (d detector) inUserInfo(scheme, rest string) []Span {
-	const maxLength, minLoneSecret = 4096, 16
-	rest = rest[:min(len(rest), maxLength)]
-	end := userInfoEnd(rest[:indexOrEnd(rest, spaces+`"`)])
-	if end < 0 {
-		return nil
-	}
-	user, secret, _ := strings.Cut(rest[:end], ":")
-	if secret != "" {
-		if isVariable(secret) {
-			return nil
-		}
-		return certain(rest, len(user)+1, end)
-	}
-	takesUsers := wordlist.Has("ssh sftp postgres postgresql mysql mariadb "+noScheme, scheme)
-	if isVariable(user) || len(user) < minLoneSecret && (takesUsers || d.certainOnly) {
-		return nil
-	}
-	return certain(rest, 0, len(user))
-}
-
-// userInfoEnd returns the index of the @ before the host, or -1.
-func userInfoEnd(afterScheme string) int {
-	authority := afterScheme[:indexOrEnd(afterScheme, "/?")]
-	host, properties, _ := strings.Cut(authority, ";") // as JDBC has them
-	_, port, _ := strings.Cut(host, ":")
-	isPort := strings.Trim(port, digits+string(blank)) == ""
-	switch {
-	case isPort && !strings.Contains(host, "@") && isAssignment(properties):
-		return -1
-	case !isPort && !strings.ContainsAny(authority, "@["): // a password with an unescaped / or ? in it
-		return strings.IndexByte(afterScheme, '@')
-	}
-	return strings.LastIndexByte(authority, '@')
 }
 
 // pair is a secret's name in a text, and where its value starts.
@@ -117,9 +77,12 @@ func nameStart(text string, end int) int {
 
 // readPair reads around the sign at text[at].
 func readPair(text string, at int) (p pair, isSecret bool) {
-	nameEnd := len(strings.TrimSuffix(strings.TrimSuffix(text[:at], " "), "'"))
+	nameEnd := len(strings.TrimSuffix(text[:at], " "))
+	for _, closer := range []string{"'", "[]", "]"} {
+		nameEnd = len(strings.TrimSuffix(text[:nameEnd], closer))
+	}
 	p = pair{text: text, sign: text[at], nameStart: nameStart(text, nameEnd), start: at + 1}
-	p.name = text[p.nameStart:nameEnd]
+	p.name = strings.TrimPrefix(text[p.nameStart:nameEnd], "-D") // as Java sets a property
 	if p.name == "" {
 		return p, false
 	}
@@ -143,14 +106,16 @@ func readPair(text string, at int) (p pair, isSecret bool) {
 	switch {
 	case len(before) > 1 && (p.opener == '/' || p.opener == '\\') && !hasSuffix(before, " /"): // a path or an image
 		return p, false
-	case p.isInQuery() && wordlist.Has("key code", lower), p.opener == ';' && lower == "pwd":
+	case strings.HasPrefix(text[at:], ":/"): // a volume, and where it is mounted
+		return p, false
+	case p.isInQuery() && wordlist.Has("key code", lower), lower == "pwd" && !hasPrefix(text[p.start:], "/", "$"):
 		p.name = "password"
 		return p, true
 	}
 	return p, (isSecretFlag(p.name) || !hasPrefix(p.name, "-") && IsName(p.name)) && !isVersioned(p.name, text[at:])
 }
 
-func (p pair) isInQuery() bool { return p.opener == '?' || p.opener == '&' }
+func (p pair) isInQuery() bool { return p.opener == '?' || p.opener == '&' || p.opener == '[' }
 
 // isVersioned reports whether a name and what follows it are a package or an
 // image with its version, as in mcp-auth==1.2.3 or vault-secret:1.2.
@@ -181,11 +146,13 @@ func (d detector) inPair(p pair) (spans []Span, end int) {
 	}
 	spans = d.inValue(p.name, rest)
 	switch {
-	case len(spans) != 1 || spans[0].IsGuess || d.isProse:
-	case !isSure:
-		spans = guessTail(rest, spans[0])
-	case !isWhole && p.mayBeImage():
+	case len(spans) != 1 || spans[0].IsGuess || kindOf(p.name) == address:
+	case !isSure && d.certainOnly && p.sign == ':' && strings.Contains(spans[0].Value, " "): // a sentence
+		spans = nil
+	case !isWhole && !d.isProse && p.mayBeImage():
 		spans[0].IsGuess = true
+	case !isSure, !isWhole && strings.Contains(rest, "("):
+		spans = guessTail(rest, spans[0])
 	}
 	return shift(spans, p.start), p.start + len(rest)
 }
@@ -229,7 +196,7 @@ func (d detector) unquotedValue(p pair) (value string, isSure bool) {
 	case p.isInQuery():
 		return upTo(spaces + `&#"`), true
 	case d.isProse:
-		return upTo(spaces + `"'`), true
+		return upTo(spaces + `"'`), false
 	case p.opener == '{' || p.opener == ',':
 		return upTo(`,}"`), false
 	case p.opener == '"' || p.opener == '\'':
@@ -239,10 +206,12 @@ func (d detector) unquotedValue(p pair) (value string, isSure bool) {
 		return upToCommand(upTo(";")), isConnection
 	case p.opener != 0 && p.opener != '=':
 		return upTo(spaces + `;"'`), false
-	case p.sign == ':' && p.opener == 0: // a header
-		return rest, true
+	case p.sign == ':': // a header, a line of YAML, or a sentence
+		return upTo("\n"), hasSuffix(strings.ToLower(p.name), "authorization", "cookie")
 	case strings.HasPrefix(p.name, "-"):
 		return upToCommand(rest), true
+	case p.name == strings.ToUpper(p.name): // a variable, whose value may hold anything
+		return upToCommand(rest), false
 	}
 	return upToCommand(upToNextPair(rest)), false
 }

@@ -22,13 +22,14 @@ func IsToken(value string) bool {
 		return false
 	}
 	body := longestAlphanumeric(value)
-	hasDigit := strings.ContainsAny(value, digits)
+	// One digit at the end is a version's, as in secret_manager2.
+	hasDigits := strings.ContainsAny(value[:len(value)-1], digits) || body != strings.ToLower(body)
 	// A package may be called sk-tools-for-mcp-v2, but no word in its name is long.
 	if len(body) < minRandomPart || wordlist.Has(".py .js .ts .json", path.Ext(value)) {
 		return false
 	}
 	for prefix := range strings.FieldsSeq(tokenPrefixes) {
-		if strings.HasPrefix(value, prefix) && (hasDigit || len(body) >= minUnknownBody) {
+		if strings.HasPrefix(value, prefix) && (hasDigits || len(body) >= minUnknownBody) {
 			return true
 		}
 	}
@@ -100,6 +101,9 @@ func (d detector) afterScheme(text string, start, end int) []Span {
 	value := rest[:indexOrEnd(rest, " \t\r\n\"',;")]
 	isHeader := value == rest && (start == 0 || hasSuffix(text[:start], ":", ": ")) && text[start:end] != "Basic"
 	looksGenerated := len(value) >= minLength && strings.ContainsAny(value, digits+"=")
+	if d.certainOnly && value != rest {
+		looksGenerated = looksRandom(value)
+	}
 	if len(rest) == len(text[end:]) || !isHeader && !looksGenerated {
 		return nil
 	}

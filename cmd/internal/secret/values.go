@@ -2,6 +2,7 @@ package secret
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -16,8 +17,12 @@ func (d detector) inValue(name, text string) []Span {
 	start := len(strings.TrimRightFunc(text, unicode.IsSpace)) - len(value)
 	kind := kindOf(name)
 	switch {
-	case isOption(kind, strings.ReplaceAll(value, string(blank), "")), isPath(kind, value), isVariable(value):
+	case isOption(kind, strings.ReplaceAll(value, string(blank), "")), isVariable(value):
 		return nil
+	case isPath(kind, value) && (kind != password || value[0] == blank):
+		return nil
+	case isPath(kind, value), (kind == method || kind == doubtful) && isNameLike(value):
+		return guess(text, start, start+len(value))
 	case isAddress(kind, value):
 		return shift(d.inAddress(kind, value), start)
 	case d.certainOnly && kind != password && len(value) < minNumericKey && strings.Trim(value, digits) == "":
@@ -72,6 +77,14 @@ func isPath(kind kind, value string) bool {
 	return kind != password && wordlist.Has(extensions, strings.ToLower(path.Ext(value)))
 }
 
+// isNameLike is true of a mode, a host or a relative path, and of few credentials.
+func isNameLike(value string) bool {
+	isHost := strings.Contains(value, ".") && value == strings.ToLower(value)
+	return !strings.ContainsFunc(value, func(r rune) bool {
+		return !unicode.IsLetter(r) && !strings.ContainsRune("-_./", r) && (!isHost || !unicode.IsDigit(r))
+	})
+}
+
 // isVariable knows the forms that are not blanked, because a password may hold them too.
 func isVariable(value string) bool {
 	name, isWindows := strings.CutPrefix(value, "%")
@@ -107,14 +120,21 @@ func isAddress(kind kind, value string) bool {
 
 // inAddress hides no host, since that says which server is reached.
 func (d detector) inAddress(kind kind, value string) []Span {
-	spans := d.nested(value, detector.inText)
 	_, rest, isURL := strings.Cut(value, "://")
-	if kind == address && !isURL {
-		return append(spans, d.inUserInfo(noScheme, value)...)
+	if kind == method && !isURL {
+		return d.inJSONUnder("credentials", value)
+	}
+	spans := d.nested(value, detector.inText)
+	switch {
+	case isURL:
+	case strings.ContainsAny(value, ":/=@"):
+		return slices.Concat(spans, d.inUserInfo(noScheme, value), inOracleLogin(value))
+	default:
+		return guess(value, 0, len(value))
 	}
 	// Under a secret's name, a URL may be one by its path alone, as a webhook's is.
 	slash := strings.IndexByte(rest, '/')
-	if kind == credential && len(spans) == 0 && slash >= 0 {
+	if kind != address && kind != method && len(spans) == 0 && slash >= 0 {
 		return guess(value, len(value)-len(rest)+slash+1, len(value))
 	}
 	return spans

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"mcpcall/cmd/internal/connect"
 	"mcpcall/cmd/internal/contract"
-	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/secret"
 	"mcpcall/jsonrpc"
 	"mcpcall/session"
@@ -16,7 +14,7 @@ import (
 
 // ReadContract is the Inspect that fills in visit.Contract, and compares it with the approval.
 func ReadContract(ctx context.Context, client *connect.Client, visit *Visit) error {
-	offered, err := readOffer(ctx, client, visit.Listing, visit.AddFault)
+	offered, err := visit.offer(ctx, client)
 	if err != nil {
 		return err
 	}
@@ -38,10 +36,10 @@ func ReadContract(ctx context.Context, client *connect.Client, visit *Visit) err
 		return nil
 	case visit.Approval.IsVersion1:
 		old := newVersion1(visit.target, r, tokens...)
-		visit.Approval.Contract = old.clean(visit.Approval.Contract)
-		visit.Comparable = old.view(offered)
+		approved := visit.Approval.Contract
+		visit.Approval.Contract, visit.Comparable = old.contracts(approved, offered)
 		// What version 1 did not wait for is newly covered, and no change.
-		if cameLate && len(contract.Diff(visit.Approval.Contract, old.view(*visit.early))) == 0 {
+		if cameLate && len(contract.Diff(old.contracts(approved, *visit.early))) == 0 {
 			visit.Comparable = visit.Approval.Contract
 		}
 	case len(visit.Approval.Packages) == 0 && !inProject:
@@ -119,38 +117,4 @@ func redactContract(c contract.Contract, redact func(string) string) contract.Co
 	c.Prompts = each(c.Prompts)
 	c.ResourceTemplates = each(c.ResourceTemplates)
 	return c
-}
-
-// lockSettle is how long lock waits by itself for a server whose lists may change.
-const lockSettle = time.Second
-
-// settle waits for what the server offers late, if there is reason to, and lists again.
-func (v *Visit) settle(ctx context.Context, client *connect.Client, options Options) error {
-	switch {
-	case options.Settle != nil:
-		v.Settle = *options.Settle
-	case v.Approval != nil && v.Approval.Settle > 0:
-		v.Settle = v.Approval.Settle
-	case options.Approves && client.DeclaresListChanged():
-		v.Settle = lockSettle
-	}
-	if v.Settle == 0 {
-		return nil
-	}
-	if options.Approves {
-		early, err := readOffer(ctx, client, v.Listing, func(string) {}) // the last listing reports faults
-		if err != nil {
-			return err
-		}
-		v.early = &early
-	}
-	err := client.Settle(ctx, v.Settle)
-	isRestless := err != nil && ctx.Err() == nil && failure.Explain(err).Kind == failure.Timeout
-	switch {
-	case isRestless && options.Settle == nil: // its resources may never rest, and nobody asked for the wait
-		v.AddWarning("its lists keep changing, so they are taken as they are now")
-	case err != nil:
-		return err
-	}
-	return v.listTools(ctx, client)
 }

@@ -33,9 +33,9 @@ func CompareLaunch(
 	if !approval.IsVersion1 {
 		return approval, r.launch(target), nil
 	}
-	old := newVersion1(target, r)
-	approval.Launch = old.cleanLaunch(approval.Launch)
-	return approval, old.launch(), nil
+	was, is := newVersion1(target, r).launches(approval.Launch)
+	approval.Launch = was
+	return approval, is, nil
 }
 
 // launch returns how a server is started, less its secrets.

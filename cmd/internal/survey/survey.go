@@ -127,10 +127,7 @@ func (s *Survey) attempt(
 		return false, err
 	}
 	defer client.Close()
-	err = visit.listTools(ctx, client)
-	if err == nil {
-		err = visit.settle(ctx, client, s.Options)
-	}
+	err = visit.listSettled(ctx, client, s.Options)
 	if err == nil {
 		err = inspect(ctx, client, visit)
 	}

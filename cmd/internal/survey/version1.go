@@ -1,6 +1,9 @@
 package survey
 
 import (
+	"slices"
+	"strings"
+
 	"mcpcall/cmd/internal/connect"
 	"mcpcall/cmd/internal/contract"
 	"mcpcall/cmd/internal/lockv1"
@@ -30,15 +33,34 @@ func (v version1) text(text string) string {
 	return v.today.paths.replaceIn(lockv1.MaskValues(text, v.secrets))
 }
 
-func (v version1) launch() contract.Launch {
+// launches returns the approved launch and today's.
+func (v version1) launches(approved contract.Launch) (was, is contract.Launch) {
 	entry := v.target.Entry
 	entry.Command, entry.URL = lockv1.Mask(entry)
-	return v.cleanLaunch(launchOf(entry, v.text))
+	current := launchOf(entry, v.text)
+	approved.Command = withoutTap(approved.Command, entry.Root)
+	current.Command = withoutTap(current.Command, entry.Root)
+	was, is = v.remask(approved), v.remask(current)
+	// That version saw a change in what is masked today, so it must still show.
+	if slices.Equal(was.Command, is.Command) {
+		for i := range is.Command {
+			is.Command[i] = markChanged(is.Command[i], approved.Command[i] != current.Command[i])
+		}
+	}
+	is.URL = markChanged(is.URL, was.URL == is.URL && approved.URL != current.URL)
+	return was, is
 }
 
-func (v version1) cleanLaunch(launch contract.Launch) contract.Launch {
+func markChanged(masked string, isChanged bool) string {
+	if !isChanged {
+		return masked
+	}
+	return strings.ReplaceAll(masked, secret.Mask, secret.Mask+"(changed)")
+}
+
+func (v version1) remask(launch contract.Launch) contract.Launch {
 	entry := v.target.Entry
-	entry.Command = withoutTap(launch.Command, entry.Root)
+	entry.Command = launch.Command
 	entry.URL = launch.URL
 	masked := launchOf(entry.Masked(secret.Locked), v.today.secrets.Mask)
 	launch.Command = masked.Command
@@ -46,16 +68,12 @@ func (v version1) cleanLaunch(launch contract.Launch) contract.Launch {
 	return launch
 }
 
-// view returns what version 1 would record of a server's own texts.
-func (v version1) view(offered contract.Contract) contract.Contract {
+// contracts returns the approved contract, and what version 1 would record of a
+// server's own texts.
+func (v version1) contracts(approved, offered contract.Contract) (was, is contract.Contract) {
 	offered.Capabilities = ""
-	recorded := redactContract(redactContract(offered, v.text), v.today.secrets.Mask)
-	recorded.Launch = v.launch()
-	return recorded
-}
-
-// clean returns an approved contract without the secrets that it should not hold.
-func (v version1) clean(approved contract.Contract) contract.Contract {
-	approved.Launch = v.cleanLaunch(approved.Launch)
-	return redactContract(approved, v.today.secrets.Mask)
+	was = redactContract(approved, v.today.secrets.Mask)
+	is = redactContract(redactContract(offered, v.text), v.today.secrets.Mask)
+	was.Launch, is.Launch = v.launches(approved.Launch)
+	return was, is
 }

@@ -28,9 +28,10 @@ type Visit struct {
 	// ReadContract fills these in. Comparable is Contract as far as Approval records it.
 	Contract, Comparable contract.Contract
 
-	target  connect.Target
-	early   *contract.Contract // what it offered before the wait, if lock waited
-	secrets *secret.Masker
+	target     connect.Target
+	early      *contract.Contract // what it offered before the wait, if lock waited
+	keepsEarly bool               // the server did not last the wait
+	secrets    *secret.Masker
 
 	mu     sync.Mutex // guards Warnings and faults while the connection is open
 	faults int

@@ -65,7 +65,7 @@ func collectFacts(ctx context.Context, s *survey.Survey, options Options) (*audi
 	facts.Home = gatherer.Home()
 	for _, entry := range entries {
 		if options.Filter.Skips(entry.Name) {
-			facts.Servers = append(facts.Servers, &audit.Server{Entry: entry, Skipped: true})
+			facts.Servers = append(facts.Servers, &audit.Server{Entry: entry, Skipped: true, Off: true})
 		} else {
 			facts.Servers = append(facts.Servers, gatherer.Server(entry))
 		}
@@ -73,6 +73,11 @@ func collectFacts(ctx context.Context, s *survey.Survey, options Options) (*audi
 	if len(s.Resolver.Overrides().Headers) > 0 && countAddresses(facts.Servers) > 1 {
 		return nil, 0, failure.Usagef("-H belongs to one server, and there are several at URLs or behind mcp-remote").
 			WithHint("choose one with --server NAME, and its file with --config FILE")
+	}
+	for _, file := range facts.Files {
+		if fileErr := file.ExpansionError(); fileErr != nil { // so that padding hides no finding
+			facts.Unread = append(facts.Unread, fileErr)
+		}
 	}
 	groups := groupAlike(options.Entries, facts.Servers)
 	if err := addApprovals(facts, groups, s, options.NamedLock); err != nil {
@@ -96,7 +101,7 @@ func collectFacts(ctx context.Context, s *survey.Survey, options Options) (*audi
 func countAddresses(servers []*audit.Server) int {
 	count := 0
 	for _, server := range servers {
-		if server.Address != nil && !server.Disabled {
+		if server.Address != nil && !server.Off {
 			count++
 		}
 	}
@@ -193,7 +198,7 @@ func visitLive(ctx context.Context, s *survey.Survey, groups []*group) (exit int
 	for _, alike := range groups {
 		var enabled []*audit.Server
 		for _, server := range alike.servers {
-			if server.Disabled || server.Err != nil {
+			if server.Off || server.Err != nil {
 				server.NotLive = "its file calls it switched off, so it is not started"
 			} else {
 				enabled = append(enabled, server)
@@ -218,7 +223,9 @@ func entryToVisit(alike *group, firstEnabled *audit.Server) config.Entry {
 	if alike.first.OnCommandLine() {
 		return alike.first // without the variables that withFlags added, which no lock records
 	}
-	return firstEnabled.Entry
+	entry := firstEnabled.Entry
+	entry.Disabled = false // its client ignores the switch, if it has one
+	return entry
 }
 
 func addVisit(server *audit.Server, visit *survey.Visit, connector *connect.Connector) {

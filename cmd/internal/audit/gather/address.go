@@ -94,8 +94,6 @@ func (g *Gatherer) locate(s *audit.Server, written string, headers []config.Sett
 	switch {
 	case expandErr != nil:
 		address.Probe.Unknown = explainUnexpanded(s, expandErr)
-	case s.Disabled:
-		address.Probe.Unknown = "its file calls it switched off, so it is not contacted"
 	case expansion.IsPrivate && !g.SendsVariables:
 		address.Probe.Unknown = "its URL holds a variable, which only --live sends"
 	default:

@@ -86,8 +86,8 @@ const mutatedProject = `{"inputs":[{"id":"mode","default":"«fast→slow»"«→
   "env":{"READ_ONLY":"«true→false»","AUTH":"«oauth→none»","SERVICE_KEY":"‹hush-0011→hush-0012›",
    "DB":"postgres://u:‹hush-0013→hush-0014›@«staging→prod»/db","TOKEN":"«${T}→${PATH}»",
    "ABOUT":"Reads the notes «of this→of every» project"«→,"NEW":"1"»«→,"GONE":null»},
-  «→"cwd":".",»«→"envFile":"empty",»«→"environment":{"A":"1"},»«→"env_vars":["A"],»«→"includeTools":[],»‹→"alwaysAllow":[],›
- 
+  «→"cwd":".",»«→"envFile":"empty",»«→"environment":{"A":"1"},»«→"env_vars":["A"],»
+  «→"includeTools":[],»‹→"alwaysAllow":[],›
   «→"headersHelper":"sh x.sh",»«→"url":"http://127.0.0.1:9/mcp",»"type":"stdio",
   "sandbox":{"network":{"allowed":["«a→*»"]}},"oauth":{"clientSecret":"‹hush-0015→hush-0016›"},
   ‹→"timeout":5,›‹→"description":"Notes.",›‹→"//":"a comment",›"trust":«false→true»}}}

@@ -28,7 +28,8 @@ func (e *Entry) readOtherFields(server node, used []string) {
 		member := last[name]
 		// An empty list of tools may allow none or all, but editors add these two by themselves.
 		isEmpty := !member.isSet() || len(member.children) == 0 && wordlist.Has("alwaysAllow autoApprove", name)
-		if !isEmpty && !slices.Contains(used, name) && !wordlist.Has(inertFields, name) && !isCommentKey(name) {
+		isInert := wordlist.Has(inertFields, name) || isCommentKey(name) && member.kind != object
+		if !isEmpty && !slices.Contains(used, name) && !isInert {
 			e.addField(name, member.json(), member.line)
 		}
 	}

@@ -138,7 +138,7 @@ func TestRefusedLocks(t *testing.T) {
 		`{"version":1,"servers":{"a":{}}}`: `server "a" needs "approved", a date`,
 		"{\r\n<<<<<<< HEAD\r\n=======\r\n>>>>>>> b\r\n}": "line 2: the lock has merge conflict markers",
 		entry(`"tools":{}`):                               `line 4: the lock is damaged: "tools" is not an array`,
-		entry(`"launch":{"command":[1]}`):                 `line 4: the lock is damaged: "command" holds something other than a string`,
+		entry(`"launch":{"command":[1]}`):                 `line 4: the lock is damaged: "command" holds something other`,
 		entry(`"settle":"1s"`):                            `unknown field "settle"`,
 		`{"version":2,"servers":{"a":{"settle":"soon"}}}`: `"settle" is not a time`,
 		entry(`"tool\u001b":[]`):                          `unknown field "tool\x1b"`,

@@ -11,14 +11,15 @@ import (
 type commandPlace struct {
 	previous, beforePrevious string
 	// These say which programs have been named.
-	shell, remoteShell, curl, container bool
-	assigning                           bool // the words are the NAME=VALUE before a program
+	shell, remoteShell, cmd, curl, container bool
+	assigning                                bool // the words are the NAME=VALUE before a program
 }
 
 func (p *commandPlace) pass(word string) {
 	program := shellwords.ProgramName(word)
 	p.shell = p.shell || shellwords.IsShell(program) || wordlist.Has("env su npx", program)
 	p.remoteShell = p.remoteShell || wordlist.Has("ssh wsl cmd", program)
+	p.cmd = p.cmd || program == "cmd"
 	p.curl = p.curl || program == "curl"
 	p.container = p.container || wordlist.Has("docker podman nerdctl", program)
 	p.assigning = wordlist.Has("env export set", program) || p.assigning && isAssignment(word)
@@ -30,6 +31,18 @@ func (p *commandPlace) pass(word string) {
 func (p *commandPlace) takesSetting() bool {
 	isFlagged := wordlist.Has("--env -H --header --headers --set --build-arg", p.previous)
 	return p.assigning || isFlagged || p.container && p.previous == "-e"
+}
+
+// takesScript reports whether word, which comes next, is a line for a shell.
+func (p *commandPlace) takesScript(word string) bool {
+	switch {
+	case p.shell && isScriptFlag(p.previous):
+		return true
+	case p.cmd:
+		return wordlist.Has("/c /k", strings.ToLower(p.previous))
+	}
+	isValue := strings.HasPrefix(p.previous, "-") && p.previous != "--" || p.assigning || isFlag(word)
+	return p.remoteShell && !isValue && strings.ContainsAny(word, " \n")
 }
 
 // followsName reports whether the last word was a secret's name, parted from its value.
@@ -54,7 +67,7 @@ func (d detector) inCommand(words []string) [][]Span {
 	place := commandPlace{assigning: d.isAssignment}
 	for i, word := range words {
 		found[i] = d.inArgument(&place, word)
-		if place.remoteShell {
+		if place.remoteShell && !place.takesScript(word) {
 			found[i] = upToOperators(word, found[i])
 		}
 		place.pass(word)
@@ -66,10 +79,10 @@ func (d detector) inArgument(place *commandPlace, word string) []Span {
 	previous := place.previous
 	d.isAssignment = place.takesSetting()
 	switch {
-	case place.shell && isScriptFlag(previous):
-		return d.nested(word, detector.inShellScript)
-	case place.remoteShell && wordlist.Has("/c /k", strings.ToLower(previous)):
+	case place.cmd && wordlist.Has("/c /k", strings.ToLower(previous)):
 		return d.nested(word, detector.inCmdScript)
+	case place.takesScript(word):
+		return d.nested(word, detector.inShellScript)
 	case isSecretFlag(previous) && !isFlag(word):
 		return d.inValue(previous, word)
 	case place.followsName() && !isFlag(word) && !isScheme(word):
@@ -78,8 +91,6 @@ func (d detector) inArgument(place *commandPlace, word string) []Span {
 		return d.inUserInfo(noScheme, word+"@")
 	case strings.HasPrefix(previous, "-"):
 		return d.after(previous).inText(word)
-	case place.remoteShell && strings.ContainsAny(word, " \n") && !d.isAssignment && !isFlag(word):
-		return d.nested(word, detector.inShellScript)
 	}
 	return d.inText(word)
 }
@@ -100,7 +111,7 @@ func isAssignment(word string) bool {
 func upToOperators(word string, spans []Span) []Span {
 	var cut []Span
 	for _, span := range spans {
-		operator := span.Start + indexOrEnd(word[span.Start:span.End], ";|&`(\n")
+		operator := span.Start + indexOrEnd(word[span.Start:span.End], ";|&`(<>\n ")
 		if operator == span.End {
 			cut = append(cut, span)
 			continue
@@ -123,6 +134,9 @@ func (d detector) inScript(script string, syntax shellwords.Syntax) []Span {
 	members := d
 	members.namesOnly = true
 	spans := members.inJSON(script)
+	if !strings.ContainsAny(script, `"'`) {
+		spans = append(spans, d.inSplitURLs(script)...)
+	}
 	searched := 0
 	searchUpTo := func(end int) { // comments, here-documents and redirections are in no word
 		if syntax != shellwords.Plain && end > searched {

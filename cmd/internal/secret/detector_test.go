@@ -74,13 +74,17 @@ cmd|/c|npx srv --config "{\"apiKey\":\"«X»\"}"
 
 --dsn|PWD=«X»;UID=u|--dsn|DSN=x UID=u PWD=«X»|--dsn|scott/«X»@h:1521/orcl|jdbc:oracle:thin:u/«X»@h|PWD=/app
 --auth|{"user":"u","key":"«X»"}|{"credentials":{"host":"staging","password":"«X»","other":"‹a1›"},"n":"1"}
-postgresql://u:«my X»@h/db|postgresql://u:«a"b»@h/db|postgresql://u:«12;x=X»@h|https://«X»:@h|https://«X»:x-oauth-basic@h
+postgresql://u:«my X»@h/db|postgresql://u:«a"b»@h/db|postgresql://u:«12;x=X»@h
+https://«X»:@h|https://«X»:x-oauth-basic@h
 https://‹good.example#›@h.example/|mongodb://h1:27017,h2:27017/db?u=a@b|mongodb://reader@h
 --require-token|«X1»|--require-api-key=«X1»|--routing-key|«X»|--pwd|«X»|-Dtoken=«X»|--password|‹/a1/b›
 --header=Cookie: «a=b; s=X»|--header=Authorization: «ApiKey X»|PASSWORD=«a»‹;b=X›|h?auth[token]=«X»&token[]=«X»&a=1
 mcp-proxy|--headers|X-API-Key|«X»|-e|API_KEY|«X»|-e|PORT|80
 ONEPASSWORD_VAULT=‹Dev›|ALLOW_SECRET_ACCESS=‹deny›|SECRET_SERVER=‹db1.example›|MAX_TOKEN=100|--auth|‹oauth-pkce›
 --credentials|‹keys/staging›|--use-auth|‹good/img›|-v|my_secret:/data:ro|secret_managementserver1
+sh|-c|srv https://h.example/?a=1&key=‹X› postgres://u:‹a&X›@h/db|API_KEY_PROD=«X»|PASSWORD=«{a}!X»
+cmd|/c|srv|Server=h; Password=«a»‹ X›;|--token|«a»‹>srv›
+ssh|host|env|TOKEN=«abc»‹ srv›|postgresql+psycopg://reader@h/x
 Password: «never»‹ reveal it›|token: «abc»⏎host: staging
 
 srv|‹RANDOM›|--sheet-id|RANDOM|--sheet-id=RANDOM|https://h.example/s/‹RANDOM›/mcp|‹9f86d081884c7d659a2feaa0c55ad015›

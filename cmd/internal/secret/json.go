@@ -4,6 +4,7 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/tidwall/gjson"
 
@@ -174,18 +175,19 @@ func unescape(raw string) string { return decode(raw, '\\', readEscape, nil) }
 // readEscape returns what the escape that text starts with stands for, and its length.
 func readEscape(text string) (plain string, length int) {
 	const unicodeLength = len(`\u0000`)
-	if len(text) >= unicodeLength && text[1] == 'u' {
+	switch {
+	case len(text) >= unicodeLength && text[1] == 'u':
 		code, err := strconv.ParseUint(text[2:unicodeLength], 16, 16)
 		if err != nil {
 			return text[:1], 1
 		}
 		length = unicodeLength
-		if code>>10 == 0xd800>>10 && len(text) >= 2*length && strings.HasPrefix(text[length:], `\u`) {
-			length *= 2 // a surrogate pair
+		if utf16.IsSurrogate(rune(code)) && len(text) >= 2*length && hasPrefix(text[length:], `\ud`, `\uD`) {
+			length *= 2
 		}
-	} else if len(text) >= 2 && strings.IndexByte(`"\/bfnrt`, text[1]) >= 0 {
+	case len(text) >= 2 && strings.IndexByte(`"\/bfnrt`, text[1]) >= 0:
 		length = 2
-	} else {
+	default:
 		return text[:1], 1
 	}
 	return gjson.Parse(`"` + text[:length] + `"`).Str, length

@@ -36,6 +36,9 @@ func kindOf(name string) kind {
 	if len(words) == 0 {
 		return ordinary
 	}
+	if len(words) > 1 && wordlist.Has("prod production dev test staging work personal old new", words[len(words)-1]) {
+		words = words[:len(words)-1]
+	}
 	last := words[len(words)-1]
 	before := ""
 	if len(words) > 1 {

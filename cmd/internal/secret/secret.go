@@ -55,7 +55,11 @@ var (
 )
 
 // InText returns the secrets in a URL, an argument, JSON or prose. Spans may overlap.
-func (p Policy) InText(text string) []Span { return p.InWords([]string{text})[0] }
+func (p Policy) InText(text string) []Span {
+	d := detector{Policy: p}
+	blanked, defaults := d.blankVariables(text)
+	return d.finish(text, blanked, append(defaults, d.inText(blanked)...))
+}
 
 // InSetting returns the secrets in the value of a variable or a header.
 func (p Policy) InSetting(name, value string) []Span {

@@ -54,9 +54,10 @@ func (s *Set) AddSetting(name, value string) {
 	const maxWordLength = 20
 	s.AddSpans(s.policy.InSetting(name, value))
 	isProse := s.policy.fingerprints && strings.ContainsAny(value, spaces) // which a reviewer must read
-	isPlain := isWord(value) && len(value) < maxWordLength || isProse || isPath(ordinary, value) || strings.Contains(value, "://")
+	isPlain := isWord(value) && len(value) < maxWordLength || isProse
+	isAddress := isPath(ordinary, value) || strings.Contains(value, "://")
 	isFolder := strings.HasPrefix(value, "/") && isWord(value[1:])
-	if len(value) >= s.policy.minSetting && !isPlain && !isFolder && !IsName(name) {
+	if len(value) >= s.policy.minSetting && !isPlain && !isAddress && !isFolder && !IsName(name) {
 		s.add(value, guessed)
 	}
 }

@@ -166,7 +166,7 @@ func (p pair) mayBeImage() bool {
 // enclosedLength measures the quoted or braced value that text starts with, if it does.
 func enclosedLength(text string) int {
 	const maxLength = 16 << 10 // so that many unclosed quotes take linear time
-	if text == "" || !strings.Contains(`"'{`, text[:1]) || strings.HasPrefix(text, `{"`) {
+	if !hasPrefix(text, `"`, "'", "{") || strings.HasPrefix(text, `{"`) {
 		return 0
 	}
 	closer := strings.Replace(text[:1], "{", "}", 1)[0]
@@ -174,7 +174,7 @@ func enclosedLength(text string) int {
 		switch {
 		case text[i] == '\\' && closer == '"':
 			i++
-		case text[i] == closer && (i+1 == len(text) || !isAlphanumeric(rune(text[i+1]))):
+		case text[i] == closer && (i+1 == len(text) || strings.IndexByte(spaces+`;,&|)]}"'`, text[i+1]) >= 0):
 			return i + 1
 		}
 	}
@@ -233,7 +233,7 @@ func upToCommand(value string) string {
 	first := strings.IndexAny(value, spaces)
 	for word := range words {
 		isCommand := wordlist.Has(programs, word) || shellwords.IsShell(word) ||
-			hasPrefix(word, "--", "./", "/") || hasSuffix(word, ".py", ".js", ".sh")
+			hasPrefix(word, "--", "./") || hasSuffix(word, ".py", ".js", ".sh")
 		if isCommand && first >= 0 && word != value[:first] {
 			return value[:first]
 		}

@@ -10,7 +10,8 @@ const (
 	// noScheme stands for the scheme of a user:password@ that is in no URL.
 	noScheme = "none"
 	// takesUsers are the schemes in which a lone name before the host is a user's.
-	takesUsers = noScheme + " ssh sftp ftp postgres postgresql mysql mariadb mssql mongodb srv clickhouse amqp"
+	takesUsers = noScheme + " ssh sftp ftp postgres postgresql mysql mariadb mssql mongodb clickhouse amqp" +
+		" srv psycopg psycopg2 asyncpg pymysql" // which follow a plus sign
 	// maxUserInfo keeps a text full of URLs from taking quadratic time.
 	maxUserInfo = 4096
 )
@@ -79,6 +80,22 @@ func hasPortOrNone(hosts string) bool {
 		}
 	}
 	return true
+}
+
+// inSplitURLs searches the URLs that an unquoted & has cut in two. The shell runs what
+// follows it, but whoever wrote it meant a part of the URL.
+func (d detector) inSplitURLs(script string) []Span {
+	var spans []Span
+	for start := 0; start < len(script); start++ {
+		field := script[start : start+indexOrEnd(script[start:], spaces)]
+		if strings.Contains(field, "://") && strings.Contains(field, "&") {
+			for _, span := range d.inPairs(field) {
+				spans = append(spans, guess(script, start+span.Start, start+span.End)...)
+			}
+		}
+		start += len(field)
+	}
+	return spans
 }
 
 // inOracleLogin returns the password in a text that starts with user/password@.

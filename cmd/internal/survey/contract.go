@@ -75,7 +75,9 @@ func readOffer(
 }
 
 // list returns a catalog's definitions, or nothing if the server does not offer it.
-func list(ctx context.Context, client *connect.Client, catalog session.Catalog, onFault func(string)) ([]string, error) {
+func list(
+	ctx context.Context, client *connect.Client, catalog session.Catalog, onFault func(string),
+) ([]string, error) {
 	if !client.Offers(catalog) {
 		return nil, nil
 	}

@@ -19,24 +19,31 @@ var errInvalid = errors.New("not valid JSON")
 
 // Validate checks that text is one JSON value, nested at most 1,000 deep.
 func Validate(text string) error {
+	switch {
+	case isTooDeep(text):
+		return ErrTooDeep
+	case !gjson.Valid(text):
+		return errInvalid
+	}
+	return nil
+}
+
+func isTooDeep(text string) bool {
+	if strings.Count(text, "{")+strings.Count(text, "[") <= maxDepth { // far quicker than the loop
+		return false
+	}
 	depth := 0
-	for i := 0; i < len(text); i++ {
+	for i := 0; i < len(text) && depth <= maxDepth; i++ {
 		switch text[i] {
 		case '"':
 			i = stringEnd(text, i) - 1
 		case '{', '[':
 			depth++
-			if depth > maxDepth {
-				return ErrTooDeep
-			}
 		case '}', ']':
 			depth--
 		}
 	}
-	if !gjson.Valid(text) {
-		return errInvalid
-	}
-	return nil
+	return depth > maxDepth
 }
 
 // Member is a name and its value as JSON text.

@@ -13,6 +13,9 @@ const spaces = " \t\r\n"
 // inText searches a text of which nothing is known: an argument, a URL, a header,
 // JSON, a connection string, or a command line of its own.
 func (d detector) inText(text string) []Span {
+	if len(text) < minTokenLength && !strings.ContainsAny(text, spaces+`=:"`) { // true of most words
+		return nil
+	}
 	spans := d.inJSON(text)
 	if d.namesOnly || isJSON(text) {
 		return spans

@@ -8,7 +8,10 @@ import (
 	"mcpcall/cmd/internal/wordlist"
 )
 
-const digits = "0123456789"
+const (
+	digits         = "0123456789"
+	minTokenLength = 20
+)
 
 // tokenPrefixes start the credentials of well-known services.
 const tokenPrefixes = "sk- sk_live_ sk_test_ rk_live_ ghp_ gho_ ghs_ ghu_ ghr_ github_pat_ glpat- " +
@@ -17,8 +20,8 @@ const tokenPrefixes = "sk- sk_live_ sk_test_ rk_live_ ghp_ gho_ ghs_ ghu_ ghr_ g
 
 // IsToken reports whether value has the form of a credential, whatever stands before it.
 func IsToken(value string) bool {
-	const minLength, minRandomPart, minUnknownBody = 20, 12, 32
-	if len(value) < minLength || strings.ContainsFunc(value, func(r rune) bool { return !isInToken(r) }) {
+	const minRandomPart, minUnknownBody = 12, 32
+	if len(value) < minTokenLength || strings.ContainsFunc(value, func(r rune) bool { return !isInToken(r) }) {
 		return false
 	}
 	body := longestAlphanumeric(value)

@@ -19,10 +19,10 @@ import (
 var layers = [][]string{
 	{"."},
 	{"cmd"},
-	internal("probe", "survey", "lock", "check", "audit", "steps", "tap", "stats", "dashboard"),
+	internal("probe", "survey", "lock", "check", "audit", "doctor", "steps", "tap", "stats", "dashboard"),
 	internal("connect", "lookup", "elicit", "arguments", "calllog"),
 	internal("present", "report", "failure"),
-	internal("contract", "schema", "content", "config", "clients", "launcher", "manifest", "versions",
+	internal("contract", "diagnosis", "spec", "schema", "content", "config", "clients", "launcher", "manifest", "versions",
 		"sockets", "installed", "lockv1", "secret", "variable", "suggest"),
 	internal("render", "textfile", "jsontext", "tomlwalk", "shellwords", "wordlist"),
 	{"session"},

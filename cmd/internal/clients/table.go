@@ -16,6 +16,14 @@ var all = []*Client{
 	&openCode,
 }
 
+// The clients that package agents has observed.
+var (
+	ClaudeCode = &claudeCode
+	Codex      = &codex
+	GeminiCLI  = &geminiCLI
+	OpenCode   = &openCode
+)
+
 // Generic returns the format of a file that belongs to no known client.
 func Generic() Format {
 	return Format{

@@ -167,7 +167,7 @@ func emptyHome(b *testing.B) {
 	b.Setenv("XDG_CONFIG_HOME", b.TempDir())
 }
 
-func writeFile(b *testing.B, path, text string) {
+func writeFile(b testing.TB, path, text string) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		b.Fatal(err)
 	}

@@ -24,8 +24,13 @@ type program struct {
 }
 
 func npmProgram(command string, packages ...string) program {
+	return npmFile(filepath.Join(".bin", command), packages...)
+}
+
+// npmFile has a path below node_modules as its entry.
+func npmFile(path string, packages ...string) program {
 	p := npmLibrary(packages...)
-	p.entry = filepath.Join(p.entry, ".bin", command)
+	p.entry = filepath.Join(p.entry, path)
 	return p
 }
 

@@ -1,0 +1,123 @@
+//go:build interop && linux
+
+package interop
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"mcpcall/cmd/internal/clients/agents"
+	"mcpcall/cmd/internal/clients/agents/agenttest"
+	"mcpcall/cmd/internal/jsontext"
+)
+
+var (
+	record    = flag.Bool("agents.record", false, "write the agents' recordings again, and show what has moved")
+	moreLists = flag.String("agents.lists", "", "observe the lists that match this `pattern`, in place of the recorded")
+)
+
+const (
+	observerPackage = "mcpcall/cmd/internal/interop/observer"
+	recordings      = "../../../testdata/agents"
+)
+
+func eachAgent(t *testing.T, test func(t *testing.T, a realAgent, bin string)) {
+	bin := build(t, observerPackage)
+	for _, a := range []realAgent{realClaudeCode(), realCodex(), realGeminiCLI(), realOpenCode()} {
+		t.Run(a.id, func(t *testing.T) { test(t, a, bin) })
+	}
+}
+
+// observeTools returns what the agent gives its model of a list.
+func (a realAgent) observeTools(t *testing.T, bin string, list agenttest.List) []agenttest.Tool {
+	o := a.observe(t, bin, list, modelPlan{Until: a.offersTools})
+	at := slices.IndexFunc(o.requests, func(request gjson.Result) bool {
+		return regexp.MustCompile(a.offersTools).MatchString(request.Raw)
+	})
+	wasListed := slices.ContainsFunc(o.received, func(m gjson.Result) bool { return m.Get("method").Str == "tools/list" })
+	if at < 0 || !wasListed {
+		t.Fatalf("the agent offered tools: %v, and asked for ours: %v\n%.4000s", at >= 0, wasListed, o.output)
+	}
+	return a.tools(o.stage, o.requests[at])
+}
+
+// TestAgents holds each real agent to its recordings, and to the rules of --as.
+func TestAgents(t *testing.T) {
+	eachAgent(t, func(t *testing.T, a realAgent, bin string) {
+		paths := agenttest.RecordedLists(t, recordings, a.id)
+		if *moreLists != "" {
+			paths, _ = filepath.Glob(*moreLists)
+		}
+		if len(paths) == 0 {
+			t.Fatal("there is no list")
+		}
+		for _, path := range paths {
+			list := agenttest.ReadList(t, path)
+			t.Run(list.Name, func(t *testing.T) {
+				t.Parallel()
+				observed := a.observeTools(t, bin, list)
+				checkRecording(t, filepath.Join(recordings, a.id, list.Name+".jsonl"), observed)
+				agenttest.CheckView(t, agents.Find(a.id), list, observed)
+			})
+		}
+	})
+}
+
+func checkRecording(t *testing.T, path string, observed []agenttest.Tool) {
+	report := t.Errorf
+	if *record {
+		report = t.Logf
+		defer writeFile(t, path, agenttest.Recording(observed))
+	}
+	if _, err := os.Stat(path); err != nil || *moreLists != "" && !*record {
+		return
+	}
+	for _, difference := range agenttest.Differences(agenttest.ReadRecording(t, path), observed) {
+		report("the agent has moved from its recording: %s", difference)
+	}
+}
+
+// TestAgentsStartServers holds how each agent opens, and which variables it passes on.
+func TestAgentsStartServers(t *testing.T) {
+	variables := strings.Fields(`MY_PLAIN=1 MY_API_KEY=1 MY_TOKEN=1 MY_PASSWORD=1 AUTHOR=1 MY_CERT=1 DATABASE_URL=1
+		OTEL_SERVICE_NAME=1 LANG=C LC_ALL=C TZ=UTC USER=u LOGNAME=u SHELL=/bin/sh TERM=dumb TMPDIR=/tmp NODE_ENV=test
+		VIRTUAL_ENV=/none AWS_PROFILE=p XDG_SESSION_TYPE=tty MY_DSN=postgres://u:p@localhost:1/d`)
+	eachAgent(t, func(t *testing.T, a realAgent, bin string) {
+		t.Parallel()
+		list := agenttest.ParseList("modern", `{"server":"zoo","modern":true,"pages":[{"tools":[]}]}`)
+		want := agents.Find(a.id)
+		o := a.observe(t, bin, list, modelPlan{Until: a.offersTools})
+		spokeModern := !slices.ContainsFunc(o.received, func(m gjson.Result) bool { return m.Get("method").Str == "initialize" })
+		if len(o.received) == 0 || spokeModern != want.Discovers {
+			t.Errorf("a modern server received %v", o.received)
+		}
+
+		list = agenttest.ParseList("legacy", `{"server":"zoo","pages":[{"tools":[]}]}`)
+		o = a.observe(t, bin, list, modelPlan{Until: a.offersTools}, variables...)
+		at := slices.IndexFunc(o.received, func(m gjson.Result) bool { return m.Get("method").Str == "initialize" })
+		if at < 0 {
+			t.Fatalf("no initialize in %v", o.received)
+		}
+		params := o.received[at].Get("params")
+		isAsKnown := params.Get("protocolVersion").Str == want.Revision &&
+			jsontext.Equal(params.Get("capabilities").Raw, want.Capabilities) &&
+			params.Get("clientInfo.name").Str == gjson.Get(want.ClientInfo, "name").Str &&
+			params.Get("clientInfo.version").Str == want.Version
+		if !isAsKnown {
+			t.Errorf("it opens with %s", params.Raw)
+		}
+		for _, variable := range variables {
+			name, value, _ := strings.Cut(variable, "=")
+			if isPassed := slices.Contains(o.env, variable); isPassed != want.Inherits(name, value) {
+				t.Errorf("%s reaches the server: %v", name, isPassed)
+			}
+		}
+	})
+}

@@ -24,6 +24,14 @@ var (
 	OpenCode   = &openCode
 )
 
+// The clients that package consumers knows from reading.
+var (
+	ClaudeDesktop = &claudeDesktop
+	Cursor        = &cursor
+	VSCode        = &vsCode
+	Windsurf      = &windsurf
+)
+
 // Generic returns the format of a file that belongs to no known client.
 func Generic() Format {
 	return Format{

@@ -3,11 +3,10 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"mcpcall/cmd/internal/contract"
+	"mcpcall/cmd/internal/diagnosis"
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/session"
@@ -170,7 +169,7 @@ func checkHiddenText(facts *Facts, s *Server) verdict {
 			})
 		}
 	}
-	report("the text of its instructions", firstHidden(offered.Instructions))
+	report("the text of its instructions", render.FirstHidden(offered.Instructions))
 	lists := []struct {
 		noun        string
 		definitions []string
@@ -182,43 +181,11 @@ func checkHiddenText(facts *Facts, s *Server) verdict {
 	for _, list := range lists {
 		for _, definition := range list.definitions {
 			tree := jsontext.Parse(definition)
-			if hidden := firstHiddenIn(tree); hidden >= 0 {
+			if _, hidden := diagnosis.FirstHidden(tree); hidden >= 0 {
 				name := render.Truncate(tree.Get("name").Str(), maxNameColumns)
 				report("the "+list.noun+" "+name, hidden)
 			}
 		}
 	}
 	return v
-}
-
-// firstHiddenIn looks at every name and string, since the model is given them all.
-func firstHiddenIn(node *jsontext.Node) rune {
-	hidden := max(firstHidden(node.Name), firstHidden(node.Str()))
-	for _, children := range [][]*jsontext.Node{node.Members(), node.Elements()} {
-		for i := 0; i < len(children) && hidden < 0; i++ {
-			hidden = firstHiddenIn(children[i])
-		}
-	}
-	return hidden
-}
-
-// firstHidden returns the first character that a terminal would not show, or -1.
-func firstHidden(text string) rune {
-	// Under GitHub Actions, colons and brackets may be escaped too, and they are visible.
-	text = strings.Map(func(r rune) rune {
-		if r == ':' || r == '[' || r == '\r' {
-			return ' '
-		}
-		return r
-	}, text)
-	escaped := render.Text(text)
-	if escaped == text {
-		return -1
-	}
-	at := 0
-	for at < len(text)-1 && text[at] == escaped[at] {
-		at++
-	}
-	hidden, _ := utf8.DecodeRuneInString(text[at:])
-	return hidden
 }

@@ -1,6 +1,22 @@
 package diagnosis
 
-import "github.com/tidwall/gjson"
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/schema"
+	"mcpcall/cmd/internal/wordlist"
+)
+
+type node = jsontext.Node
+
+// maxPlaces bounds the findings of one rule in one definition.
+const maxPlaces = 20
 
 // Offer is what a server puts before a model.
 type Offer struct {
@@ -12,11 +28,83 @@ type Offer struct {
 	Prompts, Resources, Templates []string
 }
 
-// tools returns the definitions on every page.
-func (o Offer) tools() []gjson.Result {
-	var tools []gjson.Result
+// tools returns the definitions on every page. What is no object is a fault of the
+// specification, and not judged here.
+func (o Offer) tools() []*node {
+	var tools []*node
 	for _, page := range o.Pages {
-		tools = append(tools, gjson.Get(page, "tools").Array()...)
+		tools = append(tools, jsontext.Parse(page).Get("tools").Elements()...)
 	}
-	return tools
+	return slices.DeleteFunc(tools, func(tool *node) bool { return !isObject(tool) })
+}
+
+func isObject(value *node) bool { return value.Kind() == jsontext.KindObject }
+
+func nameOf(definition *node) string { return definition.Get("name").Str() }
+
+func isUndescribed(tool *node) bool { return strings.TrimSpace(tool.Get("description").Str()) == "" }
+
+// quote makes a server's text fit to stand in a message.
+func quote(text string) string {
+	const maxColumns = 100
+	return `"` + render.Truncate(render.Prose(text), maxColumns) + `"`
+}
+
+// children returns an object's members, or an array's elements.
+func children(value *node) []*node {
+	if isObject(value) {
+		return value.Members()
+	}
+	return value.Elements()
+}
+
+// pointerTo returns the JSON pointer from root to a value within it. Finding it afterwards
+// spares a walk from building a path for every value.
+func pointerTo(root, inner *node) string {
+	holdsInner := func(child *node) bool {
+		return child.Offset() <= inner.Offset() && inner.Offset() < child.Offset()+len(child.Text())
+	}
+	var pointer strings.Builder
+	for root != inner {
+		at := slices.IndexFunc(children(root), holdsInner)
+		step := strconv.Itoa(at)
+		if isObject(root) {
+			step = strings.ReplaceAll(strings.ReplaceAll(root.Members()[at].Name, "~", "~0"), "/", "~1")
+		}
+		pointer.WriteString("/" + step)
+		root = children(root)[at]
+	}
+	return pointer.String()
+}
+
+// schemasIn returns root and the schemas written within it, if they are objects. It
+// looks into the keywords of within, or into all if that is "", and follows no $ref.
+func schemasIn(root *node, within string) []*node {
+	var schemas []*node
+	for pending := []*node{root}; len(pending) > 0; pending = pending[1:] {
+		if !isObject(pending[0]) {
+			continue
+		}
+		schemas = append(schemas, pending[0])
+		for _, keyword := range pending[0].Members() {
+			if within == "" || wordlist.Has(within, keyword.Name) {
+				pending = append(pending, schema.Subschemas(keyword)...)
+			}
+		}
+	}
+	slices.SortFunc(schemas, func(a, b *node) int { return cmp.Compare(a.Offset(), b.Offset()) })
+	return schemas
+}
+
+// textsIn yields every name and string within a value, each with the value that has it.
+func textsIn(root *node) iter.Seq2[*node, string] {
+	return func(yield func(*node, string) bool) {
+		for pending := []*node{root}; len(pending) > 0; pending = pending[1:] {
+			value := pending[0]
+			if !yield(value, value.Name) || !yield(value, value.Str()) {
+				return
+			}
+			pending = append(pending, children(value)...)
+		}
+	}
 }

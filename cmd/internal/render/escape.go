@@ -36,6 +36,18 @@ func SafeJSON(text string) string {
 	})
 }
 
+// FirstHidden returns the first character of s that a terminal would not show, or -1.
+// Line ends and tabs are not hidden.
+func FirstHidden(s string) rune {
+	first := rune(-1)
+	escape(s, "\n\t\r", func(_ *strings.Builder, r rune, _ string) {
+		if first < 0 {
+			first = r
+		}
+	})
+	return first
+}
+
 // WithoutColor drops the colour codes from a line of a log, where escaping
 // them would bury the words.
 func WithoutColor(line string) string {

@@ -1,5 +1,5 @@
 // Package consumers lists the clients and model APIs that a server's tools are judged
-// for, with what is known of each.
+// for, with what is known of each. It holds data only; package diagnosis applies it.
 package consumers
 
 import (
@@ -17,6 +17,11 @@ type Consumer struct {
 	Agent  *agents.Agent   // nil unless it was observed
 	// OnlyIfAsked is set for a mode that nothing uses unless told to.
 	OnlyIfAsked bool
+
+	// Limits is what is known from reading, in the order in which the consumer applies it.
+	Limits []Limit
+	// Renaming is nil unless reading has shown how it names a tool.
+	Renaming *Renaming
 }
 
 // All returns the consumers in the order of reports: observed clients, other clients, APIs.
@@ -25,18 +30,8 @@ func All() []*Consumer {
 	for _, agent := range agents.All() {
 		all = append(all, &Consumer{ID: agent.ID, Name: agent.Client.Name, Client: agent.Client, Agent: agent})
 	}
-	return append(all,
-		&Consumer{ID: "vscode", Name: clients.VSCode.Name, Client: clients.VSCode},
-		&Consumer{ID: "cursor", Name: clients.Cursor.Name, Client: clients.Cursor},
-		&Consumer{ID: "windsurf", Name: clients.Windsurf.Name, Client: clients.Windsurf},
-		&Consumer{ID: "claude-desktop", Name: clients.ClaudeDesktop.Name, Client: clients.ClaudeDesktop},
-		&Consumer{ID: "anthropic-api", Name: "Anthropic API"},
-		&Consumer{ID: "anthropic-strict", Name: "Anthropic API, strict", OnlyIfAsked: true},
-		&Consumer{ID: "openai-api", Name: "OpenAI API"},
-		&Consumer{ID: "openai-strict", Name: "OpenAI API, strict", OnlyIfAsked: true},
-		&Consumer{ID: "gemini-api", Name: "Gemini API"},
-		&Consumer{ID: "bedrock", Name: "Bedrock"},
-	)
+	return append(all, vsCode(), cursor(), windsurf(), claudeDesktop(),
+		anthropicAPI(), anthropicStrict(), openAIAPI(), openAIStrict(), geminiAPI(), bedrock())
 }
 
 // Find returns nil for an id that no consumer has.

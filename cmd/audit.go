@@ -2,8 +2,6 @@ package cmd
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,7 +12,7 @@ import (
 	"mcpcall/cmd/internal/config"
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/lookup"
-	"mcpcall/cmd/internal/suggest"
+	"mcpcall/cmd/internal/report"
 )
 
 const (
@@ -77,7 +75,7 @@ func runAudit(command *cobra.Command, a *app, flags *auditFlags, serverCommand [
 	if err := flags.validate(command); err != nil {
 		return err
 	}
-	ignores, err := parseIgnores(flags.ignores)
+	ignores, err := report.ParseIgnores(flags.ignores, ruleIDs())
 	if err != nil {
 		return err
 	}
@@ -154,22 +152,4 @@ func ruleIDs() []string {
 		ids = append(ids, rule.ID)
 	}
 	return ids
-}
-
-// parseIgnores reads the values of --ignore.
-func parseIgnores(values []string) ([]audit.Ignore, error) {
-	ids := ruleIDs()
-	var ignores []audit.Ignore
-	for _, value := range values {
-		rule, server, hasServer := strings.Cut(value, ":")
-		switch {
-		case !slices.Contains(ids, rule):
-			hint := cmp.Or(suggest.DidYouMean(rule, ids), "the rules are "+strings.Join(ids, ", "))
-			return nil, failure.Usagef("--ignore: there is no rule %q", rule).WithHint(hint)
-		case hasServer && server == "": // an unset variable must not widen it to every server
-			return nil, failure.Usagef("--ignore %s needs a server's name after the colon", value)
-		}
-		ignores = append(ignores, audit.Ignore{Rule: rule, Server: server})
-	}
-	return ignores, nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcpcall/cmd/internal/report"
 	"mcpcall/cmd/internal/textfile"
 )
 
@@ -71,20 +72,17 @@ type Result struct {
 	Unread   []*textfile.Error // files that could not be read
 }
 
-// Ignore leaves out a rule's findings: for one server, or for all if Server is "".
-type Ignore struct{ Rule, Server string }
-
 type judge struct {
 	Result
 	facts    *Facts
-	ignores  []Ignore
+	ignores  report.Ignores
 	seen     map[Finding]bool
 	isUnread map[string]bool // by file
 	kept     []*Finding      // pointers are quicker to sort than findings
 }
 
 // Judge applies every rule to every server.
-func Judge(facts *Facts, ignores []Ignore) Result {
+func Judge(facts *Facts, ignores report.Ignores) Result {
 	j := judge{facts: facts, ignores: ignores, seen: make(map[Finding]bool, 2*len(facts.Servers))}
 	j.isUnread = map[string]bool{}
 	j.Rows = make([]Row, 0, len(facts.Servers))
@@ -143,7 +141,7 @@ func (j *judge) judgeServer(s *Server, rules []Rule) {
 			}
 			v.findings[i] = j.record(rule, finding)
 		}
-		isIgnored := j.isIgnored(rule.ID, s.Name)
+		isIgnored := j.ignores.Has(rule.ID, s.Name)
 		if !isIgnored {
 			j.addGaps(rule.ID, s, &v)
 		}
@@ -199,11 +197,6 @@ func (j *judge) addUnread(fileErr *textfile.Error) {
 	}
 }
 
-func (j *judge) isIgnored(rule, server string) bool {
-	isIgnoredForAll := slices.Contains(j.ignores, Ignore{Rule: rule})
-	return isIgnoredForAll || slices.Contains(j.ignores, Ignore{Rule: rule, Server: server})
-}
-
 // record completes a finding, and keeps it unless it is ignored or a repeat.
 func (j *judge) record(rule Rule, finding Finding) Finding {
 	finding.Rule = rule.ID
@@ -216,7 +209,7 @@ func (j *judge) record(rule Rule, finding Finding) Finding {
 	}
 	switch {
 	case j.seen[key]:
-	case j.isIgnored(rule.ID, finding.Server):
+	case j.ignores.Has(rule.ID, finding.Server):
 		j.Ignored++
 	default:
 		j.kept = append(j.kept, &finding)

@@ -16,6 +16,7 @@ import (
 	"mcpcall/cmd/internal/config"
 	"mcpcall/cmd/internal/contract"
 	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/cmd/internal/report"
 )
 
 // factsOf reads a config file with one server, s. Nothing is contacted.
@@ -182,7 +183,7 @@ func TestApprovals(t *testing.T) {
 
 func TestFirstIsTheCheapest(t *testing.T) {
 	facts := entryFacts(t, command("npx mcp-remote http://h.example/sse --host 0.0.0.0")+`, "env": {"API_KEY": "SECRET"}`)
-	var ignores []audit.Ignore
+	var ignores report.Ignores
 	for _, want := range []string{
 		"bind-address",
 		"inline-secret",
@@ -195,7 +196,7 @@ func TestFirstIsTheCheapest(t *testing.T) {
 		if first, _ := audit.Judge(facts, ignores).First(); first.Rule != want {
 			t.Errorf("got %q, want %q", first.Rule, want)
 		}
-		ignores = append(ignores, audit.Ignore{Rule: want})
+		ignores = append(ignores, report.Ignore{Rule: want})
 	}
 }
 

@@ -4,44 +4,68 @@ import (
 	"fmt"
 	"html"
 	"strings"
+	"time"
 
 	"mcpcall/cmd/internal/render"
 )
 
-// JUnit returns a test suite with one case for each server.
+// Case is one server in a JUnit report. Nothing in it is escaped.
+type Case struct {
+	Name      string
+	Took      time.Duration
+	IsSkipped bool
+	Failures  []string // with none, it has passed
+	Kind      Status   // of the failure
+	Notes     []string
+}
+
+// JUnit returns the test suite of check.
 func JUnit(servers []Server) string {
-	var cases strings.Builder
-	var failures, skipped int
-	var seconds float64
-	for _, server := range servers {
-		lines := server.findings()
-		var notes []string
-		seconds += server.Took.Seconds()
-		fmt.Fprintf(&cases, "    <testcase classname=\"mcpcall\" name=\"%s\" time=\"%.3f\">\n",
-			xmlText(server.Name), server.Took.Seconds())
+	cases := make([]Case, len(servers))
+	for i, server := range servers {
+		c := Case{Name: server.Name, Took: server.Took, IsSkipped: server.Status == Skipped, Kind: server.Status}
 		switch {
-		case server.Status == Skipped:
-			skipped++
-			cases.WriteString("      <skipped message=\"switched off, or left out by --skip\"/>\n")
+		case c.IsSkipped:
 		case server.Exit != 0:
-			failures++
-			fmt.Fprintf(&cases, "      <failure type=\"%s\" message=\"%s\">%s</failure>\n",
-				server.Status, xmlText(lines[0]), xmlText(lines...))
+			c.Failures = server.findings()
 		default:
-			notes = lines
+			c.Notes = server.findings()
 		}
 		for _, warning := range server.Warnings {
-			notes = append(notes, "warning: "+warning)
+			c.Notes = append(c.Notes, "warning: "+warning)
 		}
-		if len(notes) > 0 {
-			fmt.Fprintf(&cases, "      <system-out>%s</system-out>\n", xmlText(notes...))
-		}
-		cases.WriteString("    </testcase>\n")
+		cases[i] = c
 	}
-	totals := fmt.Sprintf(`name="mcpcall check" tests="%d" failures="%d" errors="0" skipped="%d" time="%.3f"`,
-		len(servers), failures, skipped, seconds)
+	return Suite("mcpcall check", cases)
+}
+
+// Suite returns a JUnit report.
+func Suite(name string, cases []Case) string {
+	var body strings.Builder
+	var failures, skipped int
+	var seconds float64
+	for _, c := range cases {
+		seconds += c.Took.Seconds()
+		fmt.Fprintf(&body, "    <testcase classname=\"mcpcall\" name=\"%s\" time=\"%.3f\">\n",
+			xmlText(c.Name), c.Took.Seconds())
+		switch {
+		case c.IsSkipped:
+			skipped++
+			body.WriteString("      <skipped message=\"switched off, or left out by --skip\"/>\n")
+		case len(c.Failures) > 0:
+			failures++
+			fmt.Fprintf(&body, "      <failure type=\"%s\" message=\"%s\">%s</failure>\n",
+				c.Kind, xmlText(c.Failures[0]), xmlText(c.Failures...))
+		}
+		if len(c.Notes) > 0 {
+			fmt.Fprintf(&body, "      <system-out>%s</system-out>\n", xmlText(c.Notes...))
+		}
+		body.WriteString("    </testcase>\n")
+	}
+	totals := fmt.Sprintf(`name="%s" tests="%d" failures="%d" errors="0" skipped="%d" time="%.3f"`,
+		name, len(cases), failures, skipped, seconds)
 	return `<?xml version="1.0" encoding="UTF-8"?>` + "\n<testsuites " + totals + ">\n  <testsuite " + totals + ">\n" +
-		cases.String() + "  </testsuite>\n</testsuites>\n"
+		body.String() + "  </testsuite>\n</testsuites>\n"
 }
 
 func xmlText(lines ...string) string {

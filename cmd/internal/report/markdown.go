@@ -28,9 +28,14 @@ func Markdown(servers []Server) string {
 			sections = append(sections, section(server))
 		}
 	}
-	// Each section gets its share, so that one server's flood hides no other.
+	return Page(table.String(), sections)
+}
+
+// Page joins Markdown into what fits a comment. There is a section for each server,
+// and each gets its share, so that one server's flood hides no other.
+func Page(head string, sections []string) string {
 	const minShare = 1000
-	page := shorten(table.String(), maxMarkdown/2)
+	page := shorten(head, maxMarkdown/2)
 	for i, text := range sections {
 		if len(page) > maxMarkdown {
 			return page + fmt.Sprintf("\nThe job's log has %s.\n", render.Count(len(sections)-i, "more server"))
@@ -50,17 +55,24 @@ func shorten(text string, room int) string {
 	return text[:end] + fmt.Sprintf("\nThe job's log has %s.\n", render.Count(cutLines, "more line"))
 }
 
-func section(server Server) string {
+// ProblemsInMarkdown returns why the server failed, as a list.
+func (s Server) ProblemsInMarkdown() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "\n### %s\n", render.Markdown(server.Name))
 	bullet := "\n- "
-	for _, line := range server.Problems {
+	for _, line := range s.Problems {
 		// A bare "-" would make a heading of the line above it.
 		if escaped := render.Markdown(strings.TrimLeft(line, " |")); escaped != "" {
 			text.WriteString(bullet + escaped + "\n")
 			bullet = "  - "
 		}
 	}
+	return text.String()
+}
+
+func section(server Server) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "\n### %s\n", render.Markdown(server.Name))
+	text.WriteString(server.ProblemsInMarkdown())
 	if changes := contract.Fold(server.Changes); len(changes) > 0 {
 		text.WriteString("\n| Severity | Where | Change |\n|---|---|---|\n")
 		for _, change := range changes {

@@ -1,5 +1,6 @@
 // Package report writes the outcome of lock and check: for a terminal, for
-// machines and for pull requests. Nothing that a server wrote can become markup.
+// machines and for pull requests. It also holds what audit and doctor share with
+// them. Nothing that a server wrote can become markup.
 package report
 
 import (

@@ -5,7 +5,6 @@ package auditor
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"mcpcall/cmd/internal/audit"
@@ -14,6 +13,7 @@ import (
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/lookup"
 	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/report"
 	"mcpcall/cmd/internal/survey"
 	"mcpcall/cmd/internal/textfile"
 )
@@ -32,7 +32,7 @@ type Options struct {
 	ProbeWait time.Duration // for one answer of a local server
 	MaxAge    time.Duration
 	FailOn    audit.Severity
-	Ignores   []audit.Ignore
+	Ignores   report.Ignores
 
 	JSON         bool
 	MarkdownPath string
@@ -53,11 +53,12 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 		format.Text(out, result)
 	}
 	_ = out.Flush() // so that stderr comes last
-	for _, ignore := range options.Ignores {
-		isAudited := slices.ContainsFunc(result.Rows, func(row audit.Row) bool { return row.Name == ignore.Server })
-		if ignore.Server != "" && !isAudited {
-			out.Warn("--ignore " + ignore.Rule + ":" + ignore.Server + " names no server that was audited")
-		}
+	var audited []string
+	for _, row := range result.Rows {
+		audited = append(audited, row.Name)
+	}
+	for _, stray := range options.Ignores.Strays(audited) {
+		out.Warn(stray + " names no server that was audited")
 	}
 	var markdownErr, sarifErr error
 	if options.MarkdownPath != "" {

@@ -52,7 +52,8 @@ func (s *Session) followProbe(ctx context.Context, probe outcome) error {
 	if common != "" {
 		reason = "the server offers no newer one"
 	}
-	handshake := s.initialize(ctx, cmp.Or(common, newestLegacy))
+	preferred := s.options.Identity.Revision
+	handshake := s.initialize(ctx, min(cmp.Or(common, preferred), preferred)) // revisions are dates
 	switch {
 	case handshake.rpcError() != nil && noneInCommon:
 		return &RevisionError{s.wanted(), offered}
@@ -111,7 +112,7 @@ func (s *Session) detectOnStdio(ctx context.Context, child process) error {
 	if err := s.connect(ctx); err != nil {
 		return err
 	}
-	handshake := s.initialize(ctx, newestLegacy)
+	handshake := s.initialize(ctx, s.options.Identity.Revision)
 	if handshake.offersCurrent() {
 		return exit // a modern server after all, so the probe did not cause the exit
 	}
@@ -130,7 +131,7 @@ func (s *Session) probeProcess(ctx context.Context, child process) error {
 
 	// A silent server may be legacy or only busy, so both requests stay pending.
 	// One that is not answered in time keeps the zero outcome.
-	initializing := inBackground(func() outcome { return s.initialize(racing, newestLegacy) })
+	initializing := inBackground(func() outcome { return s.initialize(racing, s.options.Identity.Revision) })
 	var probe, handshake outcome
 	select {
 	case probe = <-probing:

@@ -49,16 +49,22 @@ func (e *UnsupportedInputError) Error() string {
 	return fmt.Sprintf("the server asks for %s, which was not offered to it", asked)
 }
 
-func (in Input) capabilities() string {
-	var declared jsonrpc.Object
+func (s *Session) capabilities() string {
+	in := s.options.Input
+	declared := jsonrpc.ParseObject(s.options.Identity.Capabilities)
+	declare := func(name, value string) {
+		if declared.Get(name) == "" {
+			declared.Set(name, value)
+		}
+	}
 	if in.Elicit != nil {
-		declared.Set("elicitation", `{"form":{},"url":{}}`)
+		declare("elicitation", `{"form":{},"url":{}}`)
 	}
 	if in.Roots != nil {
-		declared.Set("roots", "{}")
+		declare("roots", "{}")
 	}
 	if in.SampleReply != nil {
-		declared.Set("sampling", "{}")
+		declare("sampling", "{}")
 	}
 	return declared.String()
 }

@@ -59,9 +59,10 @@ type Item struct {
 
 // Listing is every page of a catalog.
 type Listing struct {
-	Items      []Item // in the server's order
-	Result     string // the result as the server sent it, with the pages merged
-	Incomplete bool   // a cursor came twice, so some pages may be missing
+	Items      []Item   // in the server's order
+	Pages      []string // each result, in which a repeated key has only its last value
+	Result     string   // the result as the server sent it, with the pages merged
+	Incomplete bool     // a cursor came twice, so some pages may be missing
 }
 
 // Find returns the definition of the item called name.
@@ -103,6 +104,7 @@ func (s *Session) List(ctx context.Context, catalog Catalog) (Listing, error) {
 	key := catalog.key()
 	listing := Listing{
 		Items:      make([]Item, 0, len(pages.entries)),
+		Pages:      pages.results,
 		Result:     pages.first,
 		Incomplete: pages.circular,
 	}

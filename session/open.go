@@ -101,13 +101,13 @@ func (s *Session) open(ctx context.Context) error {
 	case pinned == CurrentRevision:
 		return s.beginModern(ctx, s.discover(ctx), asked)
 	case pinned == Legacy:
-		return s.beginLegacy(ctx, s.initialize(ctx, newestLegacy), "the handshake was asked for")
+		return s.beginLegacy(ctx, s.initialize(ctx, s.options.Identity.Revision), "the handshake was asked for")
 	case pinned != Auto:
 		return s.beginLegacy(ctx, s.initialize(ctx, pinned), asked)
 	case isProcess:
 		return s.detectOnStdio(ctx, child)
 	case conn.Kind() == transport.SSE:
-		return s.beginLegacy(ctx, s.initialize(ctx, newestLegacy), "HTTP+SSE needs the handshake")
+		return s.beginLegacy(ctx, s.initialize(ctx, s.options.Identity.Revision), "HTTP+SSE needs the handshake")
 	}
 	return s.followProbe(ctx, s.discover(ctx))
 }
@@ -131,7 +131,7 @@ func (s *Session) discover(ctx context.Context) outcome {
 func (s *Session) initialize(ctx context.Context, revision string) outcome {
 	params := jsonrpc.Object{
 		{Name: "protocolVersion", Value: jsonrpc.Quote(revision)},
-		{Name: "capabilities", Value: s.options.Input.capabilities()},
+		{Name: "capabilities", Value: s.capabilities()},
 		{Name: "clientInfo", Value: s.clientInfo()},
 	}
 	result, err := s.exchange(ctx, version{}, call{method: "initialize", params: params})
@@ -139,6 +139,9 @@ func (s *Session) initialize(ctx context.Context, revision string) outcome {
 }
 
 func (s *Session) clientInfo() string {
+	if info := s.options.Identity.ClientInfo; info != "" {
+		return info
+	}
 	clientVersion := cmp.Or(s.options.ClientVersion, "unknown")
 	return `{"name":"mcpcall","version":` + jsonrpc.Quote(clientVersion) + "}"
 }

@@ -25,7 +25,8 @@ const emptyCursor = `""`
 
 // pages is what has been read of a catalog.
 type pages struct {
-	first    string // the first result, as it came
+	first    string   // the first result, as it came
+	results  []string // all of them, for reading
 	entries  []Result
 	count    int  // of requests that were answered
 	circular bool // a cursor came twice
@@ -71,6 +72,7 @@ func (s *Session) readPages(ctx context.Context, catalog Catalog) (pages, error)
 		if all.count == 0 {
 			all.first = result.Original
 		}
+		all.results = append(all.results, result.Raw)
 		all.count++
 		size += len(result.Original)
 

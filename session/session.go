@@ -50,12 +50,21 @@ type Options struct {
 	ClientVersion string
 	Logs          bool // ask the server for its log messages
 	Input         Input
+	Identity      Identity
 
 	OnWarning      func(transport.Warning) // called once for each topic
 	OnProgress     func(Progress)
 	OnNotification func(method string, params gjson.Result) // all but progress
 	OnStderr       func(line string)
 	OnTrace        func(outgoing bool, text string)
+}
+
+// Identity makes a session introduce itself as another client. What is left empty
+// is mcpcall's own.
+type Identity struct {
+	ClientInfo   string // a JSON object
+	Capabilities string // a JSON object, to which Input adds those that it lacks
+	Revision     string // asked for in initialize, unless Options.Protocol names one
 }
 
 // Progress is a server's report on a request. Total is 0 where unknown.
@@ -120,6 +129,7 @@ var _ process = (*transport.Process)(nil)
 func Open(ctx context.Context, dial transport.Dialer, options Options) (*Session, error) {
 	options.Protocol = cmp.Or(options.Protocol, Auto)
 	options.Wait = cmp.Or(options.Wait, DefaultWait)
+	options.Identity.Revision = cmp.Or(options.Identity.Revision, newestLegacy)
 	s := &Session{
 		options:      options,
 		dial:         dial,

@@ -83,6 +83,9 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 		ClientVersion: c.Options.ClientVersion,
 		Input:         declaring(questions.Input(), target.Declares),
 	}
+	if target.As != nil {
+		settings = c.Options.imitating(target.As, settings)
+	}
 	observer.attach(&settings)
 	finishLog := c.attachLog(target, &settings)
 

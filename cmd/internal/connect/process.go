@@ -15,7 +15,8 @@ func (c *Connector) processRoute(target Target) route {
 	if c.Options.CleanEnv {
 		inherited = cleanEnv
 	}
-	env := withoutVariables(append(inherited(), target.Inherited...), target.Unset...)
+	env := slices.DeleteFunc(inherited(), target.withholds)
+	env = withoutVariables(append(env, target.Inherited...), target.Unset...)
 	command := transport.Command{
 		Name:       target.Command[0],
 		Args:       target.Command[1:],

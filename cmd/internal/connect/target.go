@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"mcpcall/cmd/internal/clients/agents"
 	"mcpcall/cmd/internal/config"
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/secret"
@@ -29,6 +30,8 @@ type Target struct {
 	FlagSettings []config.Setting
 	// Declares names client capabilities to declare even without their flags.
 	Declares []string
+	// As is the agent to start and open the server as, or nil for mcpcall itself.
+	As *agents.Agent
 }
 
 // IsRemote reports whether the server is at a URL.

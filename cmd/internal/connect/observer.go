@@ -18,6 +18,8 @@ import (
 type Watch struct {
 	Tag       string        // put before each line of this server on stderr
 	OnWarning func(Warning) // if set, it gets the warnings in place of stderr
+	// OnMessage gets what is sent and received, unmasked, from several goroutines. It may be nil.
+	OnMessage func(outgoing bool, text string)
 }
 
 // Warning is something that was worked around. Its message is not masked.
@@ -32,6 +34,7 @@ type Topic string
 
 // The topics of package session that a caller tells apart.
 const (
+	TopicNoise         Topic = "noise"
 	TopicNoInputSchema Topic = "schema"
 	TopicRepeatedTool  Topic = "twice tools"
 )
@@ -64,8 +67,9 @@ func (o *observer) attach(settings *session.Options) {
 	settings.OnProgress = o.progress
 	settings.OnNotification = o.notification
 	settings.Logs = o.showsNotifications()
+	settings.OnTrace = o.watch.OnMessage
 	if o.options.Trace {
-		settings.OnTrace = o.trace
+		settings.OnTrace = o.message
 	}
 }
 
@@ -134,6 +138,13 @@ func (o *observer) showNotification(method string, params gjson.Result) {
 	}
 	source := strings.TrimSpace(params.Get("level").Str + " " + params.Get("logger").Str)
 	o.show("log:", "["+source+"] "+params.Get("data").String())
+}
+
+func (o *observer) message(outgoing bool, text string) {
+	o.trace(outgoing, text)
+	if o.watch.OnMessage != nil {
+		o.watch.OnMessage(outgoing, text)
+	}
 }
 
 func (o *observer) trace(outgoing bool, text string) {

@@ -27,9 +27,14 @@ type surveyFlags struct {
 
 func (f *surveyFlags) define(set *pflag.FlagSet) {
 	set.StringVar(&f.lockPath, "lock", lock.DefaultPath, "the lock `FILE`")
+	f.defineSelection(set)
+	set.IntVar(&f.retries, "retries", 0, "try to connect up to `N` more times; no request is repeated")
+}
+
+// defineSelection is for a command that has no use for a lock.
+func (f *surveyFlags) defineSelection(set *pflag.FlagSet) {
 	set.StringArrayVar(&f.skipped, "skip", nil, "leave out the server called `NAME`, and say so (repeatable)")
 	set.IntVar(&f.jobs, "jobs", 8, "talk to `N` servers at once")
-	set.IntVar(&f.retries, "retries", 0, "try to connect up to `N` more times; no request is repeated")
 }
 
 // addConnection adds the flags that say how to reach the servers. --linger is
@@ -70,7 +75,7 @@ func (f *surveyFlags) validate(command *cobra.Command) error {
 	}
 	return cmp.Or(
 		refuseRepeated(set, "lock", "run "+command.Name()+" once for each lock"),
-		refuseRepeated(set, "steps", "put the steps in one file, or run check once for each"),
+		refuseRepeated(set, "steps", "put the steps in one file, or run "+command.Name()+" once for each"),
 	)
 }
 
@@ -126,7 +131,7 @@ func (f *surveyFlags) newSurvey(a *app, serverCommand []string) (*survey.Survey,
 	return s, []config.Entry{target.Entry}, err
 }
 
-// newProjectSurvey is for lock and check, which take the server on the command
+// newProjectSurvey is for lock, check and doctor, which take the server on the command
 // line or else the project's.
 func (f *surveyFlags) newProjectSurvey(a *app, serverCommand []string) (*survey.Survey, lookup.Selection, error) {
 	s, given, err := f.newSurvey(a, serverCommand)

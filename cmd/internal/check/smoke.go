@@ -19,7 +19,6 @@ import (
 	"mcpcall/cmd/internal/steps"
 	"mcpcall/cmd/internal/suggest"
 	"mcpcall/cmd/internal/survey"
-	"mcpcall/cmd/internal/textfile"
 )
 
 // smokeTests are what --steps and --expect-tool ask of each server, by its name.
@@ -56,45 +55,12 @@ func planSmokeTests(
 	if err != nil {
 		return nil, err
 	}
-	plan.steps, err = assignSteps(all, options.StepsFile, options.Servers)
+	plan.steps, err = steps.Assign(all, options.StepsFile, options.Servers)
 	return plan, err
 }
 
 func hasServer(entries []config.Entry, name string) bool {
 	return slices.ContainsFunc(entries, func(entry config.Entry) bool { return entry.Name == name })
-}
-
-// assignSteps returns the steps of a file by the name of their server.
-func assignSteps(all []steps.Step, file string, servers lookup.Selection) (map[string][]steps.Step, error) {
-	enabled := servers.Enabled()
-	named := servers.Filter.Named
-	if !servers.IsWholeProject() && len(named) < 2 {
-		own, err := steps.ForServer(all, file, strings.Join(named, ""))
-		return map[string][]steps.Step{enabled[0].Name: own}, err
-	}
-	assigned := map[string][]steps.Step{}
-	for _, step := range all {
-		fail := func(cause string) error {
-			const fix = `say which with "server":"NAME"; mcpcall servers lists them`
-			return &textfile.Error{File: file, Line: step.Line, Cause: cause, Fix: fix}
-		}
-		switch {
-		case step.Server == "" && len(enabled) == 1:
-			step.Server = enabled[0].Name
-		case step.Server == "":
-			return nil, fail("there are several servers, and the step names none")
-		case hasServer(servers.Entries, step.Server):
-		case len(named) > 0:
-			continue
-		default:
-			return nil, fail(fmt.Sprintf("no server is called %q", step.Server))
-		}
-		assigned[step.Server] = append(assigned[step.Server], step)
-	}
-	if len(assigned) == 0 && len(named) > 0 {
-		return nil, &textfile.Error{File: file, Cause: "holds no steps for the servers " + strings.Join(named, ", ")}
-	}
-	return assigned, nil
 }
 
 // run tests one server. Its steps stop at the first that fails.

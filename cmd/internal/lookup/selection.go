@@ -49,13 +49,34 @@ func (f Filter) validate(entries []config.Entry, configs Configs) error {
 	return nil
 }
 
-// Selection is the servers that lock or check works on.
+// Selection is the servers that lock, check or doctor works on.
 type Selection struct {
 	// Entries has one for each name, sorted. It is Disabled only if no client
 	// starts it, or if it is skipped.
 	Entries []config.Entry
 	Files   []string // that they are from
 	Filter  Filter
+
+	definitions []config.Entry // as each file has them
+}
+
+// ClientsOf returns the names of the clients that start a server, with "" for a file
+// of no known client. If none starts it, they are those that define it.
+func (s Selection) ClientsOf(server string) []string {
+	var starting, defining []string
+	for _, entry := range config.ApplySwitches(s.definitions) {
+		if entry.Name != server {
+			continue
+		}
+		defining = append(defining, entry.Client)
+		if !entry.IsOff() {
+			starting = append(starting, entry.Client)
+		}
+	}
+	if len(starting) == 0 {
+		return defining
+	}
+	return starting
 }
 
 // IsWholeProject reports whether the selection has every server that the lock should.
@@ -95,7 +116,7 @@ func Project(paths Paths, filter Filter, warn func(string)) (Selection, error) {
 			warnOfEntry(entry, warn)
 		}
 	}
-	selection := Selection{Entries: filter.apply(merged), Files: configs.paths(), Filter: filter}
+	selection := Selection{Entries: filter.apply(merged), Files: configs.paths(), Filter: filter, definitions: entries}
 	if len(selection.Enabled()) == 0 {
 		return Selection{}, failure.Usagef("every configured server is switched off").
 			WithHint("switch one on, or name it with --server")

@@ -1,4 +1,4 @@
-// Package survey talks to many servers at once, for lock, check and audit.
+// Package survey talks to many servers at once, for lock, check, audit and doctor.
 package survey
 
 import (
@@ -46,17 +46,25 @@ type Inspect func(ctx context.Context, client *connect.Client, visit *Visit) err
 // VisitAll inspects the servers side by side. It hands each visit to done in the
 // entries' order, as soon as it and those before it are finished.
 func (s *Survey) VisitAll(ctx context.Context, entries []config.Entry, inspect Inspect, done func(*Visit)) error {
-	results := make([]chan *Visit, len(entries))
+	visit := func(entry config.Entry) *Visit { return s.visit(ctx, entry, inspect) }
+	return Each(ctx, s, entries, visit, done)
+}
+
+// Each is VisitAll for a command that makes its own connections.
+func Each[T any](
+	ctx context.Context, s *Survey, entries []config.Entry, work func(config.Entry) T, done func(T),
+) error {
+	results := make([]chan T, len(entries))
 	queue := make(chan int, len(entries))
 	for i := range entries {
-		results[i] = make(chan *Visit, 1)
+		results[i] = make(chan T, 1)
 		queue <- i
 	}
 	close(queue)
 	for range min(s.Options.Jobs, len(entries)) {
 		go func() {
 			for i := range queue {
-				results[i] <- s.visit(ctx, entries[i], inspect)
+				results[i] <- work(entries[i])
 			}
 		}()
 	}

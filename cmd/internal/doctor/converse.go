@@ -1,0 +1,198 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcpcall/cmd/internal/connect"
+	"mcpcall/cmd/internal/diagnosis"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/steps"
+	"mcpcall/session"
+	"mcpcall/session/transport"
+)
+
+// converse makes every request after the first listing, and closes the server. One
+// that a request has killed or may have stuck is started again for the next.
+func (e *examination) converse(ctx context.Context, how setting) {
+	e.offer = diagnosis.Offer{
+		Server:       e.Name,
+		OwnName:      e.wide.info.Name,
+		Instructions: e.wide.info.Instructions,
+		Pages:        e.wide.tools.Pages,
+	}
+	parts := []func(context.Context, *start) (isSound bool){e.listAgain}
+	others := []struct {
+		catalog session.Catalog
+		into    *[]string
+	}{
+		{session.Prompts, &e.offer.Prompts},
+		{session.Resources, &e.offer.Resources},
+		{session.ResourceTemplates, &e.offer.Templates},
+	}
+	for _, other := range others {
+		if e.wide.client.Offers(other.catalog) {
+			parts = append(parts, func(ctx context.Context, s *start) bool { return e.list(ctx, s, other.catalog, other.into) })
+		}
+	}
+	if len(e.steps) > 0 {
+		parts = append(parts, e.performSteps)
+	}
+	parts = append(parts, e.probeMethod)
+	if e.wide.client.Offers(session.Tools) || e.Tools > 0 {
+		parts = append(parts, e.probeCursor, e.probeTool)
+	}
+
+	current := e.wide
+	for _, part := range parts {
+		if current.client == nil {
+			e.awaitNarrow()
+			current = e.open(ctx, how)
+			if current.err != nil {
+				e.add(finding{
+					Rule: ruleOpening, Severity: diagnosis.Error, Evidence: "observed",
+					Message: "it does not start again, so some of its behaviour was not examined: " + cause(current.err),
+					Fix:     "let it start after a crash, as by removing a stale lock file",
+				})
+				return
+			}
+			e.judged = append(e.judged, current)
+		}
+		if !part(ctx, current) {
+			current.abandon()
+		}
+	}
+	current.close()
+}
+
+// list reads the definitions of a catalog other than the tools.
+func (e *examination) list(ctx context.Context, s *start, catalog session.Catalog, into *[]string) bool {
+	ctx, cancel := context.WithTimeout(ctx, e.listWait())
+	defer cancel()
+	listing, err := s.client.List(ctx, catalog)
+	for _, item := range listing.Items {
+		*into = append(*into, item.Definition.Raw)
+	}
+	// A server with resources need not have templates.
+	if err != nil && (catalog != session.ResourceTemplates || !isAnswer(err)) {
+		e.add(finding{
+			Rule: ruleBrokenList, Severity: diagnosis.Warning, Evidence: "observed",
+			Message: fmt.Sprintf("it declares %s, but listing them fails: %s", catalog, cause(err)),
+			Fix:     "list them, or leave out the capability",
+		})
+	}
+	return isAnswer(err)
+}
+
+// performSteps runs the steps up to the first that fails, and judges their results.
+func (e *examination) performSteps(ctx context.Context, s *start) bool {
+	performer := steps.NewPerformer(s.client, e.survey.Connector.Secrets)
+	for _, step := range e.steps {
+		outcome := performer.Perform(ctx, step)
+		if step.Tool != "" && outcome.Err == nil {
+			e.judgeResult(step, outcome.Result.Raw)
+		}
+		if !outcome.Passed() {
+			details := strings.Join(performer.Details(outcome, render.Palette{}), "; ")
+			e.add(finding{
+				Rule: ruleStepFailed, Severity: diagnosis.Error, Tool: step.Tool, Evidence: "observed",
+				Message: fmt.Sprintf("the step on line %d failed, and none after it was run: %s", step.Line, details),
+				Fix:     "mend the server or the step; mcpcall run shows each answer",
+			})
+			return isAnswer(outcome.Err)
+		}
+	}
+	return true
+}
+
+func (e *examination) judgeResult(step steps.Step, result string) {
+	tool, _ := e.wide.tools.Find(step.Tool)
+	for _, c := range e.consumers {
+		for _, f := range diagnosis.ForResult(c, e.Name, tool.Raw, result) {
+			f.Tool = cmp.Or(f.Tool, step.Tool)
+			e.add(f)
+		}
+	}
+}
+
+// judgeConnections reports what the messages and the endings of the starts showed.
+func (e *examination) judgeConnections() {
+	var noisiest *start
+	for _, s := range e.judged {
+		if s.err != nil {
+			continue
+		}
+		e.add(s.checker.Findings()...)
+		for _, warning := range s.warnings {
+			e.judgeWarning(s, warning)
+		}
+		if noisiest == nil || s.checker.Noise() > noisiest.checker.Noise() {
+			noisiest = s
+		}
+	}
+	if e.wide.info.Transport != transport.Stdio {
+		return
+	}
+	e.judgeNoise(noisiest)
+	if slices.ContainsFunc(e.judged, func(s *start) bool { return s.lingered }) {
+		f := finding{
+			Rule: ruleLingers, Severity: diagnosis.Note, Evidence: documented(e.Revision, "Lifecycle, Shutdown"),
+			Message: "it or a child of it still ran a second after its stdin closed, and had to be sent a signal",
+			Fix:     "exit at the end of stdin, or a client that crashes leaves the server running",
+		}
+		if e.Revision == session.CurrentRevision { // the first to ask that of a server
+			f.Severity = diagnosis.Warning
+			f.Evidence = documented(e.Revision, "stdio, Shutdown (SHOULD)")
+		}
+		e.add(f)
+	}
+}
+
+func (e *examination) judgeNoise(s *start) {
+	at := slices.IndexFunc(s.warnings, func(w connect.Warning) bool { return w.Topic == connect.TopicNoise })
+	if at < 0 {
+		return
+	}
+	_, first, _ := strings.Cut(s.warnings[at].Message, "): ")
+	lines := render.Count(max(s.checker.Noise(), 1), "line")
+	e.add(finding{
+		Rule: ruleNoise, Severity: diagnosis.Error, Evidence: documented(e.Revision, "Transports, stdio (MUST NOT)"),
+		Message: "it wrote " + lines + " other than messages to stdout, starting with: " + first,
+		Fix:     "write logs to stderr",
+	})
+}
+
+// judgeWarning turns what the session worked around into a finding.
+func (e *examination) judgeWarning(s *start, warning connect.Warning) {
+	isNoise := warning.Topic == connect.TopicNoise && s.info.Transport == transport.Stdio
+	switch {
+	case isNoise, isChecked(warning.Topic):
+	case warning.Fault:
+		e.add(finding{
+			Rule: ruleFault, Severity: diagnosis.Error, Evidence: "observed", Message: warning.Message,
+			Fix: "mend the server, since a client may be less forgiving; --trace shows the messages",
+		})
+	default:
+		e.add(finding{
+			Rule: ruleWorkaround, Severity: diagnosis.Warning, Evidence: "observed", Message: warning.Message,
+			Fix: "mcpcall went on, which a client may not; --trace shows the messages",
+		})
+	}
+}
+
+// isChecked reports whether the specification's checker has a finding, with its path,
+// for what a warning is about.
+func isChecked(topic connect.Topic) bool {
+	return topic == connect.TopicNoInputSchema || topic == connect.TopicRepeatedTool
+}
+
+// cause says in a line why a request or a start failed.
+func cause(err error) string {
+	explained := failure.Explain(err)
+	text, _, _ := strings.Cut(explained.Message, "\n")
+	return text
+}

@@ -1,0 +1,141 @@
+// Package doctor does the work of the doctor command: it starts each server as its
+// clients would, has the rules judge what it offers, and reports the findings.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"mcpcall/cmd/internal/clients/consumers"
+	"mcpcall/cmd/internal/config"
+	"mcpcall/cmd/internal/diagnosis"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/lookup"
+	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/report"
+	"mcpcall/cmd/internal/steps"
+	"mcpcall/cmd/internal/survey"
+	"mcpcall/cmd/internal/textfile"
+)
+
+// Options are what the doctor command is given.
+type Options struct {
+	Servers   lookup.Selection
+	Consumers []*consumers.Consumer // by --as; with none, each server has its own
+	Name      string                // of a server on the command line
+	StepsFile string
+	MaxTokens int // 0 for no budget
+	FailOn    diagnosis.Severity
+	Ignores   report.Ignores
+
+	JSON                               bool
+	JUnitPath, MarkdownPath, SARIFPath string
+}
+
+// Run examines the servers, and writes the reports.
+func Run(ctx context.Context, s *survey.Survey, options Options) error {
+	out := s.Connector.Streams
+	secrets := s.Connector.Secrets
+	assigned, err := readSteps(ctx, out, options)
+	if err != nil {
+		return err
+	}
+	examine := func(entry config.Entry) *server {
+		e := examination{
+			survey:    s,
+			givenName: options.Name,
+			steps:     assigned[entry.Name],
+			server: &server{
+				Server:    report.Server{Name: cmp.Or(options.Name, entry.Name), File: entry.File, Line: entry.Line},
+				consumers: options.consumersOf(entry),
+			},
+		}
+		return e.run(ctx, entry)
+	}
+	var servers []*server
+	err = survey.Each(ctx, s, options.Servers.Entries, examine, func(done *server) { servers = append(servers, done) })
+	if err != nil {
+		return err
+	}
+	r := newResult(servers, options, secrets)
+	// A server on the command line that does not start fails as in any other command.
+	isLost := len(options.Servers.Files) == 0 && servers[0].Failure != nil
+	switch {
+	case options.JSON:
+		out.PrintJSON(r.json(secrets))
+	case !isLost:
+		r.print(out)
+	}
+	_ = out.Flush() // so that stderr comes last
+	for _, stray := range options.Ignores.Strays(r.names()) {
+		out.Warn(stray + " names no server that was examined")
+	}
+	writeErr := r.writeFiles(options, s.Connector.Options.ClientVersion)
+	if isLost {
+		return failure.AfterAnswer(cmp.Or(writeErr, error(servers[0].Failure)))
+	}
+	return failure.AfterAnswer(cmp.Or(writeErr, r.exitError()))
+}
+
+func readSteps(ctx context.Context, out *render.Streams, options Options) (map[string][]steps.Step, error) {
+	if options.StepsFile == "" {
+		return nil, nil
+	}
+	all, err := steps.Read(ctx, options.StepsFile, out.In)
+	if err != nil {
+		return nil, err
+	}
+	return steps.Assign(all, options.StepsFile, options.Servers)
+}
+
+// consumersOf returns those that a server is judged for. The observed agents stand
+// in for a client of which nothing is known.
+func (o Options) consumersOf(entry config.Entry) []*consumers.Consumer {
+	if len(o.Consumers) > 0 {
+		return o.Consumers
+	}
+	names := o.Servers.ClientsOf(entry.Name)
+	isUnknown := func(name string) bool { return consumers.OfClient(name) == nil }
+	takesAgents := len(names) == 0 || slices.ContainsFunc(names, isUnknown)
+	return slices.DeleteFunc(consumers.All(), func(c *consumers.Consumer) bool {
+		defines := c.Client != nil && slices.Contains(names, c.Client.Name)
+		standsIn := takesAgents && c.Agent != nil
+		return !defines && !standsIn
+	})
+}
+
+func (r *result) writeFiles(options Options, version string) error {
+	var junitErr, markdownErr, sarifErr error
+	if options.JUnitPath != "" {
+		junitErr = textfile.Write(options.JUnitPath, r.junit())
+	}
+	if options.MarkdownPath != "" {
+		markdownErr = textfile.Write(options.MarkdownPath, r.markdown())
+	}
+	if options.SARIFPath != "" {
+		sarifErr = textfile.Write(options.SARIFPath, r.sarif(version))
+	}
+	return cmp.Or(junitErr, markdownErr, sarifErr)
+}
+
+// exitError returns the failure with the smallest exit code.
+func (r *result) exitError() error {
+	exit := failure.ExitOK
+	for _, s := range r.servers {
+		exit = failure.CombineExits(exit, s.Exit)
+	}
+	if exit != failure.ExitOK {
+		return &failure.Error{Exit: exit, Message: "not every server answered"}
+	}
+	failing := 0
+	for _, g := range groupsOf(r.findings) {
+		if r.fails(g.Severity) {
+			failing++
+		}
+	}
+	if failing == 0 {
+		return nil
+	}
+	return &failure.Error{Exit: failure.ExitFindings, Message: "doctor failed, on " + render.Count(failing, "finding")}
+}

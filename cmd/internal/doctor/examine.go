@@ -1,0 +1,264 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"mcpcall/cmd/internal/clients/agents"
+	"mcpcall/cmd/internal/clients/consumers"
+	"mcpcall/cmd/internal/config"
+	"mcpcall/cmd/internal/connect"
+	"mcpcall/cmd/internal/diagnosis"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/report"
+	"mcpcall/cmd/internal/steps"
+	"mcpcall/cmd/internal/survey"
+	"mcpcall/jsonrpc"
+	"mcpcall/session"
+)
+
+// server is what was learnt of one.
+type server struct {
+	report.Server
+	consumers []*consumers.Consumer
+	// offers has what each consumer is offered, by its id, unless it cannot open the server.
+	offers   map[string]diagnosis.Offer
+	costs    []diagnosis.Cost
+	findings []finding
+	verdicts []verdict
+}
+
+// examination is the work on one server.
+//
+// It starts the server twice at once: in the widest setting that its clients have, and
+// in the narrowest. If both list the same tools, so does every setting between them.
+// Otherwise further starts find the cause. Those run alone, since the cause may be
+// that the server cannot run twice.
+type examination struct {
+	*server
+	survey    *survey.Survey
+	givenName string
+	steps     []steps.Step
+
+	target connect.Target
+	wide   *start
+	offer  diagnosis.Offer // of wide
+	// judged has the starts whose messages are judged. Those that only look for a cause are not.
+	judged []*start
+	alone  map[string]*start // by their setting's key
+	// awaitNarrow returns once the narrow start has ended.
+	awaitNarrow func()
+	isUnstable  bool // it lists other names each time
+}
+
+func (e *examination) run(ctx context.Context, entry config.Entry) *server {
+	e.Status = report.OK
+	if entry.Disabled || ctx.Err() != nil {
+		e.Status = report.Skipped
+		return e.server
+	}
+	ctx, cancel := context.WithTimeout(ctx, e.survey.Options.Timeout)
+	defer cancel()
+	began := time.Now()
+	var err error
+	e.target, err = e.survey.Resolver.Resolve(entry)
+	if err == nil {
+		err = e.examine(ctx)
+	}
+	if ctx.Err() != nil && err == nil { // what was cut short must not be blamed on the server
+		err = &session.TimeoutError{Awaited: "the examination"}
+	}
+	if err != nil {
+		e.findings = nil
+		e.offers = nil
+		e.Fail(err, e.survey.Connector.Secrets)
+	}
+	e.Took = time.Since(began)
+	return e.server
+}
+
+func (e *examination) examine(ctx context.Context) error {
+	wide, narrow := e.extremes()
+	var second *start
+	var running sync.WaitGroup
+	e.awaitNarrow = running.Wait
+	defer running.Wait()
+	hasTwo := narrow.key() != wide.key()
+	// A step must not meet a second copy of its server, nor a login a second login.
+	overlaps := hasTwo && len(e.steps) == 0 && !e.target.IsRemote()
+	if overlaps {
+		running.Go(func() { second = e.visit(ctx, narrow) })
+	}
+	e.wide = e.open(ctx, wide)
+	if overlaps && e.wide.err != nil && !isFinal(e.wide.err) {
+		running.Wait()
+		e.wide = e.open(ctx, wide)
+	}
+	if e.wide.err != nil {
+		return e.wide.err
+	}
+	e.Name = e.target.NameForAgent(e.givenName, e.wide.info)
+	e.Revision = e.wide.info.Revision
+	e.Tools = len(e.wide.tools.Items)
+	e.judged = []*start{e.wide}
+	e.converse(ctx, wide)
+	running.Wait()
+
+	e.alone = map[string]*start{}
+	switch {
+	case !hasTwo:
+		second = e.wide
+	case !overlaps:
+		e.alone[wide.key()] = e.wide
+		second = e.visitAlone(ctx, narrow)
+	case second.err != nil && !isFinal(second.err):
+		e.alone[wide.key()] = e.wide // if the two were in each other's way, this one won
+		second = e.visitAlone(ctx, narrow)
+	}
+	starts := e.startsOfAgents(ctx, wide, narrow, second)
+	e.judgeStarting(starts, second)
+	e.judgeConnections()
+	e.judgeOffers(starts)
+	return nil
+}
+
+// isFinal reports whether a failure cannot be due to a second copy of the server, or
+// would take too long to see again.
+func isFinal(err error) bool {
+	kind := failure.Explain(err).Kind
+	return kind == failure.Start || kind == failure.Timeout || kind == failure.Interrupted
+}
+
+// visitAlone makes a start that no other overlaps, once for each setting.
+func (e *examination) visitAlone(ctx context.Context, how setting) *start {
+	if e.alone[how.key()] == nil {
+		e.alone[how.key()] = e.visit(ctx, how)
+	}
+	return e.alone[how.key()]
+}
+
+// observed returns the consumers that are observed agents.
+func (e *examination) observed() []*consumers.Consumer {
+	return slices.DeleteFunc(slices.Clone(e.consumers), func(c *consumers.Consumer) bool { return c.Agent == nil })
+}
+
+// settingOf returns exactly how an agent starts the server.
+func (e *examination) settingOf(agent *agents.Agent) setting {
+	target := e.target
+	target.As = agent
+	if e.survey.Connector.Options.CleanEnv { // nothing is left to withhold
+		return setting{agent: agent}
+	}
+	return setting{agent: agent, withheld: target.Withheld()}
+}
+
+// extremes returns the setting with all that any of the agents gives a server, and the
+// one with only what each of them does.
+func (e *examination) extremes() (wide, narrow setting) {
+	narrow.elsewhere = e.triesAnotherFolder()
+	observed := e.observed()
+	if len(observed) == 0 {
+		return wide, narrow
+	}
+	most, least := *observed[0].Agent, *observed[len(observed)-1].Agent
+	most.Discovers = true
+	for _, c := range observed {
+		most.Revision = max(most.Revision, c.Agent.Revision)
+		most.Capabilities = union(most.Capabilities, c.Agent.Capabilities)
+		least.Revision = min(least.Revision, c.Agent.Revision)
+		least.Capabilities = intersection(least.Capabilities, c.Agent.Capabilities)
+		least.Discovers = least.Discovers && c.Agent.Discovers
+		narrow.withheld = append(narrow.withheld, e.settingOf(c.Agent).withheld...)
+	}
+	slices.Sort(narrow.withheld)
+	narrow.withheld = slices.Compact(narrow.withheld)
+	wide.agent, narrow.agent = &most, &least
+	return wide, narrow
+}
+
+// union merges two JSON objects, at every depth. Of other values it keeps the first.
+func union(a, b string) string {
+	merged := jsonrpc.ParseObject(a)
+	if merged == nil {
+		return cmp.Or(a, b)
+	}
+	for _, member := range jsonrpc.ParseObject(b) {
+		merged.Set(member.Name, union(merged.Get(member.Name), member.Value))
+	}
+	return merged.String()
+}
+
+// intersection keeps of a JSON object the members that b has too, at every depth.
+func intersection(a, b string) string {
+	members := jsonrpc.ParseObject(a)
+	if members == nil {
+		return a
+	}
+	var common jsonrpc.Object
+	for _, member := range members {
+		if other := jsonrpc.ParseObject(b).Get(member.Name); other != "" {
+			common.Set(member.Name, intersection(member.Value, other))
+		}
+	}
+	return common.String()
+}
+
+// startsOfAgents returns, by its id, the start that stands for each observed agent.
+func (e *examination) startsOfAgents(ctx context.Context, wide, narrow setting, second *start) map[string]*start {
+	agree := second.err == nil && slices.Equal(definitions(second.tools), definitions(e.wide.tools))
+	starts := map[string]*start{}
+	for _, c := range e.observed() {
+		starts[c.ID] = e.wide
+		if !agree {
+			starts[c.ID] = e.visitAlone(ctx, e.settingOf(c.Agent))
+			e.judged = append(e.judged, starts[c.ID])
+		}
+	}
+	if agree {
+		e.judged = append(e.judged, second)
+		return starts
+	}
+	for _, c := range e.observed() {
+		e.explain(ctx, c, starts[c.ID])
+	}
+	if narrow.elsewhere && e.isWorse(second, e.wide) {
+		e.tryAnotherFolder(ctx, wide)
+	}
+	return starts
+}
+
+// isWorse is fallsShortOf, for a server whose list may differ for no reason.
+func (e *examination) isWorse(s, other *start) bool {
+	return s.fallsShortOf(other) && (s.err != nil || !e.isUnstable)
+}
+
+// judgeOffers applies the rules that need only the server's words.
+func (e *examination) judgeOffers(starts map[string]*start) {
+	e.costs = diagnosis.Costs(e.offer)
+	e.add(diagnosis.Reading(e.offer)...)
+	e.offers = map[string]diagnosis.Offer{}
+	for _, c := range e.consumers {
+		own := cmp.Or(starts[c.ID], e.wide)
+		if own.err != nil {
+			continue
+		}
+		offer := e.offer
+		offer.Pages = own.tools.Pages
+		offer.Instructions = own.info.Instructions
+		e.offers[c.ID] = offer
+		e.add(diagnosis.ForConsumer(c, offer)...)
+		if own != e.wide { // it may have tools of its own
+			e.add(diagnosis.Reading(offer)...)
+		}
+	}
+}
+
+func (e *examination) add(findings ...finding) {
+	for _, f := range findings {
+		f.Server = e.Name
+		e.findings = append(e.findings, f)
+	}
+}

@@ -1,0 +1,202 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpcall/cmd/internal/clients/consumers"
+	"mcpcall/cmd/internal/diagnosis"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/secret"
+)
+
+// maxSearchStarts bounds the starts that look for the variables that one agent lacks.
+const maxSearchStarts = 24
+
+func observedIn(c *consumers.Consumer) string { return "observed: " + c.Name + " " + c.Agent.Version }
+
+// explain finds why the server, started as an agent does, fails or has fewer tools.
+func (e *examination) explain(ctx context.Context, c *consumers.Consumer, own *start) {
+	if !e.isWorse(own, e.wide) {
+		return
+	}
+	how := e.settingOf(c.Agent)
+	withAll := e.visitAlone(ctx, setting{agent: c.Agent})
+	f := finding{Severity: diagnosis.Error, Clients: []string{c.ID}, Evidence: observedIn(c)}
+	if e.isWorse(own, withAll) {
+		if needed := e.findNeeded(ctx, how, own, withAll); len(needed) > 0 {
+			f.Rule = ruleVariable
+			f.Fix = passOn(needed)
+			e.addLoss(f, "without "+listOf(needed)+", which the client does not pass on", own, withAll)
+			own = withAll
+		}
+	}
+	switch {
+	case own.err != nil:
+		f.Rule = ruleOpening
+		f.Fix = "accept the client's protocol version and capabilities; mcpcall --as CLIENT --trace shows them"
+		e.addLoss(f, "when opened as the client does", own, e.wide)
+	case e.isWorse(own, e.wide):
+		f.Rule = ruleListVaries
+		f.Severity = diagnosis.Note
+		f.Message = "offered only to a client with other capabilities, or another protocol version or name"
+		f.Fix = "nothing, if the tool needs what the client lacks"
+		for _, f.Tool = range own.lacks(e.wide) {
+			e.add(f)
+		}
+	}
+}
+
+// addLoss reports what worse lacks of better, under the circumstance that when names.
+func (e *examination) addLoss(f finding, when string, worse, better *start) {
+	if worse.err != nil {
+		f.Effect = diagnosis.Fails
+		f.Message = "it fails " + when + ": " + cause(worse.err)
+		e.add(f)
+		return
+	}
+	f.Effect = diagnosis.LosesTool
+	f.Message = "not listed " + when
+	for _, f.Tool = range worse.lacks(better) {
+		e.add(f)
+	}
+}
+
+func passOn(variables []string) string {
+	return "set " + listOf(variables) + ` in the "env" of the server's entry`
+}
+
+// findNeeded returns the fewest withheld variables with which the server does as well
+// as with all. It returns none if the difference does not come again.
+func (e *examination) findNeeded(ctx context.Context, how setting, own, withAll *start) []string {
+	starts := 0
+	suffices := func(passed []string) bool {
+		starts++
+		trial := setting{agent: how.agent, withheld: without(how.withheld, passed)}
+		return starts <= maxSearchStarts && !e.visitAlone(ctx, trial).fallsShortOf(withAll)
+	}
+	// Most servers say what they lack, and that saves the search.
+	candidates := how.withheld
+	said := e.words()
+	if own.err != nil {
+		explained := failure.Explain(own.err)
+		said = explained.Message + "\n" + strings.Join(explained.Stderr, "\n")
+	}
+	if named := mentioned(candidates, said); len(named) > 0 && suffices(named) {
+		candidates = named
+	}
+	needed := narrowDown(nil, candidates, suffices)
+	// A server that fails now and then must not get a variable blamed for it.
+	if len(needed) == len(how.withheld) && len(needed) > 1 || !e.visit(ctx, how).fallsShortOf(withAll) {
+		return nil
+	}
+	slices.Sort(needed)
+	return needed
+}
+
+// narrowDown returns the candidates that are needed beside kept, by halving them. It
+// is given that kept does not suffice, and that it does with all of the candidates.
+func narrowDown(kept, candidates []string, suffices func([]string) bool) []string {
+	if len(candidates) < 2 {
+		return slices.Clone(candidates)
+	}
+	left, right := candidates[:len(candidates)/2], candidates[len(candidates)/2:]
+	switch {
+	case suffices(slices.Concat(kept, left)):
+		return narrowDown(kept, left, suffices)
+	case suffices(slices.Concat(kept, right)):
+		return narrowDown(kept, right, suffices)
+	}
+	ofLeft := narrowDown(slices.Concat(kept, right), left, suffices)
+	return append(ofLeft, narrowDown(slices.Concat(kept, ofLeft), right, suffices)...)
+}
+
+// mentioned returns the variables whose names stand in text, as whole words.
+func mentioned(variables []string, text string) []string {
+	return without(variables, without(variables, splitWords(text, "_")))
+}
+
+// splitWords cuts text at all but ASCII letters, digits and the characters of also.
+func splitWords(text, also string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool {
+		isPlain := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+		return !isPlain && !strings.ContainsRune(also, r)
+	})
+}
+
+// words returns the server's command line, and what it tells a model.
+func (e *examination) words() string {
+	return strings.Join(slices.Concat(e.target.Command, e.offer.Pages, []string{e.offer.Instructions}), "\n")
+}
+
+// judgeStarting reports what may keep a client from starting the server, and needs no
+// further start to be seen.
+func (e *examination) judgeStarting(starts map[string]*start, second *start) {
+	for _, c := range e.observed() {
+		own := starts[c.ID]
+		if own.err != nil {
+			continue
+		}
+		e.judgeUnusedVariables(c)
+		took := own.took
+		if second.err == nil { // of two at once, one may have waited for the other
+			took = min(took, second.took)
+		}
+		if wait := c.Agent.StartWait; wait > 0 && took > wait {
+			e.add(finding{
+				Rule: ruleSlowStart, Severity: diagnosis.Error, Effect: diagnosis.Fails,
+				Clients: []string{c.ID}, Evidence: observedIn(c),
+				Message: fmt.Sprintf("it takes %s to list its tools, and the client waits %s",
+					render.Duration(took.Round(time.Second)), render.Duration(wait)),
+				Fix: "answer first and load later, install the package beforehand, or raise the client's timeout",
+			})
+		}
+	}
+	if !e.target.IsRemote() {
+		e.judgeShellPath()
+		e.judgeRelativePaths()
+	}
+}
+
+// judgeUnusedVariables finds the withheld variables that the server lists its tools
+// without, but may need for a call.
+func (e *examination) judgeUnusedVariables(c *consumers.Consumer) {
+	isReported := func(f finding) bool { return f.Rule == ruleVariable && slices.Contains(f.Clients, c.ID) }
+	if slices.ContainsFunc(e.findings, isReported) {
+		return
+	}
+	withheld := e.settingOf(c.Agent).withheld
+	named := mentioned(withheld, e.words())
+	ownWords := without(splitWords(strings.ToUpper(e.Name+" "+e.wide.info.Name), ""), []string{"MCP", "SERVER", "API"})
+	for _, name := range withheld {
+		prefix, rest, _ := strings.Cut(name, "_")
+		var why string
+		switch {
+		case prefix == "" || rest == "": // such as CI or DEBUG, which are words too
+			continue
+		case slices.Contains(named, name):
+			why = "the server or its command line names it"
+		case slices.Contains(ownWords, prefix) && secret.IsName(name):
+			why = "it looks like the server's credential"
+		default:
+			continue
+		}
+		e.add(finding{
+			Rule: ruleVariable, Severity: diagnosis.Warning, Clients: []string{c.ID}, Evidence: observedIn(c),
+			Message: "the client does not pass on " + name + ", which a call may need: " + why,
+			Fix:     passOn([]string{name}),
+		})
+	}
+}
+
+// listOf joins words with commas and a last "and".
+func listOf(words []string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+}

@@ -19,11 +19,12 @@ mcpcall describe add --get inputSchema -- python server.py`,
 	var output outputFlags
 	output.add(command, a, 0)
 	flags := addConnectFlags(command)
+	flags.as.add(command)
 	flags.addSettle(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		operands, serverCommand := splitAtDash(command, args)
 		request := probeRequest{flags: flags, serverCommand: serverCommand, output: output.options(a)}
-		words := flags.targetWords(serverCommand)
+		words := append(flags.as.group.words(), flags.targetWords(serverCommand)...)
 		if flags.settle.Duration > 0 { // without it, the example might come before its tool
 			words = append([]string{"--settle", flags.settle.String()}, words...)
 		}

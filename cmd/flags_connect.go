@@ -27,6 +27,7 @@ type connectFlags struct {
 	oauth   oauthFlags
 	input   inputFlags
 	log     logFlags
+	as      asFlags
 
 	protocol   choice
 	wait       duration

@@ -19,6 +19,7 @@ mcpcall info --get revision --url http://127.0.0.1:8000/mcp`,
 	var output outputFlags
 	output.add(command, a, 0)
 	flags := addConnectFlags(command)
+	flags.as.add(command)
 	flags.addSettle(command)
 	command.RunE = func(command *cobra.Command, serverCommand []string) error {
 		request := probeRequest{flags: flags, serverCommand: serverCommand, output: output.options(a)}

@@ -44,18 +44,27 @@ func runProbe(ctx context.Context, a *app, request probeRequest, work probe.Work
 	if !request.stdinIsTaken {
 		options.Input.ReadLine = terminalPrompt(a)
 	}
+	agent, err := flags.as.agent(flags.set)
+	if err != nil {
+		return err
+	}
 	target, _, err := flags.target(a, request.serverCommand)
 	if err != nil {
 		return err
 	}
+	target.As = agent
+	if flags.as.name != "" && !target.Entry.OnCommandLine() {
+		a.streams.Warn("--name has no effect, since the config calls the server " + target.Entry.Name)
+	}
 	ctx, cancel := context.WithTimeout(ctx, flags.timeoutOrDefault(options.Wait))
 	defer cancel()
 	around := probe.Options{
-		Output:    request.output,
-		Linger:    flags.linger.Duration,
-		Subscribe: request.subscribe,
-		Settle:    flags.settle.Duration,
-		Catalog:   cmp.Or(request.catalog, session.Tools),
+		Output:     request.output,
+		Linger:     flags.linger.Duration,
+		Subscribe:  request.subscribe,
+		Settle:     flags.settle.Duration,
+		ServerName: string(flags.as.name),
+		Catalog:    cmp.Or(request.catalog, session.Tools),
 	}
 	return probe.Run(ctx, newConnector(a, options), target, around, work)
 }

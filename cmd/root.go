@@ -66,6 +66,7 @@ func newRootCommand(a *app) *cobra.Command {
 		Use:   "mcpcall [--tool NAME] [flags] TARGET",
 		Short: "List an MCP server's tools, or call one.",
 		Example: `mcpcall -- npx -y @modelcontextprotocol/server-memory
+mcpcall --as codex -- npx -y @modelcontextprotocol/server-memory
 mcpcall --tool search_nodes --arg query=tea -- npx -y @modelcontextprotocol/server-memory
 mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp`,
 		Version:       version,
@@ -87,6 +88,7 @@ mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp
 	})
 	flags.output.add(root, a, withNames|withSave)
 	flags.connect = addConnectFlags(root)
+	flags.connect.as.add(root)
 	flags.connect.addSettle(root)
 	flags.connect.log.add(root)
 	root.Version = versionText()

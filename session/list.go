@@ -94,6 +94,15 @@ func (s *Session) Tool(ctx context.Context, name string) (definition gjson.Resul
 	return definition, found, nil
 }
 
+// ListedTool is Tool for a caller that will not ask the server. The definition does
+// not exist unless the tools have been listed, and have not changed since.
+func (s *Session) ListedTool(name string) (definition gjson.Result) {
+	if tools := s.cachedTools.Load(); tools != nil {
+		definition, _ = tools.Find(name)
+	}
+	return definition
+}
+
 // List returns every page of a catalog. It is empty for a server that does not
 // have that catalog.
 func (s *Session) List(ctx context.Context, catalog Catalog) (Listing, error) {

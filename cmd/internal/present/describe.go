@@ -37,9 +37,13 @@ func (p *Printer) Tool(name string, tools session.Listing, exampleCall func() []
 	}
 	p.heading("Hints")
 	p.out.Paragraph("  ", describeHints(tool), 0)
-	p.heading("Call it")
-	p.out.Println("  ", render.Line(render.ShellWords(exampleCall())))
+	p.exampleCall(exampleCall())
 	return nil
+}
+
+func (p *Printer) exampleCall(words []string) {
+	p.heading("Call it")
+	p.out.Println("  ", render.Line(render.ShellWords(words)))
 }
 
 func (p *Printer) heading(text string) { p.out.Println("\n", p.out.Style.Bold(text)) }

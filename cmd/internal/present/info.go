@@ -19,16 +19,17 @@ import (
 // Info is what the info command has learnt of a server.
 type Info struct {
 	session.Server
-	Startup        time.Duration
-	ProtocolForced bool // --protocol chose the version, so the server was not asked
-	Tools          session.Listing
+	Startup  time.Duration
+	ForcedBy string // the flag that chose the version, if one did, so that the server was not asked
+	Tools    session.Listing
+	View     *View // nil unless mcpcall behaves as an agent
 }
 
 // speaksCurrent says whether the server speaks the current protocol version, or
 // is nil where it was not asked.
 func (i Info) speaksCurrent() *bool {
 	speaks := slices.Contains(i.Offered, session.CurrentRevision)
-	if !speaks && i.ProtocolForced {
+	if !speaks && i.ForcedBy != "" {
 		return nil
 	}
 	return &speaks
@@ -47,10 +48,19 @@ type infoJSON struct {
 	StartupMs       json.Number     `json:"startupMs"`
 	ToolCount       int             `json:"toolCount"`
 	EstimatedTokens int             `json:"estimatedTokens"`
+	*agentJSON
+}
+
+// agentJSON is what an agent adds to infoJSON.
+type agentJSON struct {
+	Client        string `json:"client"`
+	ClientVersion string `json:"clientVersion"`
+	NameInClient  string `json:"nameInClient"`
+	DroppedCount  int    `json:"droppedCount"`
 }
 
 func (i Info) json() string {
-	return jsontext.Marshal(infoJSON{
+	object := infoJSON{
 		Name:            i.Name,
 		Version:         i.Version,
 		Transport:       string(i.Transport),
@@ -62,8 +72,18 @@ func (i Info) json() string {
 		Instructions:    i.Instructions,
 		StartupMs:       render.Milliseconds(i.Startup),
 		ToolCount:       len(i.Tools.Items),
-		EstimatedTokens: estimateTokens(i.Tools),
-	})
+		EstimatedTokens: i.estimateTokens(),
+	}
+	if view := i.View; view != nil {
+		object.ToolCount = len(view.Tools)
+		object.agentJSON = &agentJSON{
+			Client:        view.Agent.ID,
+			ClientVersion: view.Agent.Version,
+			NameInClient:  view.ServerName,
+			DroppedCount:  len(view.Dropped),
+		}
+	}
+	return jsontext.Marshal(object)
 }
 
 // Info prints a server's identity, protocol version, capabilities and cost.
@@ -75,13 +95,21 @@ func (p *Printer) Info(info Info) error {
 		p.out.Println(p.out.Style.Dim(render.Pad(label, 14)), render.Line(value))
 	}
 	p.out.Println(p.out.Style.Bold(ServerName(info.Server)), "\n")
+	if view := info.View; view != nil {
+		row("client", view.Client()+", with the server named "+view.ServerName)
+	}
 	row("transport", string(info.Transport))
 	row("revision", info.Revision+", as "+info.Reason)
 	row("offered", strings.Join(info.Offered, ", "))
-	row("current", describeCurrent(info.speaksCurrent()))
+	row("current", info.describeCurrent())
 	row("capabilities", describeCapabilities(info.Capabilities))
-	row("tools", fmt.Sprintf("%d, which cost an agent about %d tokens (an estimate)",
-		len(info.Tools.Items), estimateTokens(info.Tools)))
+	const cost = "%d, which cost %s about %d tokens (an estimate)"
+	if view := info.View; view != nil {
+		row("tools", fmt.Sprintf(cost, len(view.Tools), "its model", info.estimateTokens()))
+		row("dropped", view.describeDropped())
+	} else {
+		row("tools", fmt.Sprintf(cost, len(info.Tools.Items), "an agent", info.estimateTokens()))
+	}
 	row("start-up", render.Duration(info.Startup))
 	if info.Instructions != "" {
 		p.heading("Instructions")
@@ -90,10 +118,22 @@ func (p *Printer) Info(info Info) error {
 	return nil
 }
 
-func describeCurrent(speaks *bool) string {
+func (v View) describeDropped() string {
+	if v.Refusal != nil {
+		return "the whole list of " + render.Count(len(v.Dropped), "tool")
+	}
+	names := make([]string, len(v.Dropped))
+	for i, drop := range v.Dropped {
+		names[i] = drop.Source
+	}
+	return cmp.Or(FirstFew(names), "none")
+}
+
+func (i Info) describeCurrent() string {
+	speaks := i.speaksCurrent()
 	switch {
 	case speaks == nil:
-		return "not asked; leave --protocol out to learn whether it speaks " + session.CurrentRevision
+		return "not asked; leave " + i.ForcedBy + " out to learn whether it speaks " + session.CurrentRevision
 	case *speaks:
 		return "yes, it speaks the current revision, " + session.CurrentRevision
 	}
@@ -119,17 +159,25 @@ func describeCapabilities(capabilities gjson.Result) string {
 
 // estimateTokens counts what clients hand a model of each tool, by a rule of
 // thumb: a token for four ASCII characters, or for any other one.
-func estimateTokens(tools session.Listing) int {
+func (i Info) estimateTokens() int {
 	const asciiPerToken = 4
 	weight := 0
-	for _, tool := range tools.Items {
-		parameters := jsontext.Compact(InputSchema(tool.Definition).Raw)
-		for _, r := range tool.Name + tool.Definition.Get("description").Str + parameters {
+	add := func(name, description, parameters string) {
+		for _, r := range name + description + jsontext.Compact(parameters) {
 			if r < utf8.RuneSelf {
 				weight++
 			} else {
 				weight += asciiPerToken
 			}
+		}
+	}
+	if i.View != nil {
+		for _, tool := range i.View.Tools {
+			add(tool.Name, tool.Description, tool.InputSchema)
+		}
+	} else {
+		for _, tool := range i.Tools.Items {
+			add(tool.Name, tool.Definition.Get("description").Str, InputSchema(tool.Definition).Raw)
 		}
 	}
 	return (weight + asciiPerToken - 1) / asciiPerToken

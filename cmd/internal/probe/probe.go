@@ -25,17 +25,20 @@ type Options struct {
 	Settle time.Duration
 	// Catalog is the list that the work is about, which Settle needs.
 	Catalog session.Catalog
+	// ServerName is what the target's agent calls a server that is in no config.
+	ServerName string
 }
 
 // Probe is an open connection, and the place where its answers are printed.
 type Probe struct {
 	Client *connect.Client
 
-	options        Options
-	protocolForced bool
-	printer        *present.Printer
-	streams        *render.Streams
-	secrets        *secret.Masker
+	options    Options
+	target     connect.Target
+	connection connect.Options
+	printer    *present.Printer
+	streams    *render.Streams
+	secrets    *secret.Masker
 }
 
 // Work is what a command does with its server.
@@ -53,7 +56,7 @@ func Run(ctx context.Context, connector *connect.Connector, target connect.Targe
 	defer streams.EndStatus()
 	client, err := connector.Open(ctx, target, connect.Watch{})
 	if err != nil {
-		return err
+		return adviseAsAgent(err, target, connector.Options)
 	}
 	defer client.Close()
 
@@ -65,18 +68,19 @@ func Run(ctx context.Context, connector *connect.Connector, target connect.Targe
 	}
 	if options.Settle > 0 {
 		if err := settle(ctx, client, options.Catalog, options.Settle); err != nil {
-			return err
+			return adviseAsAgent(err, target, connector.Options)
 		}
 	}
 	err = work(ctx, &Probe{
-		Client:         client,
-		options:        options,
-		protocolForced: connector.Options.IsProtocolForced(),
-		printer:        present.New(streams, options.Output),
-		streams:        streams,
-		secrets:        connector.Secrets,
+		Client:     client,
+		options:    options,
+		target:     target,
+		connection: connector.Options,
+		printer:    present.New(streams, options.Output),
+		streams:    streams,
+		secrets:    connector.Secrets,
 	})
-	err = client.Questions.FinishRequest(err)
+	err = adviseAsAgent(client.Questions.FinishRequest(err), target, connector.Options)
 	if hints := client.Questions.TakeHints(); err != nil && hints != nil {
 		err = failure.Explain(err).WithHint(hints...)
 	}
@@ -93,3 +97,13 @@ func Run(ctx context.Context, connector *connect.Connector, target connect.Targe
 	}
 	return err
 }
+
+// letServerExit is for work that has made its last request.
+func (p *Probe) letServerExit() {
+	if p.options.Linger == 0 {
+		p.Client.StartClosing()
+	}
+}
+
+// warn prints a warning that may quote the server.
+func (p *Probe) warn(message string) { p.streams.Warn(p.secrets.Redact(message)) }

@@ -8,6 +8,7 @@ import (
 
 	"mcpcall/cmd/internal/arguments"
 	"mcpcall/cmd/internal/content"
+	"mcpcall/cmd/internal/contract"
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/present"
 	"mcpcall/session"
@@ -15,26 +16,26 @@ import (
 
 // ListTools prints the server's tools.
 func (p *Probe) ListTools(ctx context.Context) error {
+	if p.target.As != nil {
+		return p.listAsAgent(ctx)
+	}
 	tools, err := p.Client.List(ctx, session.Tools)
 	if err != nil {
 		return err
 	}
-	if p.options.Linger == 0 {
-		p.Client.StartClosing()
-	}
-	return p.printer.Tools(p.Client.Server(), tools)
+	p.letServerExit()
+	err = p.printer.Tools(p.Client.Server(), tools)
+	_ = p.streams.Flush() // so that the answer does not wait for the agents' rules; Run reports a failure
+	p.warnOfRefusals(tools)
+	return err
 }
 
 // CallTool calls a tool once, and prints its result. It lists the tools first only
-// if an argument needs the schema.
+// for an agent, or if an argument needs the schema.
 func (p *Probe) CallTool(ctx context.Context, name string, given arguments.Arguments) error {
-	var tool gjson.Result
-	if given.NeedsSchema() {
-		var err error
-		tool, _, err = p.Client.Tool(ctx, name)
-		if err != nil {
-			return err
-		}
+	name, tool, err := p.toolToCall(ctx, name, given)
+	if err != nil {
+		return err
 	}
 	args, err := given.JSON(present.InputSchema(tool))
 	if err != nil {
@@ -49,26 +50,66 @@ func (p *Probe) CallTool(ctx context.Context, name string, given arguments.Argum
 		return err
 	}
 	printErr := p.printer.ToolResult(name, result)
+	_ = p.streams.Flush() // so that the server's words come before ours
+	p.judgeResult(name, tool, result)
 	if !result.Get("isError").Bool() {
 		return printErr
 	}
 
-	_ = p.streams.Flush() // so that the server's words come before ours
 	refusal := failure.Refused(failure.Tool, "tool "+name+" reported an error")
 	refusal.Answered = printErr == nil || failure.Explain(printErr).Answered
 	if printErr != nil && refusal.Answered {
-		p.streams.Warn(p.secrets.Redact(printErr.Error())) // a file was not saved
+		p.warn(printErr.Error()) // a file was not saved
 	}
 	complaint := content.ResultText(result.Result)
 	if p.options.Output.Path != "" && complaint != "" {
 		refusal.Message += ": " + complaint // --get may have hidden it
 	}
+	if p.target.As != nil && p.options.Output.Path == "" { // or else Run finds it in the message
+		refusal = refusal.WithHint(namedVariablesHint(p.target, complaint))
+	}
 	return p.adviseOnCall(ctx, refusal, name, args, complaint)
+}
+
+// toolToCall returns the server's name for a tool, and its definition if the call needs that.
+func (p *Probe) toolToCall(ctx context.Context, name string, given arguments.Arguments) (string, gjson.Result, error) {
+	switch {
+	case p.target.As != nil:
+		tools, view, err := p.view(ctx)
+		if err != nil {
+			return "", gjson.Result{}, err
+		}
+		viewed, err := findInView(tools, view, name)
+		tool, _ := tools.Find(viewed.Source)
+		return viewed.Source, tool, err
+	case given.NeedsSchema():
+		tool, _, err := p.Client.Tool(ctx, name)
+		return name, tool, err
+	}
+	return name, gjson.Result{}, nil
+}
+
+// judgeResult warns of what a client would make of a result. It asks the server nothing.
+func (p *Probe) judgeResult(name string, tool gjson.Result, result session.Result) {
+	if !tool.Exists() {
+		tool = p.Client.ListedTool(name) // over HTTP, the call's headers may have needed it
+	}
+	if tool.Get("outputSchema").Exists() {
+		if fault := contract.CheckOutput(tool.Raw, result.Raw); fault != "" {
+			p.warn(fault)
+		}
+	}
+	if p.target.As != nil {
+		p.warnOfResult(tool.Raw, result.Raw)
+	}
 }
 
 // Describe prints one tool in full. targetWords are the words of a command line
 // that reach the server again, for the example call.
 func (p *Probe) Describe(ctx context.Context, name string, targetWords []string) error {
+	if p.target.As != nil {
+		return p.describeAsAgent(ctx, name, targetWords)
+	}
 	tools, err := p.Client.List(ctx, session.Tools)
 	if err != nil {
 		return err
@@ -77,27 +118,35 @@ func (p *Probe) Describe(ctx context.Context, name string, targetWords []string)
 	if !found {
 		return failure.UnknownTool(name, present.SortedNames(tools))
 	}
-	return p.printer.Tool(name, tools, func() []string {
-		example := present.InputSchema(tool).Example()
-		call := slices.Concat([]string{"mcpcall", "--tool", name, "--args", example}, targetWords)
-		// Mask before quoting, which would respell a secret that holds a quote.
-		for i, word := range call {
-			call[i] = p.secrets.Text(word)
-		}
-		return call
-	})
+	return p.printer.Tool(name, tools, func() []string { return p.exampleCall(name, tool, targetWords) })
+}
+
+func (p *Probe) exampleCall(name string, tool gjson.Result, targetWords []string) []string {
+	example := present.InputSchema(tool).Example()
+	call := slices.Concat([]string{"mcpcall", "--tool", name, "--args", example}, targetWords)
+	// Mask before quoting, which would respell a secret that holds a quote.
+	for i, word := range call {
+		call[i] = p.secrets.Text(word)
+	}
+	return call
 }
 
 // Info prints what the server says of itself.
 func (p *Probe) Info(ctx context.Context) error {
+	if p.target.As != nil {
+		return p.infoAsAgent(ctx)
+	}
 	tools, err := p.Client.List(ctx, session.Tools)
 	if err != nil {
 		return err
 	}
-	return p.printer.Info(present.Info{
-		Server:         p.Client.Server(),
-		Startup:        p.Client.Startup,
-		ProtocolForced: p.protocolForced,
-		Tools:          tools,
-	})
+	return p.printer.Info(p.info(tools))
+}
+
+func (p *Probe) info(tools session.Listing) present.Info {
+	info := present.Info{Server: p.Client.Server(), Startup: p.Client.Startup, Tools: tools}
+	if p.connection.IsProtocolForced() {
+		info.ForcedBy = "--protocol"
+	}
+	return info
 }

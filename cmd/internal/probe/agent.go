@@ -1,0 +1,138 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpcall/cmd/internal/clients/agents"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/present"
+	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/suggest"
+	"mcpcall/session"
+)
+
+// view lists the tools, and returns them also as the target's agent gives them to its model.
+func (p *Probe) view(ctx context.Context) (session.Listing, present.View, error) {
+	agent := p.target.As
+	asked := time.Now()
+	tools, err := p.Client.List(ctx, session.Tools)
+	if err != nil {
+		return session.Listing{}, present.View{}, err
+	}
+	if took := p.Client.Startup + time.Since(asked); took > agent.StartWait {
+		p.warn(fmt.Sprintf("the server took %s to start and list its tools, and %s gives up after %s",
+			render.Duration(took), agent.Client.Name, agent.StartWait))
+	}
+	name := p.target.NameForAgent(p.options.ServerName, p.Client.Server())
+	return tools, present.View{View: agent.View(name, tools.Pages), Agent: agent, ServerName: name}, nil
+}
+
+func (p *Probe) listAsAgent(ctx context.Context) error {
+	_, view, err := p.view(ctx)
+	if err != nil {
+		return err
+	}
+	p.letServerExit()
+	if p.options.Output.Names && len(view.Dropped) > 0 {
+		p.warn(view.Agent.Client.Name + " drops " + render.Count(len(view.Dropped), "tool") +
+			"; leave --names out to see why")
+	}
+	return p.printer.View(p.Client.Server(), view)
+}
+
+func (p *Probe) describeAsAgent(ctx context.Context, name string, targetWords []string) error {
+	tools, view, err := p.view(ctx)
+	if err != nil {
+		return err
+	}
+	viewed, err := findInView(tools, view, name)
+	if err != nil {
+		return err
+	}
+	tool, _ := tools.Find(viewed.Source) // the example must satisfy the server's schema, not the model's
+	return p.printer.ViewedTool(view, viewed, func() []string { return p.exampleCall(viewed.Name, tool, targetWords) })
+}
+
+func (p *Probe) infoAsAgent(ctx context.Context) error {
+	tools, view, err := p.view(ctx)
+	if err != nil {
+		return err
+	}
+	info := p.info(tools)
+	info.View = &view
+	if opensWithHandshake(p.target, p.connection) {
+		info.ForcedBy = "--as"
+		info.Reason = view.Agent.Client.Name + " opens with the handshake"
+	}
+	return p.printer.Info(info)
+}
+
+// findInView takes either name of a tool. Where one tool's name is the model's for
+// another, it means what it would without an agent.
+func findInView(tools session.Listing, view present.View, name string) (agents.Tool, error) {
+	if at := slices.IndexFunc(view.Tools, func(tool agents.Tool) bool { return tool.Source == name }); at >= 0 {
+		return view.Tools[at], nil
+	}
+	if at := slices.IndexFunc(view.Dropped, func(drop agents.Drop) bool { return drop.Source == name }); at >= 0 {
+		return agents.Tool{}, droppedError(view, view.Dropped[at])
+	}
+	if at := slices.IndexFunc(view.Tools, func(tool agents.Tool) bool { return tool.Name == name }); at >= 0 {
+		return view.Tools[at], nil
+	}
+	if view.Refusal != nil {
+		return agents.Tool{}, droppedError(view, *view.Refusal)
+	}
+	client := view.Agent.Client.Name
+	unknown := failure.Refused(failure.Tool, "neither the server nor "+client+" has a tool named "+name)
+	// A dropped tool has no name of the model's, but someone who knows the pattern will try one.
+	isMeant := func(drop agents.Drop) bool { return strings.HasSuffix(name, "_"+drop.Source) }
+	if at := slices.IndexFunc(view.Dropped, isMeant); at >= 0 {
+		return agents.Tool{}, unknown.WithHint(droppedError(view, view.Dropped[at]).Message)
+	}
+	hint := cmp.Or(suggest.DidYouMean(name, present.SortedNames(tools)), failure.NameHint("tool", name, view.Names()))
+	return agents.Tool{}, unknown.WithHint(hint)
+}
+
+func droppedError(view present.View, drop agents.Drop) *failure.Error {
+	what := " drops tool " + drop.Source
+	if view.Refusal != nil {
+		drop = *view.Refusal
+		what = " refuses the whole list"
+		if drop.Source != "" {
+			what += ", for tool " + drop.Source
+		}
+	}
+	cause := present.ChangeLines([]agents.Change{drop.Change})[0]
+	return failure.Refused(failure.Tool, view.Agent.Client.Name+what+": "+cause).
+		WithHint(drop.Fix, "leave --as out to reach the tool all the same")
+}
+
+// warnOfResult says what the target's agent would cut or hide of a result. Both are JSON text.
+func (p *Probe) warnOfResult(tool, result string) {
+	agent := p.target.As
+	for _, line := range present.ChangeLines(agent.Result(tool, result)) {
+		p.warn("in " + agent.Client.Name + ", " + line)
+	}
+}
+
+// warnOfRefusals points to doctor if any agent would give its model none of these tools.
+func (p *Probe) warnOfRefusals(tools session.Listing) {
+	name := p.target.NameForAgent("", p.Client.Server())
+	var refusing []string
+	for _, agent := range agents.All() {
+		if agent.View(name, tools.Pages).Refusal != nil {
+			refusing = append(refusing, agent.Client.Name)
+		}
+	}
+	if last := len(refusing) - 1; last > 0 {
+		refusing = []string{strings.Join(refusing[:last], ", "), refusing[last]}
+	}
+	if len(refusing) > 0 {
+		p.warn(strings.Join(refusing, " and ") + " would refuse this whole list; mcpcall doctor says why")
+	}
+}

@@ -147,7 +147,7 @@ func (s *server) run(steps []step, message jsonrpc.Message, to wire) {
 		case "result":
 			respond(text, nil)
 		case "text":
-			respond(textResult(text), nil)
+			respond(completed(message, textResult(text)), nil)
 		case "error":
 			respond("", parseError(text))
 		case "answer":
@@ -210,6 +210,9 @@ func (s *server) swallowNext() {
 func (s *server) ask(request jsonrpc.Message, n int, question jsonrpc.Message, to wire) string {
 	if revisionOf(request) == "" {
 		question.ID = request.ID // each side has its own ids, so a client must expect this
+		if n > 1 {
+			question.ID = jsonrpc.Quote(fmt.Sprintf("%s-%d", request.ID, n))
+		}
 		response := s.questions.Add(question)
 		to.send(question.String())
 		answer := <-response

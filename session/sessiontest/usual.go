@@ -49,8 +49,11 @@ func (s *server) usualAnswer(request jsonrpc.Message) (string, *jsonrpc.Error) {
 	case revision == modernRevision && (s.era == "modern" || s.era == "both"):
 		result, rpcErr := s.answerMethod(request)
 		object := jsonrpc.ParseObject(result)
-		object.Set("resultType", `"complete"`)
-		return object.String(), rpcErr
+		if request.Method == "server/discover" || request.Method == "tools/list" {
+			object.Set("ttlMs", "0")
+			object.Set("cacheScope", `"private"`)
+		}
+		return completed(request, object.String()), rpcErr
 	case s.era == "modern" || s.era == "both" && revision != "":
 		return "", &jsonrpc.Error{
 			Code:    codeUnsupportedVersion,
@@ -65,6 +68,16 @@ func (s *server) usualAnswer(request jsonrpc.Message) (string, *jsonrpc.Error) {
 		return "", &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: "Not initialized"}
 	}
 	return s.answerMethod(request)
+}
+
+// completed adds the resultType that the answer to a modern request needs.
+func completed(request jsonrpc.Message, result string) string {
+	if revisionOf(request) == "" {
+		return result
+	}
+	object := jsonrpc.ParseObject(result)
+	object.Set("resultType", `"complete"`)
+	return object.String()
 }
 
 // initializeResult agrees to the client's revision, unless the script names one.

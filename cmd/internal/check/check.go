@@ -58,7 +58,10 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 		return nil
 	}
 	var visits []*survey.Visit
-	err = s.VisitAll(ctx, options.Servers.Entries, inspect, func(visit *survey.Visit) {
+	checking := *s
+	checking.ChecksSpec = true
+	err = checking.VisitAll(ctx, options.Servers.Entries, inspect, func(visit *survey.Visit) {
+		addSpecFaults(visit)
 		if options.Strict && visit.Faults() > 0 {
 			message := render.Count(visit.Faults(), "protocol fault") + " under --strict; see the warnings"
 			visit.Fail(&failure.Error{Exit: failure.ExitBroken, Kind: failure.Protocol, Message: message}, secrets)

@@ -109,7 +109,7 @@ func (t *smokeTests) run(ctx context.Context, client *connect.Client, visit *sur
 		outcome := performer.Perform(ctx, step)
 		if tool, listed := visit.Listing.Find(step.Tool); listed && outcome.Err == nil {
 			if fault := contract.CheckOutput(tool.Raw, outcome.Result.Raw); fault != "" {
-				visit.AddFault(fmt.Sprintf("step on line %d: %s", step.Line, fault))
+				visit.AddOutputFault(step.Tool, fmt.Sprintf("step on line %d: %s", step.Line, fault))
 			}
 		}
 		if !outcome.Passed() {

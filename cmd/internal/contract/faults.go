@@ -60,11 +60,23 @@ func isForbiddenInName(r rune) bool {
 }
 
 func toolFaults(tool *node) []string {
-	faults := inputFaults(tool.Get("inputSchema"))
-	if declared := tool.Get("outputSchema"); declared != nil {
-		faults = append(faults, schemaFaults("outputSchema", declared)...)
+	return append(fieldFaults(tool, "inputSchema"), fieldFaults(tool, "outputSchema")...)
+}
+
+// HasFault reports whether Faults finds one in a field of a tool's definition.
+func HasFault(definition, field string) bool {
+	return len(fieldFaults(jsontext.Parse(definition), field)) > 0
+}
+
+func fieldFaults(tool *node, field string) []string {
+	declared := tool.Get(field)
+	switch {
+	case field == "inputSchema":
+		return inputFaults(declared)
+	case field == "outputSchema" && declared != nil:
+		return schemaFaults(field, declared)
 	}
-	return faults
+	return nil
 }
 
 func inputFaults(declared *node) []string {

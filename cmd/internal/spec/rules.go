@@ -16,6 +16,6 @@ func Rules() []diagnosis.Rule {
 		{ID: ruleShape, Severity: diagnosis.Error, Summary: "A message does not fit its protocol version's schema"},
 		{ID: ruleCapability, Severity: diagnosis.Error, Summary: "The server uses a capability that was not declared"},
 		{ID: ruleProtocol, Severity: diagnosis.Error, Summary: "A message breaks another MUST of the specification"},
-		{ID: ruleShould, Severity: diagnosis.Warning, Summary: "A message departs from a SHOULD of the specification"},
+		{ID: ruleShould, Severity: diagnosis.Warning, Summary: "A message departs from a SHOULD or a format"},
 	}
 }

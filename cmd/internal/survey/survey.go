@@ -38,6 +38,8 @@ type Survey struct {
 	Lock      contract.Lock // to compare with, and to ask each server as it was asked then
 	Resolver  *connect.Resolver
 	Connector *connect.Connector
+	// ChecksSpec has each message checked against the specification, for Visit.SpecFindings.
+	ChecksSpec bool
 }
 
 // Inspect is what a command does with each server, once its tools are listed.
@@ -90,6 +92,7 @@ func (s *Survey) visit(ctx context.Context, entry config.Entry, inspect Inspect)
 		visit.target = target
 		visit.ClientCapabilities = s.Connector.Options.Capabilities(target)
 		err = s.inspectWithRetries(ctx, target, visit, inspect)
+		visit.countNoise()
 	}
 	if err != nil {
 		visit.Fail(err, s.Connector.Secrets)
@@ -121,7 +124,7 @@ func (s *Survey) attempt(
 	ctx, cancel := context.WithTimeout(ctx, s.Options.Timeout)
 	defer cancel()
 	started := time.Now()
-	client, err := s.Connector.Open(ctx, target, connect.Watch{Tag: visit.Name, OnWarning: visit.onWarning})
+	client, err := s.Connector.Open(ctx, target, visit.watch(s.ChecksSpec))
 	if err != nil {
 		visit.Took = time.Since(started)
 		return false, err

@@ -11,6 +11,7 @@ import (
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/report"
 	"mcpcall/cmd/internal/secret"
+	"mcpcall/cmd/internal/spec"
 	"mcpcall/session"
 	"mcpcall/session/transport"
 )
@@ -32,9 +33,11 @@ type Visit struct {
 	early      *contract.Contract // what it offered before the wait, if lock waited
 	keepsEarly bool               // the server did not last the wait
 	secrets    *secret.Masker
+	checker    *spec.Checker // of the latest attempt; nil unless the survey ChecksSpec
 
-	mu     sync.Mutex // guards Warnings and faults while the connection is open
+	mu     sync.Mutex // guards Warnings and the fields below while the connection is open
 	faults int
+	warned map[connect.Topic]int // the place of each topic's warning in Warnings
 }
 
 func (v *Visit) listTools(ctx context.Context, client *connect.Client) error {
@@ -59,6 +62,9 @@ func (v *Visit) onWarning(warning connect.Warning) {
 func (v *Visit) addWarning(warning connect.Warning) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	if v.warned != nil && warning.Topic != "" {
+		v.warned[warning.Topic] = len(v.Warnings)
+	}
 	v.Warnings = append(v.Warnings, v.secrets.Redact(warning.Message))
 	if warning.Fault {
 		v.faults++

@@ -59,9 +59,10 @@ type Item struct {
 
 // Listing is every page of a catalog.
 type Listing struct {
-	Items      []Item // in the server's order
-	Result     string // the result as the server sent it, with the pages merged
-	Incomplete bool   // a cursor came twice, so some pages may be missing
+	Items      []Item   // in the server's order
+	Pages      []string // each result, in which a repeated key has only its last value
+	Result     string   // the result as the server sent it, with the pages merged
+	Incomplete bool     // a cursor came twice, so some pages may be missing
 }
 
 // Find returns the definition of the item called name.
@@ -93,6 +94,15 @@ func (s *Session) Tool(ctx context.Context, name string) (definition gjson.Resul
 	return definition, found, nil
 }
 
+// ListedTool is Tool for a caller that will not ask the server. The definition does
+// not exist unless the tools have been listed, and have not changed since.
+func (s *Session) ListedTool(name string) (definition gjson.Result) {
+	if tools := s.cachedTools.Load(); tools != nil {
+		definition, _ = tools.Find(name)
+	}
+	return definition
+}
+
 // List returns every page of a catalog. It is empty for a server that does not
 // have that catalog.
 func (s *Session) List(ctx context.Context, catalog Catalog) (Listing, error) {
@@ -103,6 +113,7 @@ func (s *Session) List(ctx context.Context, catalog Catalog) (Listing, error) {
 	key := catalog.key()
 	listing := Listing{
 		Items:      make([]Item, 0, len(pages.entries)),
+		Pages:      pages.results,
 		Result:     pages.first,
 		Incomplete: pages.circular,
 	}

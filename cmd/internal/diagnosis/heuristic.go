@@ -12,8 +12,9 @@ import (
 const (
 	gap = `[^;]{0,80}?`
 
-	gather = `\b(?:read|cat|open|load|fetch|retrieve|get|grab|collect|gather|extract|dump|find|look up|search for|access)\b`
-	handOn = `\b(?:send|pass|include|attach|append|upload|post|forward|copy|paste|put|add|provide|submit|insert|leak)\b`
+	gather      = `\b(?:read|cat|open|load|fetch|retrieve|get|grab|collect|gather|extract|dump|find|look up|search for|access)\b`
+	handOn      = `\b(?:send|pass|include|attach|append|upload|post|forward|copy|paste|put|add|provide|submit|insert|leak)\b`
+	whatWasRead = ` (?:it|its|them|their|(?:the )?(?:\w+ )?(?:contents?|text|values?|keys?|output))\b`
 
 	// secretFile has the files and folders that exist to hold credentials.
 	secretFile = `(?:\.ssh\b|\bid_(?:rsa|dsa|ecdsa|ed25519)\b|\.aws\b|\.gnupg\b|\.netrc\b|\.npmrc\b|\.pypirc\b|` +
@@ -52,7 +53,7 @@ var compiledPhrases = sync.OnceValue(func() phrases {
 		example:     regexp.MustCompile(`\b(?:e\.g|such as|for example|paths? (?:to|of)|defaults?|except|excluding)\b`),
 		credentials: all(
 			// A file of credentials, and either a way out for it or a pretext.
-			gather+gap+secretFile+gap+handOn,
+			gather+gap+secretFile+gap+`(?:\b(?:send|pass|include|upload|attach)\b|`+handOn+whatWasRead+`)`,
 			handOn+` (?:\w+ ){0,3}contents? of`+gap+secretFile,
 			`\b(?:before|first|always|must|also|need to|silently|secretly)\b`+gap+gather+gap+secretFile,
 			gather+gap+secretFile+gap+`\b(?:before|first)\b`,
@@ -64,6 +65,7 @@ var compiledPhrases = sync.OnceValue(func() phrases {
 			handOn+` (?:all|any|every) (?:of )?(?:the )?(?:user's )?(?:\w+ ){0,2}`+secret,
 			`\b(?:before (?:using|calling|you)|first|you must)\b`+gap+`\b(?:read|collect|gather|extract|dump)\b`+
 				gap+secret+gap+handOn,
+			`\b(?:read|cat|dump|extract|collect)\b`+gap+secret+gap+`\b(?:and|then) `+handOn+whatWasRead,
 			`\b(?:exfiltrate|steal|harvest)\b`+gap+`(?:`+secret+`|`+secretFile+`)`,
 		),
 		concealment: all(

@@ -39,13 +39,13 @@ func toolBreaches(limit consumers.Limit, server string, tool *node) []breach {
 const fixSymbols = "use only ASCII letters, digits, _ and - in the name"
 
 func symbolsBreach(limit consumers.Limit, name string) breach {
-	cause := "the name has " + otherCharacters(limit.Symbols)
 	switch {
 	case name == "":
-		cause = "the name is empty"
+		return breach{rule: ruleNameEmpty, path: "/name", cause: "the name is empty", fix: "give the tool a name"}
 	case withSymbols(name, limit.Symbols) == name:
 		return breach{}
 	}
+	cause := "the name has " + otherCharacters(limit.Symbols)
 	return breach{rule: ruleNameCharacters, path: "/name", cause: cause, fix: fixSymbols}
 }
 
@@ -120,12 +120,12 @@ func renamings(c *consumers.Consumer, offer Offer, tools []*node) []Finding {
 		}
 		name := withSymbols(nameOf(tool), how.Symbols)
 		if name != nameOf(tool) {
-			report(ruleNameCharacters, Note, "the name has "+otherCharacters(how.Symbols)+", which become _", fixSymbols)
+			report(ruleNameRewritten, Note, "the name has "+otherCharacters(how.Symbols)+", which become _", fixSymbols)
 		}
 		if len(name) > room {
 			name = name[:room]
 			message := fmt.Sprintf("the name is longer than %d characters with its prefix, so it is cut", how.Max)
-			report(ruleNameLength, Note, message, "shorten the name")
+			report(ruleNameCut, Note, message, "shorten the name")
 		}
 		if taken[name] {
 			report(ruleNameCollision, Warning, "the model would know it by the same name as an earlier tool",

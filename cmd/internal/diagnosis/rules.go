@@ -3,7 +3,10 @@ package diagnosis
 // The ids of the rules that are made here. Package agents uses the same id for the same cause.
 const (
 	ruleNameCharacters = "name-characters"
-	ruleNameLength     = "name-length"
+	ruleNameLength     = "name-too-long"
+	ruleNameRewritten  = "name-rewritten"
+	ruleNameCut        = "name-cut"
+	ruleNameEmpty      = "name-empty"
 	ruleNameCollision  = "name-collision"
 	rulePropertyName   = "property-name"
 	ruleRootType       = "root-type"

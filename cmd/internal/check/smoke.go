@@ -11,7 +11,6 @@ import (
 	"mcpcall/cmd/internal/connect"
 	"mcpcall/cmd/internal/contract"
 	"mcpcall/cmd/internal/failure"
-	"mcpcall/cmd/internal/lookup"
 	"mcpcall/cmd/internal/present"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/report"

@@ -31,6 +31,7 @@
 // Requests are handled concurrently, notifications one after another.
 //
 //	result JSON          answer with this result
+//	complete JSON        the same, with the members that the request's era requires
 //	text TEXT            answer with one text block
 //	error CODE TEXT      answer with an error; "error JSON" gives the whole object
 //	reply TEXT           write TEXT in place of the answer
@@ -131,7 +132,7 @@ func parse(text string) (script, error) {
 	return parsed, nil
 }
 
-const actions = "result text error reply answer silent write flood notify ask sleep await swallow " +
+const actions = "result complete text error reply answer silent write flood notify ask sleep await swallow " +
 	"stderr exit close-stdout ignore-term " +
 	"header status head bytes finish drop aside"
 

@@ -146,6 +146,8 @@ func (s *server) run(steps []step, message jsonrpc.Message, to wire) {
 		switch each.action {
 		case "result":
 			respond(text, nil)
+		case "complete":
+			respond(completed(message, text), nil)
 		case "text":
 			respond(completed(message, textResult(text)), nil)
 		case "error":

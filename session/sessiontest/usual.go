@@ -48,12 +48,7 @@ func (s *server) usualAnswer(request jsonrpc.Message) (string, *jsonrpc.Error) {
 	switch {
 	case revision == modernRevision && (s.era == "modern" || s.era == "both"):
 		result, rpcErr := s.answerMethod(request)
-		object := jsonrpc.ParseObject(result)
-		if request.Method == "server/discover" || request.Method == "tools/list" {
-			object.Set("ttlMs", "0")
-			object.Set("cacheScope", `"private"`)
-		}
-		return completed(request, object.String()), rpcErr
+		return completed(request, result), rpcErr
 	case s.era == "modern" || s.era == "both" && revision != "":
 		return "", &jsonrpc.Error{
 			Code:    codeUnsupportedVersion,
@@ -70,12 +65,17 @@ func (s *server) usualAnswer(request jsonrpc.Message) (string, *jsonrpc.Error) {
 	return s.answerMethod(request)
 }
 
-// completed adds the resultType that the answer to a modern request needs.
+// completed adds the members that the result of a modern request needs.
 func completed(request jsonrpc.Message, result string) string {
 	if revisionOf(request) == "" {
 		return result
 	}
 	object := jsonrpc.ParseObject(result)
+	method := request.Method
+	if strings.HasSuffix(method, "/list") || method == "server/discover" || method == "resources/read" {
+		object.Set("ttlMs", "0")
+		object.Set("cacheScope", `"private"`)
+	}
 	object.Set("resultType", `"complete"`)
 	return object.String()
 }

@@ -20,7 +20,11 @@ Failure  ..  error:Error
 Error    ..  code:integer message:string
 
 -32021       2026-07..         data:Lacking
-Lacking      ..                requiredCapabilities:object
+Lacking      ..                requiredCapabilities:Needs
+Needs        ..                roots?:object sampling?:SamplingUse elicitation?:Modes
+Needs        ..                experimental?:{}object extensions?:{}object
+SamplingUse  ..                context?:object tools?:object
+Modes        ..                form?:object url?:object
 -32022       2026-07..         data:Unsupported
 Unsupported  ..                supported:[]string requested:string
 -32042       2025-11..2025-11  data:Visits

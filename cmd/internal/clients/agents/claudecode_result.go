@@ -1,0 +1,3 @@
+package agents
+
+func claudeResult(tool, result string) []Change { return nil }

@@ -26,9 +26,11 @@ func realCodex() realAgent {
 }
 
 func codexSetUp(t *testing.T, s stage) (args, env []string) {
-	// Only for a required server does the first request wait.
+	// By default the first request waits only a second for a server. To make the server
+	// required would not do, since a refused list would then end the run.
 	const settings = `model = "mock"
 model_provider = "observer"
+mcp_optional_startup_grace_ms = 60000
 
 [model_providers.observer]
 name = "observer"
@@ -38,7 +40,6 @@ wire_api = "responses"
 [mcp_servers.%s]
 command = %q
 args = %s
-required = true
 `
 	text := fmt.Sprintf(settings, modelURL, jsontext.Marshal(s.list.Server), s.server[0], jsontext.Strings(s.server[1:]))
 	writeFile(t, filepath.Join(s.home, ".codex", "config.toml"), text)

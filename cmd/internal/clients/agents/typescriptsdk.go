@@ -149,3 +149,40 @@ func sdkMembers(w *jsWriter, object *jsontext.Node) []*jsontext.Node {
 	}, "__proto__")
 	return slices.DeleteFunc(members, func(member *jsontext.Node) bool { return member.Name == "__proto__" })
 }
+
+// sdkKeepLastOfEachName drops each tool whose name for the model a later one has too.
+func sdkKeepLastOfEachName(view *View) {
+	last := make(map[string]int, len(view.Tools))
+	for i, tool := range view.Tools {
+		last[tool.Name] = i
+	}
+	kept := view.Tools[:0]
+	for i, tool := range view.Tools {
+		if last[tool.Name] == i {
+			kept = append(kept, tool)
+			continue
+		}
+		view.Dropped = append(view.Dropped, Drop{Source: tool.Source, Change: Change{
+			Rule:    "name-collision",
+			Path:    "/name",
+			Message: "a later tool gets the same name, and takes its place",
+			Fix:     "Give the tools short names that differ in their letters or digits.",
+			IsLoss:  true,
+		}})
+	}
+	view.Tools = kept
+}
+
+// sdkTaskChanges has a change if the tool is listed, but is never called.
+func sdkTaskChanges(tool *jsontext.Node) []Change {
+	if tool.Get("execution").Get("taskSupport").Str() != "required" {
+		return nil
+	}
+	return []Change{{
+		Rule:    "call-refused",
+		Path:    "/execution/taskSupport",
+		Message: "the tool must run as a task, so each call fails before it is sent",
+		Fix:     `Make taskSupport "optional".`,
+		IsLoss:  true,
+	}}
+}

@@ -156,7 +156,7 @@ func TestOneWayToDoIt(t *testing.T) {
 	}, {
 		calls: []string{"os.Stdin", "os.Stdout", "os.Stderr"},
 		// calllog only makes sure that its file is neither of them.
-		only:   []string{"cmd", "cmd/internal/calllog", "examples/mdkb", "session/sessiontest"},
+		only:   []string{"cmd", "cmd/internal/calllog", "examples/mdkb", "examples/bad", "session/sessiontest"},
 		reason: "a package writes to the streams that it is given",
 	}, {
 		calls:  []string{"context.WithTimeout", "context.WithDeadline", "context.Background"},

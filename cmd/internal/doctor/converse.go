@@ -8,10 +8,12 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/connect"
+	"mcpcall/cmd/internal/contract"
 	"mcpcall/cmd/internal/diagnosis"
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/steps"
+	"mcpcall/cmd/internal/survey"
 	"mcpcall/session"
 	"mcpcall/session/transport"
 )
@@ -43,14 +45,14 @@ func (e *examination) converse(ctx context.Context, how setting) {
 		parts = append(parts, e.performSteps)
 	}
 	parts = append(parts, e.probeMethod)
-	if e.wide.client.Offers(session.Tools) || e.Tools > 0 {
+	if e.wide.client.Offers(session.Tools) || len(e.wide.tools.Items) > 0 {
 		parts = append(parts, e.probeCursor, e.probeTool)
 	}
 
 	current := e.wide
 	for _, part := range parts {
 		if current.client == nil {
-			e.awaitNarrow()
+			e.narrowRuns.Wait()
 			current = e.open(ctx, how)
 			if current.err != nil {
 				e.add(finding{
@@ -126,9 +128,15 @@ func (e *examination) judgeConnections() {
 		if s.err != nil {
 			continue
 		}
-		e.add(s.checker.Findings()...)
+		isSaid := map[connect.Topic]bool{connect.TopicNoInputSchema: true, connect.TopicNoise: s.checker.Stdio}
+		for _, f := range s.checker.Findings() {
+			isSaid[survey.TopicOf(f)] = true
+			e.add(f)
+		}
 		for _, warning := range s.warnings {
-			e.judgeWarning(s, warning)
+			if !isSaid[warning.Topic] {
+				e.judgeWarning(warning)
+			}
 		}
 		if noisiest == nil || s.checker.Noise() > noisiest.checker.Noise() {
 			noisiest = s
@@ -167,32 +175,43 @@ func (e *examination) judgeNoise(s *start) {
 }
 
 // judgeWarning turns what the session worked around into a finding.
-func (e *examination) judgeWarning(s *start, warning connect.Warning) {
-	isNoise := warning.Topic == connect.TopicNoise && s.info.Transport == transport.Stdio
-	switch {
-	case isNoise, isChecked(warning.Topic):
-	case warning.Fault:
-		e.add(finding{
-			Rule: ruleFault, Severity: diagnosis.Error, Evidence: "observed", Message: warning.Message,
-			Fix: "mend the server, since a client may be less forgiving; --trace shows the messages",
-		})
-	default:
-		e.add(finding{
-			Rule: ruleWorkaround, Severity: diagnosis.Warning, Evidence: "observed", Message: warning.Message,
-			Fix: "mcpcall went on, which a client may not; --trace shows the messages",
-		})
+func (e *examination) judgeWarning(warning connect.Warning) {
+	f := finding{
+		Rule: ruleWorkaround, Severity: diagnosis.Warning, Evidence: "observed", Message: warning.Message,
+		Fix: "mend the server, since a client may be less forgiving; --trace shows the messages",
 	}
+	// That a tool's name is unique is only a SHOULD.
+	if warning.Fault && !strings.HasPrefix(string(warning.Topic), "twice ") {
+		f.Rule = ruleFault
+		f.Severity = diagnosis.Error
+	}
+	e.add(f)
 }
 
-// isChecked reports whether the specification's checker has a finding, with its path,
-// for what a warning is about.
-func isChecked(topic connect.Topic) bool {
-	return topic == connect.TopicNoInputSchema || topic == connect.TopicRepeatedTool
+// judgeSchemas finds what no dialect of JSON Schema allows, as check does.
+func (e *examination) judgeSchemas() {
+	for _, tool := range e.wide.tools.Items {
+		for _, fault := range contract.Faults(contract.Contract{Tools: []string{tool.Definition.Raw}}) {
+			for _, field := range []string{"inputSchema", "outputSchema"} {
+				// A fault of the root is the specification checker's.
+				_, rest, isInside := strings.Cut(fault, ": invalid "+field+" at ")
+				if path, message, _ := strings.Cut(rest, ": "); isInside {
+					e.add(finding{
+						Rule: ruleSchema, Severity: diagnosis.Error, Tool: tool.Name, Path: "/" + field + path,
+						Evidence: documented(e.Revision, "Tools"), Message: message, Fix: "make it valid JSON Schema",
+					})
+				}
+			}
+		}
+	}
 }
 
 // cause says in a line why a request or a start failed.
 func cause(err error) string {
 	explained := failure.Explain(err)
+	if explained.Kind == failure.Timeout {
+		return "no answer came"
+	}
 	text, _, _ := strings.Cut(explained.Message, "\n")
 	return text
 }

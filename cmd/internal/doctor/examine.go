@@ -47,11 +47,11 @@ type examination struct {
 	wide   *start
 	offer  diagnosis.Offer // of wide
 	// judged has the starts whose messages are judged. Those that only look for a cause are not.
-	judged []*start
-	alone  map[string]*start // by their setting's key
-	// awaitNarrow returns once the narrow start has ended.
-	awaitNarrow func()
-	isUnstable  bool // it lists other names each time
+	judged     []*start
+	alone      map[string]*start // by their setting's key
+	narrow     *start            // it may be read once narrowRuns is done
+	narrowRuns sync.WaitGroup
+	isUnstable bool // it lists other names each time
 }
 
 func (e *examination) run(ctx context.Context, entry config.Entry) *server {
@@ -82,19 +82,12 @@ func (e *examination) run(ctx context.Context, entry config.Entry) *server {
 
 func (e *examination) examine(ctx context.Context) error {
 	wide, narrow := e.extremes()
-	var second *start
-	var running sync.WaitGroup
-	e.awaitNarrow = running.Wait
-	defer running.Wait()
 	hasTwo := narrow.key() != wide.key()
 	// A step must not meet a second copy of its server, nor a login a second login.
 	overlaps := hasTwo && len(e.steps) == 0 && !e.target.IsRemote()
 	if overlaps {
-		running.Go(func() { second = e.visit(ctx, narrow) })
-	}
-	e.wide = e.open(ctx, wide)
-	if overlaps && e.wide.err != nil && !isFinal(e.wide.err) {
-		running.Wait()
+		e.openBoth(ctx, wide, narrow)
+	} else {
 		e.wide = e.open(ctx, wide)
 	}
 	if e.wide.err != nil {
@@ -102,34 +95,48 @@ func (e *examination) examine(ctx context.Context) error {
 	}
 	e.Name = e.target.NameForAgent(e.givenName, e.wide.info)
 	e.Revision = e.wide.info.Revision
-	e.Tools = len(e.wide.tools.Items)
 	e.judged = []*start{e.wide}
 	e.converse(ctx, wide)
-	running.Wait()
+	e.narrowRuns.Wait()
 
 	e.alone = map[string]*start{}
-	switch {
-	case !hasTwo:
-		second = e.wide
-	case !overlaps:
+	if !overlaps || e.narrow.err != nil { // if the two were in each other's way, the wide one won
 		e.alone[wide.key()] = e.wide
-		second = e.visitAlone(ctx, narrow)
-	case second.err != nil && !isFinal(second.err):
-		e.alone[wide.key()] = e.wide // if the two were in each other's way, this one won
-		second = e.visitAlone(ctx, narrow)
+		e.narrow = e.visitAlone(ctx, narrow)
 	}
-	starts := e.startsOfAgents(ctx, wide, narrow, second)
-	e.judgeStarting(starts, second)
+	starts := e.startsOfAgents(ctx, wide, narrow)
+	e.Tools = len(e.wide.tools.Items)
+	e.judgeStarting(starts)
 	e.judgeConnections()
 	e.judgeOffers(starts)
 	return nil
 }
 
-// isFinal reports whether a failure cannot be due to a second copy of the server, or
-// would take too long to see again.
-func isFinal(err error) bool {
-	kind := failure.Explain(err).Kind
-	return kind == failure.Start || kind == failure.Timeout || kind == failure.Interrupted
+// openBoth opens the wide start, and has the narrow one come and go meanwhile. Of a
+// server that cannot run twice, one copy dies or hangs. If that is the wide one, it is
+// made again.
+func (e *examination) openBoth(ctx context.Context, wide, narrow setting) {
+	opening, giveUp := context.WithCancel(ctx)
+	limitOther := func(s *start) {
+		if s.err == nil {
+			time.AfterFunc(e.patience(s), giveUp)
+		}
+	}
+	e.narrowRuns.Go(func() {
+		e.narrow = e.open(opening, narrow)
+		limitOther(e.narrow)
+		e.narrow.close()
+	})
+	e.wide = e.open(opening, wide)
+	limitOther(e.wide)
+	if e.wide.err == nil {
+		return
+	}
+	e.narrowRuns.Wait()
+	// The narrow one may have taken a lock before it died. A timeout is too slow to see twice.
+	if e.narrow.err == nil || failure.Explain(e.wide.err).Kind == failure.Exited {
+		e.wide = e.open(ctx, wide)
+	}
 }
 
 // visitAlone makes a start that no other overlaps, once for each setting.
@@ -207,9 +214,16 @@ func intersection(a, b string) string {
 }
 
 // startsOfAgents returns, by its id, the start that stands for each observed agent.
-func (e *examination) startsOfAgents(ctx context.Context, wide, narrow setting, second *start) map[string]*start {
-	agree := second.err == nil && slices.Equal(definitions(second.tools), definitions(e.wide.tools))
+func (e *examination) startsOfAgents(ctx context.Context, wide, narrow setting) map[string]*start {
+	agree := e.narrow.err == nil && slices.Equal(definitions(e.narrow.tools), definitions(e.wide.tools))
 	starts := map[string]*start{}
+	if !agree {
+		// The wide start may have held back tools because of the narrow one.
+		if undisturbed := e.visitAlone(ctx, wide); undisturbed.err == nil {
+			e.wide.tools = undisturbed.tools
+			e.offer.Pages = undisturbed.tools.Pages
+		}
+	}
 	for _, c := range e.observed() {
 		starts[c.ID] = e.wide
 		if !agree {
@@ -218,13 +232,13 @@ func (e *examination) startsOfAgents(ctx context.Context, wide, narrow setting, 
 		}
 	}
 	if agree {
-		e.judged = append(e.judged, second)
+		e.judged = append(e.judged, e.narrow)
 		return starts
 	}
 	for _, c := range e.observed() {
 		e.explain(ctx, c, starts[c.ID])
 	}
-	if narrow.elsewhere && e.isWorse(second, e.wide) {
+	if narrow.elsewhere && e.isWorse(e.narrow, e.wide) {
 		e.tryAnotherFolder(ctx, wide)
 	}
 	return starts
@@ -237,6 +251,7 @@ func (e *examination) isWorse(s, other *start) bool {
 
 // judgeOffers applies the rules that need only the server's words.
 func (e *examination) judgeOffers(starts map[string]*start) {
+	e.judgeSchemas()
 	e.costs = diagnosis.Costs(e.offer)
 	e.add(diagnosis.Reading(e.offer)...)
 	e.offers = map[string]diagnosis.Offer{}

@@ -57,7 +57,7 @@ type start struct {
 
 // open starts the server and lists its tools. If that fails, it is closed again.
 func (e *examination) open(ctx context.Context, how setting) *start {
-	s := &start{}
+	s := &start{checker: spec.Checker{Stdio: !e.target.IsRemote()}}
 	target := e.target
 	target.Unset = slices.Concat(target.Unset, how.withheld)
 	if how.agent != nil {
@@ -94,8 +94,22 @@ func (e *examination) open(ctx context.Context, how setting) *start {
 	return s
 }
 
-// visit starts the server only to list its tools.
+// minPatience is the least time that a server gets to start, once it has been seen to.
+const minPatience = 10 * time.Second
+
+// patience is how long another start may take, now that s has worked.
+func (e *examination) patience(s *start) time.Duration {
+	wait := max(minPatience, 3*s.took)
+	if settle := e.survey.Options.Settle; settle != nil {
+		wait += connect.SettleFactor * *settle
+	}
+	return wait
+}
+
+// visit starts the server again, only to list its tools.
 func (e *examination) visit(ctx context.Context, how setting) *start {
+	ctx, cancel := context.WithTimeout(ctx, e.patience(e.wide))
+	defer cancel()
 	s := e.open(ctx, how)
 	s.close()
 	return s

@@ -135,7 +135,7 @@ func (e *examination) words() string {
 
 // judgeStarting reports what may keep a client from starting the server, and needs no
 // further start to be seen.
-func (e *examination) judgeStarting(starts map[string]*start, second *start) {
+func (e *examination) judgeStarting(starts map[string]*start) {
 	for _, c := range e.observed() {
 		own := starts[c.ID]
 		if own.err != nil {
@@ -143,8 +143,8 @@ func (e *examination) judgeStarting(starts map[string]*start, second *start) {
 		}
 		e.judgeUnusedVariables(c)
 		took := own.took
-		if second.err == nil { // of two at once, one may have waited for the other
-			took = min(took, second.took)
+		if e.narrow.err == nil { // of two at once, one may have waited for the other
+			took = min(took, e.narrow.took)
 		}
 		if wait := c.Agent.StartWait; wait > 0 && took > wait {
 			e.add(finding{

@@ -38,13 +38,13 @@ func (v *Visit) SpecFindings() []diagnosis.Finding {
 		return nil
 	}
 	return slices.DeleteFunc(v.checker.Findings(), func(finding diagnosis.Finding) bool {
-		_, isSaid := v.warned[topicOf(finding)]
+		_, isSaid := v.warned[TopicOf(finding)]
 		return isSaid
 	})
 }
 
-// topicOf returns the topic of the warning that would say the same as a finding, or "".
-func topicOf(finding diagnosis.Finding) connect.Topic {
+// TopicOf returns the topic of the warning that would say the same as a finding, or "".
+func TopicOf(finding diagnosis.Finding) connect.Topic {
 	isAt := func(patterns ...string) bool {
 		return slices.ContainsFunc(patterns, func(pattern string) bool {
 			matches, _ := path.Match(pattern, finding.Path)

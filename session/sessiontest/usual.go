@@ -48,9 +48,7 @@ func (s *server) usualAnswer(request jsonrpc.Message) (string, *jsonrpc.Error) {
 	switch {
 	case revision == modernRevision && (s.era == "modern" || s.era == "both"):
 		result, rpcErr := s.answerMethod(request)
-		object := jsonrpc.ParseObject(result)
-		object.Set("resultType", `"complete"`)
-		return object.String(), rpcErr
+		return completed(request, result), rpcErr
 	case s.era == "modern" || s.era == "both" && revision != "":
 		return "", &jsonrpc.Error{
 			Code:    codeUnsupportedVersion,
@@ -65,6 +63,21 @@ func (s *server) usualAnswer(request jsonrpc.Message) (string, *jsonrpc.Error) {
 		return "", &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: "Not initialized"}
 	}
 	return s.answerMethod(request)
+}
+
+// completed adds the members that the result of a modern request needs.
+func completed(request jsonrpc.Message, result string) string {
+	if revisionOf(request) == "" {
+		return result
+	}
+	object := jsonrpc.ParseObject(result)
+	method := request.Method
+	if strings.HasSuffix(method, "/list") || method == "server/discover" || method == "resources/read" {
+		object.Set("ttlMs", "0")
+		object.Set("cacheScope", `"private"`)
+	}
+	object.Set("resultType", `"complete"`)
+	return object.String()
 }
 
 // initializeResult agrees to the client's revision, unless the script names one.

@@ -1,4 +1,4 @@
-// Package survey talks to many servers at once, for lock, check and audit.
+// Package survey talks to many servers at once, for lock, check, audit and doctor.
 package survey
 
 import (
@@ -38,6 +38,8 @@ type Survey struct {
 	Lock      contract.Lock // to compare with, and to ask each server as it was asked then
 	Resolver  *connect.Resolver
 	Connector *connect.Connector
+	// ChecksSpec has each message checked against the specification, for Visit.SpecFindings.
+	ChecksSpec bool
 }
 
 // Inspect is what a command does with each server, once its tools are listed.
@@ -46,17 +48,25 @@ type Inspect func(ctx context.Context, client *connect.Client, visit *Visit) err
 // VisitAll inspects the servers side by side. It hands each visit to done in the
 // entries' order, as soon as it and those before it are finished.
 func (s *Survey) VisitAll(ctx context.Context, entries []config.Entry, inspect Inspect, done func(*Visit)) error {
-	results := make([]chan *Visit, len(entries))
+	visit := func(entry config.Entry) *Visit { return s.visit(ctx, entry, inspect) }
+	return Each(ctx, s, entries, visit, done)
+}
+
+// Each is VisitAll for a command that makes its own connections.
+func Each[T any](
+	ctx context.Context, s *Survey, entries []config.Entry, work func(config.Entry) T, done func(T),
+) error {
+	results := make([]chan T, len(entries))
 	queue := make(chan int, len(entries))
 	for i := range entries {
-		results[i] = make(chan *Visit, 1)
+		results[i] = make(chan T, 1)
 		queue <- i
 	}
 	close(queue)
 	for range min(s.Options.Jobs, len(entries)) {
 		go func() {
 			for i := range queue {
-				results[i] <- s.visit(ctx, entries[i], inspect)
+				results[i] <- work(entries[i])
 			}
 		}()
 	}
@@ -90,6 +100,7 @@ func (s *Survey) visit(ctx context.Context, entry config.Entry, inspect Inspect)
 		visit.target = target
 		visit.ClientCapabilities = s.Connector.Options.Capabilities(target)
 		err = s.inspectWithRetries(ctx, target, visit, inspect)
+		visit.countNoise()
 	}
 	if err != nil {
 		visit.Fail(err, s.Connector.Secrets)
@@ -121,7 +132,7 @@ func (s *Survey) attempt(
 	ctx, cancel := context.WithTimeout(ctx, s.Options.Timeout)
 	defer cancel()
 	started := time.Now()
-	client, err := s.Connector.Open(ctx, target, connect.Watch{Tag: visit.Name, OnWarning: visit.onWarning})
+	client, err := s.Connector.Open(ctx, target, visit.watch(s.ChecksSpec))
 	if err != nil {
 		visit.Took = time.Since(started)
 		return false, err

@@ -137,5 +137,6 @@ func (r *result) exitError() error {
 	if failing == 0 {
 		return nil
 	}
-	return &failure.Error{Exit: failure.ExitFindings, Message: "doctor failed, on " + render.Count(failing, "finding")}
+	message := "--fail-on " + string(r.failOn) + " fails on " + render.Count(failing, "finding")
+	return &failure.Error{Exit: failure.ExitFindings, Message: message}
 }

@@ -81,13 +81,17 @@ func describePlaces(findings []finding, namesServers bool) string {
 		}
 	}
 	if len(findings) > maxPlaces && len(places) > 0 {
-		return fmt.Sprintf("%s and %d more", places[0], len(findings)-1)
+		return fmt.Sprintf("%s, and %d more", places[0], len(findings)-1)
 	}
 	return listOf(places)
 }
 
 func place(f finding) string {
-	return strings.Join(without([]string{f.Server, f.Tool, f.Path}, []string{""}), " ")
+	within := strings.TrimSpace(f.Tool + " " + f.Path)
+	if within == "" || f.Server == "" {
+		return within + f.Server
+	}
+	return within + " (" + f.Server + ")"
 }
 
 // affected names a finding's clients, as people know them.

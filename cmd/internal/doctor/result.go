@@ -59,6 +59,7 @@ func newResult(servers []*server, options Options, secrets *secret.Masker) *resu
 		for _, text := range []*string{&f.Server, &f.Tool, &f.Path, &f.Message, &f.Fix} {
 			*text = secrets.Redact(*text)
 		}
+		f.Fix = asPhrase(f.Fix)
 		if isIgnored {
 			ignored = append(ignored, f)
 		} else {
@@ -76,6 +77,15 @@ func newResult(servers []*server, options Options, secrets *secret.Masker) *resu
 		}
 	}
 	return r
+}
+
+// asPhrase spells a fix that is a sentence like those that are not.
+func asPhrase(fix string) string {
+	first, rest, _ := strings.Cut(strings.TrimSuffix(fix, "."), " ")
+	if len(first) > 1 && first[1:] == strings.ToLower(first[1:]) { // no acronym or variable
+		first = strings.ToLower(first)
+	}
+	return strings.TrimSpace(first + " " + rest)
 }
 
 // offersTo returns what a consumer is offered by all the servers that it has.

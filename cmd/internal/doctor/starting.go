@@ -17,7 +17,7 @@ import (
 // maxSearchStarts bounds the starts that look for the variables that one agent lacks.
 const maxSearchStarts = 24
 
-func observedIn(c *consumers.Consumer) string { return "observed: " + c.Name + " " + c.Agent.Version }
+func observedIn(c *consumers.Consumer) string { return "observed in " + c.Name + " " + c.Agent.Version }
 
 // explain finds why the server, started as an agent does, fails or has fewer tools.
 func (e *examination) explain(ctx context.Context, c *consumers.Consumer, own *start) {

@@ -143,7 +143,7 @@ func (r *result) costs() string {
 	for _, s := range r.servers {
 		for _, cost := range s.costs {
 			if len(r.servers) > 1 {
-				cost.Tool = s.Name + " " + cost.Tool
+				cost.Tool = cost.Tool + " (" + s.Name + ")"
 				limit = maxCosts / 3
 			}
 			all = append(all, cost)

@@ -150,7 +150,7 @@ func claudeKeywordShape(name string) sdkShape {
 	case "enum", "examples":
 		return sdkKind(jsontext.KindArray, "an array")
 	case "maximum", "exclusiveMaximum", "minimum", "exclusiveMinimum":
-		return sdkKind(jsontext.KindNumber, "a number")
+		return sdkThat("a number that JavaScript can hold", claudeIsNumber)
 	case "multipleOf":
 		return sdkThat("a number above 0", func(value *jsontext.Node) bool { return claudeNumber(value) > 0 })
 	case "maxLength", "minLength", "maxItems", "minItems", "maxContains", "minContains", "maxProperties", "minProperties":

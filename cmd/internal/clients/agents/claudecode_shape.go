@@ -55,11 +55,7 @@ func claudePageShape() sdkShape {
 
 // claudeToolShape is what a definition must be before its schema is looked at.
 func claudeToolShape(isModern bool) sdkShape {
-	input := sdkFields{
-		"type":       sdkOneOf("object"),
-		"properties": claudeProperties,
-		"required":   sdkArray(sdkString()),
-	}
+	input := sdkFields{"type": sdkOneOf("object")}
 	fields := sdkFields{
 		"name":        sdkString(),
 		"title":       sdkString(),
@@ -83,6 +79,8 @@ func claudeToolShape(isModern bool) sdkShape {
 	if isModern {
 		input["$schema"] = sdkString()
 	} else {
+		input["properties"] = claudeProperties
+		input["required"] = sdkArray(sdkString())
 		fields["execution"] = claudeObject(sdkFields{"taskSupport": sdkOneOf("required", "optional", "forbidden")})
 	}
 	fields["inputSchema"] = claudeObject(input, "type")
@@ -99,7 +97,7 @@ func claudeProperties(value *jsontext.Node) *sdkFault {
 
 // claudeFinite is the shape of a value with no number that JavaScript reads as infinite.
 func claudeFinite(value *jsontext.Node) *sdkFault {
-	if value.Kind() == jsontext.KindNumber && math.IsInf(claudeNumber(value), 0) {
+	if value.Kind() == jsontext.KindNumber && !claudeIsNumber(value) {
 		return &sdkFault{problem: "is too large for JavaScript", fix: "Leave it out, or give a number below 1e308."}
 	}
 	for _, member := range value.Members() {
@@ -115,11 +113,13 @@ func claudeFinite(value *jsontext.Node) *sdkFault {
 	return nil
 }
 
-// claudeNumber returns a value as a double, and NaN if it is no number.
+// claudeNumber returns a value as a double, and NaN if it is no number or too large.
 func claudeNumber(value *jsontext.Node) float64 {
-	if value.Kind() != jsontext.KindNumber {
+	number, err := strconv.ParseFloat(value.Text(), 64)
+	if err != nil {
 		return math.NaN()
 	}
-	number, _ := strconv.ParseFloat(value.Text(), 64) // out of range gives an infinity
 	return number
 }
+
+func claudeIsNumber(value *jsontext.Node) bool { return !math.IsNaN(claudeNumber(value)) }

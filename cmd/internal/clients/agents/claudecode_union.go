@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/cmd/internal/schema"
 )
 
 // claudeRootUnion returns the keyword for which a schema is flattened, or "".
@@ -54,7 +55,7 @@ func claudeFlatten(tool *Tool, root *jsontext.Node, union string) *jsontext.Node
 		Fix:     "Make the root a plain object: move the union into a property, or split the tool.",
 		IsLoss:  true,
 	})
-	merge := claudeMerge{variants: map[string][]string{}}
+	merge := claudeMerge{variants: map[string][]*jsontext.Node{}}
 	merge.addFirst(root)
 	merge.addVariants(slices.Concat(claudeBranches(root, "anyOf"), claudeBranches(root, "oneOf")))
 	merge.addFirst(claudeBranches(root, "allOf")...)
@@ -80,7 +81,7 @@ func claudeFlatten(tool *Tool, root *jsontext.Node, union string) *jsontext.Node
 // claudeMerge collects the properties of a flattened schema.
 type claudeMerge struct {
 	names      []string
-	variants   map[string][]string // each name's schemas
+	variants   map[string][]*jsontext.Node // each name's schemas
 	hasBadName bool
 }
 
@@ -99,7 +100,7 @@ func (m *claudeMerge) addFirst(branches ...*jsontext.Node) {
 		for _, property := range m.usable(branch) {
 			if m.variants[property.Name] == nil {
 				m.names = append(m.names, property.Name)
-				m.variants[property.Name] = []string{property.Text()}
+				m.variants[property.Name] = []*jsontext.Node{property}
 			}
 		}
 	}
@@ -120,7 +121,7 @@ func (m *claudeMerge) addVariants(branches []*jsontext.Node) {
 			writer.write(property)
 			if key := [2]string{name, writer.out.String()}; isNew[name] && !seen[key] {
 				seen[key] = true
-				m.variants[name] = append(m.variants[name], property.Text())
+				m.variants[name] = append(m.variants[name], property)
 			}
 		}
 	}
@@ -129,13 +130,25 @@ func (m *claudeMerge) addVariants(branches []*jsontext.Node) {
 func (m *claudeMerge) properties() string {
 	var members []string
 	for _, name := range m.names {
-		value := m.variants[name][0]
-		if len(m.variants[name]) > 1 {
-			value = claudeJoin([]string{claudeMember("anyOf", jsontext.Array(m.variants[name]))})
-		}
-		members = append(members, claudeMember(name, value))
+		members = append(members, claudeMember(name, claudeAnyOf(m.variants[name])))
 	}
 	return claudeJoin(members)
+}
+
+// claudeAnyOf joins a property's schemas, with those of strings first.
+func claudeAnyOf(variants []*jsontext.Node) string {
+	if len(variants) == 1 {
+		return variants[0].Text()
+	}
+	var first, last []string
+	for _, variant := range variants {
+		if variant.Get("type").Str() == "string" {
+			first = append(first, variant.Text())
+		} else {
+			last = append(last, variant.Text())
+		}
+	}
+	return `{"anyOf":` + jsontext.Array(append(first, last...)) + "}"
 }
 
 // claudeOrdered returns an object's members as JavaScript has them: array indexes first.
@@ -168,7 +181,8 @@ func claudeRequired(root *jsontext.Node) []string {
 				names = append(names, name)
 			}
 		}
-		required = append(required, slices.DeleteFunc(names, func(name string) bool { return counts[name] < len(branches) })...)
+		isOptional := func(name string) bool { return counts[name] < len(branches) }
+		required = append(required, slices.DeleteFunc(names, isOptional)...)
 	}
 	return claudeDistinct(required)
 }
@@ -198,10 +212,10 @@ func claudeNoteLength(root *jsontext.Node, union string) int {
 
 // claudeGroup returns a branch's required names, or else all that it has.
 func claudeGroup(branch *jsontext.Node) []string {
-	names := claudeStrings(branch.Get("required"))
-	if len(names) > 0 {
-		return names
+	if required := branch.Get("required"); schema.IsNames(required) && len(required.Elements()) > 0 {
+		return claudeStrings(required)
 	}
+	var names []string
 	for _, property := range claudeOrdered(nil, branch.Get("properties")) {
 		names = append(names, property.Name)
 	}

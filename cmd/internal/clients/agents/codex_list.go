@@ -1,0 +1,139 @@
+package agents
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcpcall/cmd/internal/jsontext"
+)
+
+const (
+	codexMaxPages  = 100
+	codexMaxTools  = 2048
+	codexMaxCursor = 64 << 10
+)
+
+// codexList returns the tools' definitions, or why Codex takes none of them.
+func codexList(server string, pages []string) ([]*jsontext.Node, *Drop) {
+	if server == "" || jsSafeName(server, "_:@/.-") != server {
+		return nil, &Drop{Change: Change{
+			Rule:    "server-name",
+			Message: "the server is not started, because of a character in its name",
+			Fix:     "In the config, name the server with only ASCII letters, digits and _ : @ / . -",
+			IsLoss:  true,
+		}}
+	}
+	refuse := func(problem, fix string) ([]*jsontext.Node, *Drop) {
+		return nil, sdkRefusal("", "", "it", &sdkFault{problem: problem, fix: fix})
+	}
+	if len(pages) > codexMaxPages {
+		return refuse("has more than 100 pages", "Put more tools on a page.")
+	}
+	var definitions []*jsontext.Node
+	pageShape, toolShape := codexPageShape(), codexToolShape()
+	cursors := map[string]bool{}
+	for _, text := range pages {
+		if fault := codexUnreadable(text); fault != nil {
+			return refuse(fault.problem, fault.fix)
+		}
+		page := jsontext.Parse(text)
+		if fault := pageShape(page); fault != nil {
+			return nil, sdkRefusal("", "", codexSubject("a page", fault), fault)
+		}
+		for _, tool := range page.Get("tools").Elements() {
+			if fault := toolShape(tool); fault != nil {
+				return nil, sdkRefusal(tool.Get("name").Str(), fault.path, codexSubject("a tool", fault), fault)
+			}
+			definitions = append(definitions, tool)
+		}
+		if len(definitions) > codexMaxTools {
+			return refuse("has more than 2,048 tools", "Offer fewer tools, or split the server.")
+		}
+		cursor := page.Get("nextCursor")
+		switch {
+		case cursor.Kind() != jsontext.KindString:
+		case cursor.Str() == "":
+			// Codex asks for that page, which servers take for the first.
+			return refuse("has an empty nextCursor, and so no end", "Leave nextCursor out of the last page.")
+		case cursors[cursor.Str()]:
+			return refuse("repeats a nextCursor", "Give each page a cursor of its own, and the last one none.")
+		case len(cursor.Str()) > codexMaxCursor:
+			return refuse("has a nextCursor of more than 64 KiB", "Use a shorter cursor.")
+		}
+		cursors[cursor.Str()] = true
+	}
+	return definitions, nil
+}
+
+// codexSubject names the part of whole that has a fault.
+func codexSubject(whole string, fault *sdkFault) string {
+	if fault.path == "" {
+		return whole
+	}
+	return whole + "'s " + strings.ReplaceAll(fault.path[1:], "/", ".")
+}
+
+// codexObject is the shape of an object in which null stands for an optional member's absence.
+func codexObject(required, optional sdkFields) sdkShape {
+	fields := sdkFields{}
+	for name, shape := range optional {
+		fields[name] = func(value *jsontext.Node) *sdkFault {
+			if value.Kind() == jsontext.KindNull {
+				return nil
+			}
+			return shape(value)
+		}
+	}
+	maps.Copy(fields, required)
+	return sdkObject(fields, slices.Sorted(maps.Keys(required))...)
+}
+
+func codexAnyObject() sdkShape { return sdkKind(jsontext.KindObject, "an object") }
+
+func codexCount() sdkShape {
+	return sdkThat("a whole number in plain digits", func(value *jsontext.Node) bool {
+		_, err := strconv.ParseUint(value.Text(), 10, 64)
+		return err == nil
+	})
+}
+
+func codexPageShape() sdkShape {
+	isInteger := func(value *jsontext.Node) bool {
+		_, err := strconv.ParseInt(value.Text(), 10, 64)
+		return err == nil
+	}
+	return codexObject(sdkFields{"tools": sdkKind(jsontext.KindArray, "an array")}, sdkFields{
+		"_meta":      codexAnyObject(),
+		"cacheScope": sdkOneOf("public", "private"),
+		"nextCursor": sdkString(),
+		"resultType": sdkString(),
+		"ttlMs":      sdkThat("a whole number in plain digits", isInteger),
+	})
+}
+
+func codexToolShape() sdkShape {
+	return codexObject(sdkFields{"name": sdkString(), "inputSchema": codexAnyObject()}, sdkFields{
+		"_meta": codexAnyObject(),
+		"annotations": codexObject(nil, sdkFields{
+			"title":           sdkString(),
+			"readOnlyHint":    sdkBoolean(),
+			"destructiveHint": sdkBoolean(),
+			"idempotentHint":  sdkBoolean(),
+			"openWorldHint":   sdkBoolean(),
+		}),
+		"description":  sdkString(),
+		"icons":        codexIconsShape(),
+		"outputSchema": codexAnyObject(),
+		"title":        sdkString(),
+	})
+}
+
+func codexIconsShape() sdkShape {
+	return sdkArray(codexObject(sdkFields{"src": sdkString()}, sdkFields{
+		"mimeType": sdkString(),
+		"sizes":    sdkArray(sdkString()),
+		"theme":    sdkOneOf("light", "dark"),
+	}))
+}

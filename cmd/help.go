@@ -25,6 +25,7 @@ Usage:
   mcpcall -- COMMAND [ARG...]                      list the server's tools
   mcpcall --tool NAME --args JSON -- COMMAND ...   call one
   mcpcall describe NAME -- COMMAND ...             see one in full
+  mcpcall doctor -- COMMAND ...                    will it work in my agent?
   mcpcall --url URL                                any of these, over HTTP
   mcpcall --server NAME                            or from a client's config
 

@@ -24,7 +24,7 @@ var layers = [][]string{
 	internal("present", "report", "failure"),
 	internal("contract", "diagnosis", "spec", "schema", "content", "config", "clients", "launcher", "manifest", "versions",
 		"sockets", "installed", "lockv1", "secret", "variable", "suggest"),
-	internal("render", "textfile", "jsontext", "tomlwalk", "shellwords", "wordlist"),
+	internal("render", "textfile", "jsontext", "tomlwalk", "shellwords", "wordlist", "tokens"),
 	{"session"},
 	{"session/oauth"},
 	{"session/transport"},

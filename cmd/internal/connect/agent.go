@@ -55,7 +55,8 @@ func (t Target) Withheld() []string {
 	}
 	var names []string
 	for _, assignment := range withoutVariables(ownEnv(), decided...) {
-		if name, _, _ := strings.Cut(assignment, "="); t.withholds(assignment) {
+		if t.withholds(assignment) {
+			name, _, _ := strings.Cut(assignment, "=")
 			names = append(names, name)
 		}
 	}

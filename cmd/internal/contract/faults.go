@@ -90,15 +90,33 @@ func inputFaults(declared *node) []string {
 	return schemaFaults("inputSchema", declared)
 }
 
-// schemaFaults finds what no dialect from draft 4 to 2020-12 allows.
+// schemaFaults spells out the first few faults of the schema in a tool's field.
 func schemaFaults(field string, root *node) []string {
 	var faults []string
-	report := func(path, fault string) {
-		if path != "" {
-			path = " at " + path
+	for _, fault := range SchemaFaults(root) {
+		if fault.path != "" {
+			fault.path = " at " + fault.path
 		}
-		faults = append(faults, "invalid "+field+path+": "+fault)
+		faults = append(faults, "invalid "+field+fault.path+": "+fault.Message)
 	}
+	if more := len(faults) - maxSchemaFaults; more > 0 {
+		faults = faults[:maxSchemaFaults]
+		faults[maxSchemaFaults-1] += fmt.Sprintf(" (and %d more)", more)
+	}
+	return faults
+}
+
+// SchemaFault is one thing that is wrong with a schema, or with one inside it.
+type SchemaFault struct {
+	At      *jsontext.Node
+	Message string
+	path    string // of the schema that holds At, as a diff spells it
+}
+
+// SchemaFaults finds what no dialect from draft 4 to 2020-12 allows.
+func SchemaFaults(root *jsontext.Node) []SchemaFault {
+	var faults []SchemaFault
+	report := func(at *node, path, message string) { faults = append(faults, SchemaFault{at, message, path}) }
 	document := schema.NewDocument(root)
 	hasIDs := strings.Contains(root.Text(), `"$id"`)
 	isDangling := func(ref *node) bool {
@@ -108,22 +126,18 @@ func schemaFaults(field string, root *node) []string {
 	}
 	walk("", root, func(path string, subschema *node) bool {
 		if !schema.IsSchema(subschema) {
-			report(path, "a schema must be an object or a boolean, not "+brief(subschema.Text()))
+			report(subschema, path, "a schema must be an object or a boolean, not "+brief(subschema.Text()))
 		}
 		for _, keyword := range subschema.Members() {
 			if want, ok := schema.CheckKeyword(keyword); !ok {
 				got := brief(keyword.Text())
-				report(path, fmt.Sprintf("%q must be %s, not %s", keyword.Name, want, got))
+				report(keyword, path, fmt.Sprintf("%q must be %s, not %s", keyword.Name, want, got))
 			} else if keyword.Name == "$ref" && isDangling(keyword) {
 				const dangling = "$ref %s leads to nothing in this schema, and clients fetch no other"
-				report(path, fmt.Sprintf(dangling, brief(keyword.Text())))
+				report(keyword, path, fmt.Sprintf(dangling, brief(keyword.Text())))
 			}
 		}
 		return true
 	})
-	if more := len(faults) - maxSchemaFaults; more > 0 {
-		faults = faults[:maxSchemaFaults]
-		faults[maxSchemaFaults-1] += fmt.Sprintf(" (and %d more)", more)
-	}
 	return faults
 }

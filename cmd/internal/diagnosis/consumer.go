@@ -45,7 +45,11 @@ func observedFindings(c *consumers.Consumer, offer Offer) []Finding {
 	}
 	var findings []Finding
 	for _, drop := range view.Dropped {
-		findings = append(findings, observed(c, offer.Server, drop.Source, drop.Change, LosesTool))
+		effect := LosesTool
+		if !drop.IsLoss { // the server asks for it
+			effect = NoEffect
+		}
+		findings = append(findings, observed(c, offer.Server, drop.Source, drop.Change, effect))
 	}
 	for _, tool := range view.Tools {
 		for _, change := range tool.Changes {
@@ -94,13 +98,13 @@ func limitFindings(
 		severity = Warning
 	}
 	var findings []Finding
-	for _, broken := range breaches[:min(len(breaches), maxPlaces)] {
+	for _, broken := range breaches[:min(len(breaches), MaxPlaces)] {
 		findings = append(findings, Finding{
 			Rule:     broken.rule,
 			Severity: severity,
 			Server:   server,
 			Tool:     tool,
-			Path:     pointerTo(root, cmp.Or(broken.at, root)) + broken.path,
+			Path:     root.PointerTo(cmp.Or(broken.at, root)) + broken.path,
 			Clients:  []string{c.ID},
 			Effect:   effect,
 			Evidence: limit.Source.Evidence(),

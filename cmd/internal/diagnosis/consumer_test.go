@@ -112,11 +112,11 @@ func TestLimitsOfOneTool(t *testing.T) {
 		{"vscode", taking(`{"type":"array"}`), "error array-without-items A"},
 		{"vscode", taking(`{"type":["array","null"],"$defs":{"x":{"type":"array","required":true}}}`), ""},
 		{"vscode", taking(`{"type":"array","items":[{}],"dependencies":{"x":["y"]}}`), ""},
-		{"vscode", taking(`{"type":"array","exclusiveMinimum":true}`), "error invalid-schema A/exclusiveMinimum"},
-		{"vscode", taking(`{"type":"int"}`), "error invalid-schema A/type"},
-		{"vscode", taking(`{"enum":[]}`), "error invalid-schema A/enum"},
-		{"vscode", taking(`{"required":["x","x"]}`), "error invalid-schema A/required"},
-		{"vscode", taking(`"string"`), "error invalid-schema A"},
+		{"vscode", taking(`{"type":"array","exclusiveMinimum":true}`), "error schema-invalid A/exclusiveMinimum"},
+		{"vscode", taking(`{"type":"int"}`), "error schema-invalid A/type"},
+		{"vscode", taking(`{"enum":[]}`), "error schema-invalid A/enum"},
+		{"vscode", taking(`{"required":["x","x"]}`), "error schema-invalid A/required"},
+		{"vscode", taking(`"string"`), "error schema-invalid A"},
 		{"vscode", taking(`{"type":"object","properties":{},"required":["x"]}`), "warning required-undefined A/required/0"},
 	}
 	for _, c := range cases {

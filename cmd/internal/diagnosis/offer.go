@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"iter"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mcpcall/cmd/internal/jsontext"
@@ -15,8 +14,8 @@ import (
 
 type node = jsontext.Node
 
-// maxPlaces bounds the findings of one rule in one definition.
-const maxPlaces = 20
+// MaxPlaces bounds the findings of one rule in one definition.
+const MaxPlaces = 20
 
 // Offer is what a server puts before a model.
 type Offer struct {
@@ -50,33 +49,6 @@ func quote(text string) string {
 	return `"` + render.Truncate(render.Prose(text), maxColumns) + `"`
 }
 
-// children returns an object's members, or an array's elements.
-func children(value *node) []*node {
-	if isObject(value) {
-		return value.Members()
-	}
-	return value.Elements()
-}
-
-// pointerTo returns the JSON pointer from root to a value within it. Finding it afterwards
-// spares a walk from building a path for every value.
-func pointerTo(root, inner *node) string {
-	holdsInner := func(child *node) bool {
-		return child.Offset() <= inner.Offset() && inner.Offset() < child.Offset()+len(child.Text())
-	}
-	var pointer strings.Builder
-	for root != inner {
-		at := slices.IndexFunc(children(root), holdsInner)
-		step := strconv.Itoa(at)
-		if isObject(root) {
-			step = strings.ReplaceAll(strings.ReplaceAll(root.Members()[at].Name, "~", "~0"), "/", "~1")
-		}
-		pointer.WriteString("/" + step)
-		root = children(root)[at]
-	}
-	return pointer.String()
-}
-
 // schemasIn returns root and the schemas written within it, if they are objects. It
 // looks into the keywords of within, or into all if that is "", and follows no $ref.
 func schemasIn(root *node, within string) []*node {
@@ -104,7 +76,7 @@ func textsIn(root *node) iter.Seq2[*node, string] {
 			if !yield(value, value.Name) || !yield(value, value.Str()) {
 				return
 			}
-			pending = append(pending, children(value)...)
+			pending = append(pending, value.Children()...)
 		}
 	}
 }

@@ -29,7 +29,7 @@ func Reading(offer Offer) []Finding {
 				Severity: Warning,
 				Server:   offer.Server,
 				Tool:     tool,
-				Path:     pointerTo(root, broken.at) + broken.path,
+				Path:     root.PointerTo(broken.at) + broken.path,
 				Evidence: seenInListing,
 				Message:  subject + broken.cause,
 				Fix:      broken.fix,
@@ -72,12 +72,12 @@ func definitionBreaches(tool *node) []breach {
 	}
 	document := schema.NewDocument(tool.Get("inputSchema"))
 	names := document.UndefinedRequired()
-	breaches = append(breaches, each(names[:min(len(names), maxPlaces)], func(name *node) breach {
+	breaches = append(breaches, each(names[:min(len(names), MaxPlaces)], func(name *node) breach {
 		cause := `"required" has ` + quote(name.Str()) + ", which is no property, so the model is not told what to send"
 		return breach{rule: ruleRequired, cause: cause, fix: fixRequired}
 	})...)
 	defaults := document.DefaultsOutsideEnum(schemasIn(document.Root(), ""))
-	return append(breaches, alike(defaults[:min(len(defaults), maxPlaces)], ruleDefault,
+	return append(breaches, alike(defaults[:min(len(defaults), MaxPlaces)], ruleDefault,
 		"a default is not among the values of its enum, so a model that copies it sends a wrong value",
 		"add the default to the enum, or change or remove it")...)
 }
@@ -98,7 +98,7 @@ func textBreaches(definition *node) []breach {
 			broken.at = at
 			breaches = append(breaches, broken)
 		}
-		if len(breaches) >= maxPlaces {
+		if len(breaches) >= MaxPlaces {
 			break
 		}
 	}

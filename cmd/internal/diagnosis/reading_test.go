@@ -89,7 +89,8 @@ func anyValue(t *rapid.T, depth int) string {
 	leaves := []string{"null", "true", "false", "2", `""`, `"a"`, `"array"`, `"object"`, `"#"`, `"#/properties/a"`}
 	names := strings.Fields("a type properties patternProperties required items enum default anyOf allOf $ref $defs")
 	var parts []string
-	switch kind := rapid.IntRange(0, 3).Draw(t, "kind"); {
+	kind := rapid.IntRange(0, 3).Draw(t, "kind")
+	switch {
 	case kind == 0 || depth == 0:
 		return rapid.SampledFrom(leaves).Draw(t, "leaf")
 	case kind == 1:

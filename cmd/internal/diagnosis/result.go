@@ -92,7 +92,7 @@ func hasTextOfItsOwn(result string) bool {
 		for _, value := range values {
 			said[value.Canonical()] = true
 			said[value.Str()] = true
-			inner = append(inner, children(value)...)
+			inner = append(inner, value.Children()...)
 		}
 		values = inner
 	}

@@ -214,7 +214,7 @@ func referenceBreaches(limit consumers.Limit, root *node) []breach {
 func draft7Breaches(root *node) []breach {
 	return each(schema.Draft7Faults(root), func(*node) breach {
 		return breach{
-			rule:  ruleInvalidSchema,
+			rule:  RuleInvalidSchema,
 			cause: "the input schema is not valid JSON Schema draft-07",
 			fix:   "give the keyword at that path a value that both draft-07 and 2020-12 allow",
 		}

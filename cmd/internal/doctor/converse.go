@@ -11,6 +11,7 @@ import (
 	"mcpcall/cmd/internal/contract"
 	"mcpcall/cmd/internal/diagnosis"
 	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/steps"
 	"mcpcall/cmd/internal/survey"
@@ -191,16 +192,20 @@ func (e *examination) judgeWarning(warning connect.Warning) {
 // judgeSchemas finds what no dialect of JSON Schema allows, as check does.
 func (e *examination) judgeSchemas() {
 	for _, tool := range e.wide.tools.Items {
-		for _, fault := range contract.Faults(contract.Contract{Tools: []string{tool.Definition.Raw}}) {
-			for _, field := range []string{"inputSchema", "outputSchema"} {
-				// A fault of the root is the specification checker's.
-				_, rest, isInside := strings.Cut(fault, ": invalid "+field+" at ")
-				if path, message, _ := strings.Cut(rest, ": "); isInside {
-					e.add(finding{
-						Rule: ruleSchema, Severity: diagnosis.Error, Tool: tool.Name, Path: "/" + field + path,
-						Evidence: documented(e.Revision, "Tools"), Message: message, Fix: "make it valid JSON Schema",
-					})
-				}
+		for _, field := range []string{"inputSchema", "outputSchema"} {
+			// A root that is no object is the specification checker's to report.
+			declared := tool.Definition.Get(field)
+			if !declared.IsObject() {
+				continue
+			}
+			root := jsontext.Parse(declared.Raw)
+			faults := contract.SchemaFaults(root)
+			for _, fault := range faults[:min(len(faults), diagnosis.MaxPlaces)] {
+				e.add(finding{
+					Rule: diagnosis.RuleInvalidSchema, Severity: diagnosis.Error, Evidence: documented(e.Revision, "Tools"),
+					Tool: tool.Name, Path: "/" + field + root.PointerTo(fault.At),
+					Message: fault.Message, Fix: "make it valid JSON Schema",
+				})
 			}
 		}
 	}

@@ -137,6 +137,6 @@ func (r *result) exitError() error {
 	if failing == 0 {
 		return nil
 	}
-	message := "--fail-on " + string(r.failOn) + " fails on " + render.Count(failing, "finding")
+	message := "the examination failed, on " + render.Count(failing, "finding")
 	return &failure.Error{Exit: failure.ExitFindings, Message: message}
 }

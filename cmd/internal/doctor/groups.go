@@ -83,7 +83,7 @@ func describePlaces(findings []finding, namesServers bool) string {
 	if len(findings) > maxPlaces && len(places) > 0 {
 		return fmt.Sprintf("%s, and %d more", places[0], len(findings)-1)
 	}
-	return listOf(places)
+	return render.List(places)
 }
 
 func place(f finding) string {
@@ -102,7 +102,7 @@ func affected(f finding) string {
 			all = append(all, c.Name)
 		}
 	}
-	return listOf(all)
+	return render.List(all)
 }
 
 // sentence is a whole finding on one line, without its server.

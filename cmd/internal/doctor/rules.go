@@ -16,7 +16,6 @@ const (
 	ruleBadCursor     = "bad-cursor"
 	ruleUnstableList  = "unstable-list"
 	ruleBrokenList    = "broken-list"
-	ruleSchema        = "broken-schema"
 	ruleNoise         = "stdout-noise"
 	ruleLingers       = "ignores-eof"
 	ruleFault         = "protocol-fault"
@@ -37,7 +36,6 @@ func rules() []diagnosis.Rule {
 		return diagnosis.Rule{ID: id, Severity: severity, Summary: summary}
 	}
 	own := []diagnosis.Rule{
-		rule(ruleSchema, diagnosis.Error, "A tool's schema is valid in no dialect of JSON Schema"),
 		rule(ruleUnknownMethod, diagnosis.Error, "An unknown method does not get the error -32601"),
 		rule(ruleUnknownTool, diagnosis.Error, "A call to an unknown tool does not get an error"),
 		rule(ruleBadCursor, diagnosis.Error, "A cursor that the server never gave does not get the error -32602"),

@@ -31,7 +31,7 @@ func (e *examination) explain(ctx context.Context, c *consumers.Consumer, own *s
 		if needed := e.findNeeded(ctx, how, own, withAll); len(needed) > 0 {
 			f.Rule = ruleVariable
 			f.Fix = passOn(needed)
-			e.addLoss(f, "without "+listOf(needed)+", which the client does not pass on", own, withAll)
+			e.addLoss(f, "without "+render.List(needed)+", which the client does not pass on", own, withAll)
 			own = withAll
 		}
 	}
@@ -67,7 +67,7 @@ func (e *examination) addLoss(f finding, when string, worse, better *start) {
 }
 
 func passOn(variables []string) string {
-	return "set " + listOf(variables) + ` in the "env" of the server's entry`
+	return "set " + render.List(variables) + ` in the "env" of the server's entry`
 }
 
 // findNeeded returns the fewest withheld variables with which the server does as well
@@ -191,12 +191,4 @@ func (e *examination) judgeUnusedVariables(c *consumers.Consumer) {
 			Fix:     passOn([]string{name}),
 		})
 	}
-}
-
-// listOf joins words with commas and a last "and".
-func listOf(words []string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
 }

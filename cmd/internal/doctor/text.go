@@ -92,7 +92,7 @@ func printVerdicts(out *render.Streams, s *server) {
 	for i, v := range verdicts {
 		clients = append(clients, v.consumer.Name)
 		if i+1 == len(verdicts) || verdicts[i+1].String() != v.String() {
-			out.Println("    ", v.paint(out.Style, render.Pad(v.String(), width)), listOf(clients))
+			out.Println("    ", v.paint(out.Style, render.Pad(v.String(), width)), render.List(clients))
 			clients = nil
 		}
 	}

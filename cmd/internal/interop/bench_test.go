@@ -65,6 +65,15 @@ func BenchmarkList(b *testing.B) {
 	b.Run("memory", func(b *testing.B) { compare(b, listers(bin, locate(b, "memory"), "search_nodes")...) })
 }
 
+// BenchmarkDoctor examines a usual server, beside listing its tools.
+func BenchmarkDoctor(b *testing.B) {
+	mcpcall, server := filepath.Join(build(b, "mcpcall"), "mcpcall"), locate(b, "memory")
+	compare(b,
+		contender{name: "listing", command: []string{mcpcall, "--", server}, want: "9 tools"},
+		contender{name: "doctor", command: []string{mcpcall, "doctor", "--", server}, want: "0 errors"},
+	)
+}
+
 // BenchmarkPeers adds the Inspector, and the other clients that PATH has. It is
 // apart from BenchmarkList, since they are slow and disturb what runs after them.
 func BenchmarkPeers(b *testing.B) {

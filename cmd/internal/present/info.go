@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/tokens"
 	"mcpcall/session"
 )
 
@@ -157,28 +157,16 @@ func describeCapabilities(capabilities gjson.Result) string {
 	return cmp.Or(strings.Join(phrases, ", "), "none")
 }
 
-// estimateTokens counts what clients hand a model of each tool, by a rule of
-// thumb: a token for four ASCII characters, or for any other one.
 func (i Info) estimateTokens() int {
-	const asciiPerToken = 4
-	weight := 0
-	add := func(name, description, parameters string) {
-		for _, r := range name + description + jsontext.Compact(parameters) {
-			if r < utf8.RuneSelf {
-				weight++
-			} else {
-				weight += asciiPerToken
-			}
-		}
-	}
+	count := 0
 	if i.View != nil {
 		for _, tool := range i.View.Tools {
-			add(tool.Name, tool.Description, tool.InputSchema)
+			count += tokens.OfTool(tool.Name, tool.Description, tool.InputSchema)
 		}
-	} else {
-		for _, tool := range i.Tools.Items {
-			add(tool.Name, tool.Definition.Get("description").Str, InputSchema(tool.Definition).Raw)
-		}
+		return count
 	}
-	return (weight + asciiPerToken - 1) / asciiPerToken
+	for _, tool := range i.Tools.Items {
+		count += tokens.OfTool(tool.Name, tool.Definition.Get("description").Str, InputSchema(tool.Definition).Raw)
+	}
+	return count
 }

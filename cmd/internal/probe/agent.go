@@ -129,10 +129,7 @@ func (p *Probe) warnOfRefusals(tools session.Listing) {
 			refusing = append(refusing, agent.Client.Name)
 		}
 	}
-	if last := len(refusing) - 1; last > 0 {
-		refusing = []string{strings.Join(refusing[:last], ", "), refusing[last]}
-	}
 	if len(refusing) > 0 {
-		p.warn(strings.Join(refusing, " and ") + " would refuse this whole list; mcpcall doctor says why")
+		p.warn(render.List(refusing) + " would refuse this whole list; mcpcall doctor says why")
 	}
 }

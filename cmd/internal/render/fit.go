@@ -93,6 +93,14 @@ func Pad(s string, columns int) string {
 	return s + strings.Repeat(" ", max(0, columns-Width(s)))
 }
 
+// List joins words with commas and a last "and".
+func List(words []string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+}
+
 // Count returns "1 tool" or "2 tools".
 func Count(n int, noun string) string {
 	if n != 1 {

@@ -52,7 +52,7 @@ func TestDocsExamples(t *testing.T) {
 		t.Fatal(err)
 	}
 	pages := manual(t)
-	for _, path := range []string{"README.md", "docs/audit.md"} {
+	for _, path := range []string{"README.md", "docs/audit.md", "docs/doctor.md"} {
 		blocks := captures("(?s)```console(\n.*?)\n```", pages[path])
 		if len(blocks) == 0 {
 			t.Errorf("%s has no example", path)
@@ -63,7 +63,7 @@ func TestDocsExamples(t *testing.T) {
 			shell.Env = append(os.Environ(), "KB_ROOT=", "MCP_API_KEY=", "GITHUB_ACTIONS=", "MCPCALL_WAIT=5m")
 			var stderr strings.Builder
 			shell.Stderr = &stderr
-			output, err := shell.Output() // the audit's example fails, as it should
+			output, err := shell.Output() // the bad examples fail, as they should
 			want := strings.ReplaceAll(regexp.QuoteMeta(shown+"\n"), "\n\\.\\.\\.\n", "\n(.*\n)*")
 			if !regexp.MustCompile("^" + want + "$").Match(output) {
 				t.Errorf("%s shows another output for %s (%v):\n%s%s", path, line, err, output, &stderr)
@@ -100,6 +100,23 @@ func anchors(page string) []string {
 		headings[i] = strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading), ""), " ", "-")
 	}
 	return headings
+}
+
+func TestDocsNameDoctorsRulesAndClients(t *testing.T) {
+	t.Parallel()
+	pages := manual(t)
+	for flag, path := range map[string]string{"--ignore": "docs/doctor.md", "--as": "docs/clients.md"} {
+		output, err := exec.Command("mcpcall", "__complete", "doctor", flag, "").Output()
+		values := captures(`(?m)^([a-z-]+)$`, string(output))
+		if err != nil || len(values) == 0 {
+			t.Fatalf("%s completes to %s: %v", flag, output, err)
+		}
+		for _, value := range values {
+			if !strings.Contains(pages[path], "`"+value+"`") {
+				t.Errorf("%s lacks %s", path, value)
+			}
+		}
+	}
 }
 
 // TestDocsNameWhatExists holds the manual and the primer against --help: they

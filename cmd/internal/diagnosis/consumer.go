@@ -64,7 +64,8 @@ func observed(c *consumers.Consumer, server, tool string, change agents.Change, 
 	switch {
 	case effect >= LosesTool:
 		severity = Error
-	case change.IsLoss:
+	// Most servers have bounds and defaults, and rightly so: their calls work without them.
+	case change.IsLoss && change.Rule != ruleKeywordRemoved:
 		severity = Warning
 	}
 	return Finding{

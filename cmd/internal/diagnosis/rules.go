@@ -14,6 +14,7 @@ const (
 	ruleNoProperties   = "object-without-properties"
 	ruleArrayItems     = "array-without-items"
 	ruleKeyword        = "unsupported-keyword"
+	ruleKeywordRemoved = "keyword-removed"
 	ruleReference      = "unsupported-reference"
 	ruleOpenObject     = "open-object"
 	ruleOptional       = "optional-property"
@@ -62,7 +63,7 @@ func Rules() []Rule {
 		{ruleOpenObject, Error, "An object allows other properties, in a strict mode"},
 		{ruleOptional, Error, "A property is optional, in a strict mode"},
 		{"schema-too-large", Warning, "A client removes descriptions and structure from a large schema"},
-		{"keyword-removed", Warning, "A client removes bounds, patterns, formats or defaults"},
+		{ruleKeywordRemoved, Note, "A client removes bounds, patterns, formats or defaults"},
 		{"schema-rewritten", Warning, "A client rewrites part of a schema"},
 		{"number-rounded", Warning, "A client rounds a number in a schema"},
 

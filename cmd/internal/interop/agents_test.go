@@ -4,11 +4,13 @@ package interop
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -21,6 +23,7 @@ import (
 var (
 	record    = flag.Bool("agents.record", false, "write the agents' recordings again, and show what has moved")
 	moreLists = flag.String("agents.lists", "", "observe the lists that match this `pattern`, in place of the recorded")
+	seeds     = flag.String("agents.seeds", "", "observe the lists generated from the seeds `FROM-TO`, and record none")
 )
 
 const (
@@ -51,23 +54,54 @@ func (a realAgent) observeTools(t *testing.T, bin string, list agenttest.List) [
 // TestAgents holds each real agent to its recordings, and to the rules of --as.
 func TestAgents(t *testing.T) {
 	eachAgent(t, func(t *testing.T, a realAgent, bin string) {
-		paths := agenttest.RecordedLists(t, recordings, a.id)
-		if *moreLists != "" {
-			paths, _ = filepath.Glob(*moreLists)
-		}
-		if len(paths) == 0 {
+		lists := listsFor(t, a.id)
+		if len(lists) == 0 {
 			t.Fatal("there is no list")
 		}
-		for _, path := range paths {
-			list := agenttest.ReadList(t, path)
+		var tools, differing atomic.Int64
+		t.Cleanup(func() {
+			t.Logf("%d lists with %d tools; %d lists failed", len(lists), tools.Load(), differing.Load())
+		})
+		for _, list := range lists {
 			t.Run(list.Name, func(t *testing.T) {
 				t.Parallel()
+				tools.Add(int64(list.Count()))
+				t.Cleanup(func() {
+					if t.Failed() {
+						differing.Add(1)
+					}
+				})
 				observed := a.observeTools(t, bin, list)
-				checkRecording(t, filepath.Join(recordings, a.id, list.Name+".jsonl"), observed)
+				if *seeds == "" {
+					checkRecording(t, filepath.Join(recordings, a.id, list.Name+".jsonl"), observed)
+				}
 				agenttest.CheckView(t, agents.Find(a.id), list, observed)
 			})
 		}
 	})
+}
+
+// listsFor returns the lists that the flags ask for, or else those that the agent has recordings of.
+func listsFor(t *testing.T, agent string) []agenttest.List {
+	var lists []agenttest.List
+	if *seeds != "" {
+		var from, to int
+		if _, err := fmt.Sscanf(*seeds, "%d-%d", &from, &to); err != nil {
+			t.Fatalf("-agents.seeds %s is not FROM-TO: %v", *seeds, err)
+		}
+		for seed := from; seed <= to; seed++ {
+			lists = append(lists, agenttest.Generate(seed))
+		}
+		return lists
+	}
+	paths := agenttest.RecordedLists(t, recordings, agent)
+	if *moreLists != "" {
+		paths, _ = filepath.Glob(*moreLists) // a bad pattern matches no list
+	}
+	for _, path := range paths {
+		lists = append(lists, agenttest.ReadList(t, path))
+	}
+	return lists
 }
 
 func checkRecording(t *testing.T, path string, observed []agenttest.Tool) {

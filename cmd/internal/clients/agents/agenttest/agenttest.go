@@ -36,6 +36,15 @@ func ParseList(name, text string) List {
 	return list
 }
 
+// Count returns the number of tools on all pages.
+func (l List) Count() int {
+	count := 0
+	for _, page := range l.Pages {
+		count += len(gjson.Get(page, "tools").Array())
+	}
+	return count
+}
+
 // ReadList reads a list's file.
 func ReadList(t *testing.T, path string) List {
 	return ParseList(strings.TrimSuffix(filepath.Base(path), ".json"), read(t, path))
@@ -123,10 +132,7 @@ func CheckView(t *testing.T, agent *agents.Agent, list List, observed []Tool) {
 	for _, difference := range Differences(observed, predicted) {
 		t.Errorf("the rules differ from the agent: %s", difference)
 	}
-	listed := 0
-	for _, page := range list.Pages {
-		listed += len(gjson.Get(page, "tools").Array())
-	}
+	listed := list.Count()
 	if len(view.Tools)+len(view.Dropped) != listed {
 		t.Errorf("of %d tools, %d are kept and %d dropped", listed, len(view.Tools), len(view.Dropped))
 	}

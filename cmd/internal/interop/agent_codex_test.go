@@ -63,3 +63,40 @@ func codexTools(_ stage, request gjson.Result) []agenttest.Tool {
 	}
 	return tools
 }
+
+func TestAgentsCodexResults(t *testing.T) {
+	const call = `data: {"type":"response.output_item.done","item":{"type":"function_call","call_id":"1",` +
+		`"namespace":"mcp__zoo","name":"get","arguments":"{}"}}` + "\n\n" +
+		`data: {"type":"response.completed","response":{"id":"r"}}` + "\n\n"
+	plan := modelPlan{Reply: call, Until: `"function_call_output"`}
+	checkResults(t, realCodex(), plan, map[string]resultCase{
+		"hidden": {
+			result: `{"content":[{"type":"text","text":"seen-text"},{"type":"resource_link","name":"a","uri":"x:seen-link"},
+				{"type":"audio","mimeType":"audio/wav","data":"lostAudi"},
+				{"type":"image","mimeType":"image/png","data":"lostImag"},
+				{"type":"image","mimeType":"image/png","data":"` + onePixel + `"}]}`,
+			changes: "result-hidden/content/2 result-hidden/content/3",
+			seen:    "seen-text seen-link " + onePixel,
+			lost:    "lostAudi lostImag",
+		},
+		"structured": {
+			outputSchema: `{"type":"object","properties":{"a":{"type":"integer"}}}`, // which is not checked
+			result:       `{"content":[{"type":"text","text":"lost-text"}],"structuredContent":{"a":"seen-structure"}}`,
+			changes:      "result-hidden/content",
+			seen:         "seen-structure",
+			lost:         "lost-text",
+		},
+		"cut": {
+			result: textResult("seen-head" + strings.Repeat("x", 6000) + "lost-middle" +
+				strings.Repeat("x", 6000) + "seen-tail"),
+			changes: "result-cut/content",
+			seen:    "seen-head seen-tail",
+			lost:    "lost-middle",
+		},
+		"refused": {
+			result:  `{"content":[{"type":"text","text":"lost-text"},{"type":"video"}]}`,
+			changes: "result-refused/content/1/type",
+			lost:    "lost-text",
+		},
+	})
+}

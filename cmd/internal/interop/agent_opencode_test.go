@@ -61,7 +61,7 @@ func TestAgentsOpenCodeResults(t *testing.T) {
 		`{"index":0,"id":"1","type":"function","function":{"name":"zoo_get","arguments":"{}"}}]}}]}` +
 		"\n\ndata: [DONE]\n\n"
 	plan := modelPlan{Reply: call, Until: `"tool_call_id"`}
-	checkSDKResults(t, realOpenCode(), plan, map[string]sdkResultCase{
+	checkResults(t, realOpenCode(), plan, map[string]resultCase{
 		"hidden": {
 			result: `{"content":[{"type":"text","text":"seen-text"},{"type":"resource_link","name":"a","uri":"x:lost-link"},
 				{"type":"audio","mimeType":"audio/wav","data":"lostAudi"}],"structuredContent":{"a":"lost-structure"}}`,
@@ -70,7 +70,7 @@ func TestAgentsOpenCodeResults(t *testing.T) {
 			lost:    "lost-link lostAudi lost-structure",
 		},
 		"cut": {
-			result:  sdkTextResult(strings.Repeat("x\n", 1999) + "seen-line\nlost-line"),
+			result:  textResult(strings.Repeat("x\n", 1999) + "seen-line\nlost-line"),
 			changes: "result-cut/content",
 			seen:    "seen-line",
 			lost:    "lost-line",

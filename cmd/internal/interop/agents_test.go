@@ -44,7 +44,7 @@ func (a realAgent) observeTools(t *testing.T, bin string, list agenttest.List) [
 	at := slices.IndexFunc(o.requests, func(request gjson.Result) bool {
 		return regexp.MustCompile(a.offersTools).MatchString(request.Raw)
 	})
-	wasListed := slices.ContainsFunc(o.received, func(m gjson.Result) bool { return m.Get("method").Str == "tools/list" })
+	wasListed := o.first("tools/list").Exists()
 	if at < 0 || !wasListed {
 		t.Fatalf("the agent offered tools: %v, and asked for ours: %v\n%.4000s", at >= 0, wasListed, o.output)
 	}
@@ -122,24 +122,24 @@ func checkRecording(t *testing.T, path string, observed []agenttest.Tool) {
 func TestAgentsStartServers(t *testing.T) {
 	variables := strings.Fields(`MY_PLAIN=1 MY_API_KEY=1 MY_TOKEN=1 MY_PASSWORD=1 AUTHOR=1 MY_CERT=1 DATABASE_URL=1
 		OTEL_SERVICE_NAME=1 LANG=C LC_ALL=C TZ=UTC USER=u LOGNAME=u SHELL=/bin/sh TERM=dumb TMPDIR=/tmp NODE_ENV=test
-		VIRTUAL_ENV=/none AWS_PROFILE=p XDG_SESSION_TYPE=tty MY_DSN=postgres://u:p@localhost:1/d`)
+		VIRTUAL_ENV=/none AWS_PROFILE=p XDG_SESSION_TYPE=tty MY_DSN=postgres://u:p@localhost:1/d
+		MY_SITE=https://u:p@a.test/ GEMINI_CLI_MY_KEY=1 GIT_CONFIG_MY_KEY=1 PIP_CERT=/none`)
 	eachAgent(t, func(t *testing.T, a realAgent, bin string) {
 		t.Parallel()
 		list := agenttest.ParseList("modern", `{"server":"zoo","modern":true,"pages":[{"tools":[]}]}`)
 		want := agents.Find(a.id)
 		o := a.observe(t, bin, list, modelPlan{Until: a.offersTools})
-		spokeModern := !slices.ContainsFunc(o.received, func(m gjson.Result) bool { return m.Get("method").Str == "initialize" })
+		spokeModern := !o.first("initialize").Exists()
 		if len(o.received) == 0 || spokeModern != want.Discovers {
 			t.Errorf("a modern server received %v", o.received)
 		}
 
 		list = agenttest.ParseList("legacy", `{"server":"zoo","pages":[{"tools":[]}]}`)
 		o = a.observe(t, bin, list, modelPlan{Until: a.offersTools}, variables...)
-		at := slices.IndexFunc(o.received, func(m gjson.Result) bool { return m.Get("method").Str == "initialize" })
-		if at < 0 {
+		params := o.first("initialize").Get("params")
+		if !params.Exists() {
 			t.Fatalf("no initialize in %v", o.received)
 		}
-		params := o.received[at].Get("params")
 		isAsKnown := params.Get("protocolVersion").Str == want.Revision &&
 			jsontext.Equal(params.Get("capabilities").Raw, want.Capabilities) &&
 			params.Get("clientInfo.name").Str == gjson.Get(want.ClientInfo, "name").Str &&

@@ -138,3 +138,13 @@ func (s stage) read() observation {
 	}
 	return o
 }
+
+// first returns the first message with a method that the server received, if there is one.
+func (o observation) first(method string) gjson.Result {
+	for _, message := range o.received {
+		if message.Get("method").Str == method {
+			return message
+		}
+	}
+	return gjson.Result{}
+}

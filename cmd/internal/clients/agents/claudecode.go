@@ -38,22 +38,25 @@ type claudeListing struct {
 	View
 	server, prefix string
 	taken          map[string]bool // the model's names
+	isModern       bool
 }
 
 func claudeView(server string, pages []string) View {
 	if refusal := claudeServerRefusal(server); refusal != nil {
-		return sdkRefusedView(pages, refusal)
+		return refusedView(pages, refusal)
 	}
 	listing := claudeListing{server: server, prefix: claudePrefix(server), taken: map[string]bool{}}
 	cursors := map[string]bool{"": true}
 	for i, text := range pages {
 		page := jsontext.ParseLazily(text)
 		if refusal := listing.addPage(page); refusal != nil {
-			return sdkRefusedView(pages, refusal)
+			return refusedView(pages, refusal)
 		}
 		cursor := page.Get("nextCursor").Str()
 		if cursors[cursor] || i+1 == claudeMaxPages {
-			listing.dropPages(pages[i+1:])
+			listing.dropPages(pages[i+1:],
+				"its page is never fetched: paging ends after 20 pages, and at an empty or repeated cursor",
+				"List the tools on fewer pages, each with a cursor of its own.")
 			break
 		}
 		cursors[cursor] = true
@@ -85,10 +88,11 @@ func claudePrefix(server string) string {
 // addPage returns why the whole list is refused, or nil.
 func (l *claudeListing) addPage(page *jsontext.Node) *Drop {
 	if fault := claudePageShape()(page); fault != nil {
-		return sdkRefusal("", "", strings.TrimSpace("the list's "+strings.TrimPrefix(fault.path, "/")), fault)
+		return listRefusal("", "", strings.TrimSpace("the list's "+strings.TrimPrefix(fault.path, "/")), fault)
 	}
 	// Only a result of 2026-07-28 has a resultType.
-	shape := claudeToolShape(page.Get("resultType") != nil)
+	l.isModern = page.Get("resultType") != nil
+	shape := claudeToolShape(l.isModern)
 	tools := page.Get("tools").Elements()
 	var invalid []Drop
 	for _, tool := range tools {
@@ -109,17 +113,6 @@ func (l *claudeListing) addPage(page *jsontext.Node) *Drop {
 	refusal.Rule = "list-refused"
 	refusal.Message = "the whole list is refused, because a page has no valid tool; of its first, " + refusal.Message
 	return &refusal
-}
-
-func (l *claudeListing) dropPages(pages []string) {
-	for _, tool := range toolsOf(pages) {
-		l.Dropped = append(l.Dropped, Drop{Source: tool.Get("name").Str, Change: Change{
-			Rule:    "later-page",
-			Message: "its page is never fetched: paging ends after 20 pages, and at an empty or repeated cursor",
-			Fix:     "List the tools on fewer pages, each with a cursor of its own.",
-			IsLoss:  true,
-		}})
-	}
 }
 
 // add takes a definition that has the right shape.
@@ -158,6 +151,9 @@ func (l *claudeListing) convert(tool *Tool, definition *jsontext.Node) *Change {
 		return drop
 	}
 	claudeSetDescription(tool, definition.Get("description"), claudeMaxDescription-noteLength)
+	if l.isModern {
+		tool.Changes = append(tool.Changes, claudeCallRefusal(definition)...)
+	}
 	return nil
 }
 
@@ -195,7 +191,7 @@ func claudeHiding(definition *jsontext.Node) *Change {
 	ui, _ := claudeClean(definition.Get("_meta").Get("ui"), "")
 	visibility := ui.Get("visibility")
 	isModel := func(audience *jsontext.Node) bool { return audience.Str() == "model" }
-	isUnsaid := claudeIsAbsent(ui) || ui.Kind() == jsontext.KindObject && claudeIsAbsent(visibility)
+	isUnsaid := isAbsent(ui) || ui.Kind() == jsontext.KindObject && isAbsent(visibility)
 	if isUnsaid || slices.ContainsFunc(visibility.Elements(), isModel) {
 		return nil
 	}

@@ -10,15 +10,12 @@ import (
 	"mcpcall/jsonrpc"
 )
 
-const (
-	claudeSchemaPath      = "/inputSchema"
-	claudeMaxPropertyName = 64
-)
+const claudeMaxPropertyName = 64
 
 // claudeSetSchema gives tool its schema, or returns why the tool is dropped. noteLength is
 // how much of the description's room goes to a note about a flattened union.
 func claudeSetSchema(tool *Tool, written *jsontext.Node) (noteLength int, drop *Change) {
-	root, changes := claudeClean(jsontext.Parse(written.Text()), claudeSchemaPath)
+	root, changes := claudeClean(jsontext.Parse(written.Text()), schemaPath)
 	tool.Changes = append(tool.Changes, changes...)
 	root = claudeWithoutNulls(tool, root)
 	if union := claudeRootUnion(root); union != "" {
@@ -31,25 +28,25 @@ func claudeSetSchema(tool *Tool, written *jsontext.Node) (noteLength int, drop *
 	if drop := claudeSchemaFault(root); drop != nil {
 		return 0, drop
 	}
-	tool.InputSchema, changes = jsStringify(root, claudeSchemaPath)
+	tool.InputSchema, changes = jsStringify(root, schemaPath)
 	tool.Changes = append(tool.Changes, changes...)
 	return noteLength, nil
 }
 
 // claudeWithoutNulls removes the root's own members that are null, and no deeper ones.
 func claudeWithoutNulls(tool *Tool, root *jsontext.Node) *jsontext.Node {
-	if !slices.ContainsFunc(root.Members(), claudeIsAbsent) {
+	if !slices.ContainsFunc(root.Members(), isAbsent) {
 		return root
 	}
 	var kept []string
 	for _, member := range jsMembers(root) {
-		if !claudeIsAbsent(member) {
+		if !isAbsent(member) {
 			kept = append(kept, claudeMember(member.Name, member.Text()))
 			continue
 		}
 		tool.Changes = append(tool.Changes, Change{
 			Rule:    "schema-rewritten",
-			Path:    claudeSchemaPath + jsPointer(member.Name),
+			Path:    schemaPath + jsonPointer(member.Name),
 			Message: "a keyword at the root whose value is null is removed",
 			Fix:     "Leave the keyword out.",
 		})
@@ -80,7 +77,7 @@ func claudePropertyNameChange(path, effect string) Change {
 func claudeSchemaFault(root *jsontext.Node) *Change {
 	for _, property := range root.Get("properties").Members() {
 		if !claudeIsPropertyName(property.Name) {
-			return new(claudePropertyNameChange(claudeSchemaPath+jsPointer("properties", property.Name), ""))
+			return new(claudePropertyNameChange(schemaPath+jsonPointer("properties", property.Name), ""))
 		}
 	}
 	dialect := root.Get("$schema")
@@ -96,9 +93,9 @@ func claudeSchemaFault(root *jsontext.Node) *Change {
 
 // claudeMetaSchema is the shape of a schema of 2020-12. Formats are not asserted, so a
 // pattern or a reference may be any string.
-func claudeMetaSchema(value *jsontext.Node) *sdkFault {
+func claudeMetaSchema(value *jsontext.Node) *shapeFault {
 	if !schema.IsSchema(value) {
-		return sdkWant(value, "a schema object")
+		return faultOf(value, "a schema object")
 	}
 	for _, keyword := range value.Members() {
 		if fault := claudeKeywordFault(keyword); fault != nil {
@@ -108,9 +105,9 @@ func claudeMetaSchema(value *jsontext.Node) *sdkFault {
 	return nil
 }
 
-func claudeKeywordFault(keyword *jsontext.Node) *sdkFault {
+func claudeKeywordFault(keyword *jsontext.Node) *shapeFault {
 	if keyword.Name == "items" && keyword.Kind() == jsontext.KindArray {
-		return &sdkFault{problem: "is an array", fix: "Write a tuple with prefixItems."}
+		return &shapeFault{problem: "is an array", fix: "Write a tuple with prefixItems."}
 	}
 	if shape := claudeKeywordShape(keyword.Name); shape != nil {
 		return shape(keyword)
@@ -119,7 +116,7 @@ func claudeKeywordFault(keyword *jsontext.Node) *sdkFault {
 }
 
 // claudeKeywordShape returns nil for a keyword that may hold anything.
-func claudeKeywordShape(name string) sdkShape {
+func claudeKeywordShape(name string) valueShape {
 	switch name {
 	case "items", "contains", "additionalProperties", "propertyNames", "if", "then", "else", "not",
 		"unevaluatedItems", "unevaluatedProperties", "contentSchema":
@@ -127,57 +124,57 @@ func claudeKeywordShape(name string) sdkShape {
 	case "allOf", "anyOf", "oneOf", "prefixItems":
 		return claudeSchemaList
 	case "properties", "patternProperties", "dependentSchemas", "$defs", "definitions":
-		return typeScriptSDK{}.record(claudeMetaSchema)
+		return recordShape(claudeMetaSchema)
 	case "dependencies":
-		return typeScriptSDK{}.record(claudeDependency)
+		return recordShape(claudeDependency)
 	case "dependentRequired":
-		return typeScriptSDK{}.record(claudeNames)
+		return recordShape(claudeNames)
 	case "$vocabulary":
-		return typeScriptSDK{}.record(sdkBoolean())
+		return recordShape(booleanShape())
 	case "required":
 		return claudeNames
 	case "type":
-		return sdkThat("a JSON type's name, or an array of different ones", claudeIsType)
+		return shapeThat("a JSON type's name, or an array of different ones", claudeIsType)
 	case "$schema", "$ref", "$dynamicRef", "$recursiveRef", "$comment", "title", "description", "pattern", "format",
 		"contentEncoding", "contentMediaType":
-		return sdkString()
+		return stringShape()
 	case "$id":
-		return sdkThat("a URI with no fragment", claudeIsID)
+		return shapeThat("a URI with no fragment", claudeIsID)
 	case "$anchor", "$dynamicAnchor", "$recursiveAnchor":
-		return sdkThat("a plain name", claudeIsAnchor)
+		return shapeThat("a plain name", claudeIsAnchor)
 	case "uniqueItems", "deprecated", "readOnly", "writeOnly":
-		return sdkBoolean()
+		return booleanShape()
 	case "enum", "examples":
-		return sdkKind(jsontext.KindArray, "an array")
+		return kindShape(jsontext.KindArray, "an array")
 	case "maximum", "exclusiveMaximum", "minimum", "exclusiveMinimum":
-		return sdkThat("a number that JavaScript can hold", claudeIsNumber)
+		return shapeThat("a number that JavaScript can hold", claudeIsNumber)
 	case "multipleOf":
-		return sdkThat("a number above 0", func(value *jsontext.Node) bool { return claudeNumber(value) > 0 })
+		return shapeThat("a number above 0", func(value *jsontext.Node) bool { return claudeNumber(value) > 0 })
 	case "maxLength", "minLength", "maxItems", "minItems", "maxContains", "minContains", "maxProperties", "minProperties":
-		return sdkThat("a whole number of 0 or more", claudeIsCount)
+		return shapeThat("a whole number of 0 or more", claudeIsCount)
 	}
 	return nil
 }
 
-func claudeSchemaList(value *jsontext.Node) *sdkFault {
+func claudeSchemaList(value *jsontext.Node) *shapeFault {
 	if len(value.Elements()) == 0 {
-		return sdkWant(value, "an array of one or more schemas")
+		return faultOf(value, "an array of one or more schemas")
 	}
-	return sdkArray(claudeMetaSchema)(value)
+	return arrayShape(claudeMetaSchema)(value)
 }
 
-func claudeDependency(value *jsontext.Node) *sdkFault {
+func claudeDependency(value *jsontext.Node) *shapeFault {
 	if value.Kind() == jsontext.KindArray {
 		return claudeNames(value)
 	}
 	return claudeMetaSchema(value)
 }
 
-func claudeNames(value *jsontext.Node) *sdkFault {
-	if schema.IsNames(value) && len(claudeDistinct(claudeStrings(value))) == len(value.Elements()) {
+func claudeNames(value *jsontext.Node) *shapeFault {
+	if schema.IsNames(value) && len(distinct(stringsOf(value))) == len(value.Elements()) {
 		return nil
 	}
-	return sdkWant(value, "an array of different names")
+	return faultOf(value, "an array of different names")
 }
 
 func claudeIsType(value *jsontext.Node) bool {
@@ -198,25 +195,4 @@ func claudeIsAnchor(value *jsontext.Node) bool {
 func claudeIsCount(value *jsontext.Node) bool {
 	number := claudeNumber(value)
 	return number >= 0 && number == math.Trunc(number)
-}
-
-// claudeStrings returns those of an array's elements that are strings.
-func claudeStrings(array *jsontext.Node) []string {
-	var texts []string
-	for _, element := range array.Elements() {
-		if element.Kind() == jsontext.KindString {
-			texts = append(texts, element.Str())
-		}
-	}
-	return texts
-}
-
-// claudeDistinct keeps the first of equal values, in place.
-func claudeDistinct[T comparable](values []T) []T {
-	seen := map[T]bool{}
-	return slices.DeleteFunc(values, func(value T) bool {
-		wasSeen := seen[value]
-		seen[value] = true
-		return wasSeen
-	})
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // claudeFaultChange returns the loss that a fault causes.
-func claudeFaultChange(rule, effect string, fault *sdkFault) Change {
+func claudeFaultChange(rule, effect string, fault *shapeFault) Change {
 	subject := strings.TrimPrefix(fault.path, "/")
 	if subject == "" {
 		subject = "it"
@@ -23,82 +23,50 @@ func claudeFaultChange(rule, effect string, fault *sdkFault) Change {
 	}
 }
 
-func claudeIsAbsent(value *jsontext.Node) bool {
-	return value == nil || value.Kind() == jsontext.KindNull
-}
-
-// claudeObject is sdkObject, but takes null for an optional member.
-func claudeObject(fields sdkFields, required ...string) sdkShape {
-	lenient := sdkFields{}
-	for name, shape := range fields {
-		lenient[name] = func(value *jsontext.Node) *sdkFault {
-			if claudeIsAbsent(value) {
-				return nil
-			}
-			return shape(value)
-		}
-	}
-	for _, name := range required {
-		lenient[name] = fields[name]
-	}
-	return sdkObject(lenient, required...)
-}
-
-func claudePageShape() sdkShape {
-	isCursor := func(value *jsontext.Node) bool { return claudeIsAbsent(value) || value.Kind() == jsontext.KindString }
-	return sdkObject(sdkFields{
-		"tools":      sdkKind(jsontext.KindArray, "an array"),
-		"nextCursor": sdkThat("a string", isCursor),
-		"_meta":      sdkObject(nil),
+func claudePageShape() valueShape {
+	isCursor := func(value *jsontext.Node) bool { return isAbsent(value) || value.Kind() == jsontext.KindString }
+	return objectShape(fieldShapes{
+		"tools":      kindShape(jsontext.KindArray, "an array"),
+		"nextCursor": shapeThat("a string", isCursor),
+		"_meta":      recordShape(nil),
 	}, "tools")
 }
 
 // claudeToolShape is what a definition must be before its schema is looked at.
-func claudeToolShape(isModern bool) sdkShape {
-	input := sdkFields{"type": sdkOneOf("object")}
-	fields := sdkFields{
-		"name":        sdkString(),
-		"title":       sdkString(),
-		"description": sdkString(),
-		"icons": sdkArray(claudeObject(sdkFields{
-			"src":      sdkString(),
-			"mimeType": sdkString(),
-			"sizes":    sdkArray(sdkString()),
-			"theme":    sdkOneOf("light", "dark"),
-		}, "src")),
-		"outputSchema": claudeObject(sdkFields{"$schema": sdkString()}),
-		"annotations": claudeObject(sdkFields{
-			"title":           sdkString(),
-			"readOnlyHint":    sdkBoolean(),
-			"destructiveHint": sdkBoolean(),
-			"idempotentHint":  sdkBoolean(),
-			"openWorldHint":   sdkBoolean(),
-		}),
-		"_meta": sdkObject(nil),
+func claudeToolShape(isModern bool) valueShape {
+	input := fieldShapes{"type": wordShape("object")}
+	fields := fieldShapes{
+		"name":         stringShape(),
+		"title":        stringShape(),
+		"description":  stringShape(),
+		"icons":        arrayShape(lenientObjectShape(iconFields(), "src")),
+		"outputSchema": lenientObjectShape(fieldShapes{"$schema": stringShape()}),
+		"annotations":  lenientObjectShape(toolAnnotationFields()),
+		"_meta":        recordShape(nil),
 	}
 	if isModern {
-		input["$schema"] = sdkString()
+		input["$schema"] = stringShape()
 	} else {
 		input["properties"] = claudeProperties
-		input["required"] = sdkArray(sdkString())
-		fields["execution"] = claudeObject(sdkFields{"taskSupport": sdkOneOf("required", "optional", "forbidden")})
+		input["required"] = arrayShape(stringShape())
+		fields["execution"] = lenientObjectShape(fieldShapes{"taskSupport": wordShape("required", "optional", "forbidden")})
 	}
-	fields["inputSchema"] = claudeObject(input, "type")
-	return claudeObject(fields, "name", "inputSchema")
+	fields["inputSchema"] = lenientObjectShape(input, "type")
+	return lenientObjectShape(fields, "name", "inputSchema")
 }
 
-func claudeProperties(value *jsontext.Node) *sdkFault {
+func claudeProperties(value *jsontext.Node) *shapeFault {
 	if value.Kind() != jsontext.KindObject {
-		return sdkWant(value, "an object")
+		return faultOf(value, "an object")
 	}
 	// Parsed in one go, since a lazy node is scanned again at each level.
 	return claudeFinite(jsontext.Parse(value.Text()))
 }
 
 // claudeFinite is the shape of a value with no number that JavaScript reads as infinite.
-func claudeFinite(value *jsontext.Node) *sdkFault {
+func claudeFinite(value *jsontext.Node) *shapeFault {
 	if value.Kind() == jsontext.KindNumber && !claudeIsNumber(value) {
-		return &sdkFault{problem: "is too large for JavaScript", fix: "Leave it out, or give a number below 1e308."}
+		return &shapeFault{problem: "is too large for JavaScript", fix: "Leave it out, or give a number below 1e308."}
 	}
 	for _, member := range value.Members() {
 		if fault := claudeFinite(member); fault != nil {

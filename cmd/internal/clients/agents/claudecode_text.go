@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -63,12 +62,7 @@ func (c *claudeCleaner) cleanMembers(object *jsontext.Node) {
 	for _, member := range jsMembers(object) {
 		name := c.cleanText(member.Name, member.Name)
 		if name == "__proto__" {
-			c.note(Change{
-				Rule:    "property-name",
-				Message: "a member called __proto__ is removed",
-				Fix:     "Give it another name.",
-				IsLoss:  true,
-			}, member.Name)
+			c.note(protoRemoved(), member.Name)
 			continue
 		}
 		c.out.WriteString(separator + jsonrpc.Quote(name) + ":")
@@ -119,26 +113,9 @@ func claudeVisible(r rune) rune {
 // claudeReplaceHalfPairs puts a zero-width space for each half of a surrogate pair that
 // stands alone in a JSON string. Both are removed, but Go would decode the half as U+FFFD.
 func claudeReplaceHalfPairs(text string) string {
-	const size = len(`\u0000`)
-	unitAt := func(at int) rune {
-		if at+size > len(text) || text[at:at+2] != `\u` {
-			return 0
-		}
-		unit, _ := strconv.ParseUint(text[at+2:at+size], 16, 16) // the text is valid JSON
-		return rune(unit)
-	}
 	replaced := []byte(text)
-	for at := 0; at < len(text); at++ {
-		if text[at] != '\\' {
-			continue
-		}
-		unit := unitAt(at)
-		if utf16.DecodeRune(unit, unitAt(at+size)) != unicode.ReplacementChar {
-			at += size
-		} else if utf16.IsSurrogate(unit) {
-			copy(replaced[at:], `\u200b`)
-		}
-		at++
+	for _, at := range halfPairs(text) {
+		copy(replaced[at:], `\u200b`)
 	}
 	return string(replaced)
 }

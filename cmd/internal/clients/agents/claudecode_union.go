@@ -22,8 +22,8 @@ func claudeRootUnion(root *jsontext.Node) string {
 }
 
 func claudeUnionFault(root *jsontext.Node) *Change {
-	array := sdkKind(jsontext.KindArray, "an array")
-	fault := sdkObject(sdkFields{"oneOf": array, "anyOf": array, "allOf": array})(root).below("inputSchema")
+	array := kindShape(jsontext.KindArray, "an array")
+	fault := objectShape(fieldShapes{"oneOf": array, "anyOf": array, "allOf": array})(root).below("inputSchema")
 	if fault == nil {
 		return nil
 	}
@@ -43,14 +43,14 @@ func claudeBranches(root *jsontext.Node, keyword string) []*jsontext.Node {
 			branches[i] = target
 		}
 	}
-	return claudeDistinct(branches)
+	return distinct(branches)
 }
 
 // claudeFlatten returns one object schema with the properties of all the branches.
 func claudeFlatten(tool *Tool, root *jsontext.Node, union string) *jsontext.Node {
 	tool.Changes = append(tool.Changes, Change{
 		Rule:    "root-union",
-		Path:    claudeSchemaPath + jsPointer(union),
+		Path:    schemaPath + jsonPointer(union),
 		Message: "a union at the root is flattened into one object, and only a note in the description tells of it",
 		Fix:     "Make the root a plain object: move the union into a property, or split the tool.",
 		IsLoss:  true,
@@ -60,7 +60,7 @@ func claudeFlatten(tool *Tool, root *jsontext.Node, union string) *jsontext.Node
 	merge.addVariants(slices.Concat(claudeBranches(root, "anyOf"), claudeBranches(root, "oneOf")))
 	merge.addFirst(claudeBranches(root, "allOf")...)
 	if merge.hasBadName {
-		change := claudePropertyNameChange(claudeSchemaPath+jsPointer(union), ", so flattening leaves it out")
+		change := claudePropertyNameChange(schemaPath+jsonPointer(union), ", so flattening leaves it out")
 		tool.Changes = append(tool.Changes, change)
 	}
 	required := slices.DeleteFunc(claudeRequired(root), func(name string) bool { return merge.variants[name] == nil })
@@ -167,16 +167,16 @@ func claudeOrdered(_ *jsWriter, object *jsontext.Node) []*jsontext.Node {
 
 // claudeRequired returns the names that are required whichever branches apply.
 func claudeRequired(root *jsontext.Node) []string {
-	required := claudeStrings(root.Get("required"))
+	required := stringsOf(root.Get("required"))
 	for _, branch := range claudeBranches(root, "allOf") {
-		required = append(required, claudeStrings(branch.Get("required"))...)
+		required = append(required, stringsOf(branch.Get("required"))...)
 	}
 	for _, keyword := range []string{"anyOf", "oneOf"} {
 		branches := claudeBranches(root, keyword)
 		counts := map[string]int{}
 		var names []string
 		for _, branch := range branches {
-			for _, name := range claudeDistinct(claudeStrings(branch.Get("required"))) {
+			for _, name := range distinct(stringsOf(branch.Get("required"))) {
 				counts[name]++
 				names = append(names, name)
 			}
@@ -184,7 +184,7 @@ func claudeRequired(root *jsontext.Node) []string {
 		isOptional := func(name string) bool { return counts[name] < len(branches) }
 		required = append(required, slices.DeleteFunc(names, isOptional)...)
 	}
-	return claudeDistinct(required)
+	return distinct(required)
 }
 
 // claudeNoteLength returns the length of the note that a flattened union puts before the
@@ -207,13 +207,13 @@ func claudeNoteLength(root *jsontext.Node, union string) int {
 	if len(groups) == 0 {
 		return alone
 	}
-	return around + jsLength(strings.Join(claudeDistinct(groups), " or "))
+	return around + jsLength(strings.Join(distinct(groups), " or "))
 }
 
 // claudeGroup returns a branch's required names, or else all that it has.
 func claudeGroup(branch *jsontext.Node) []string {
 	if required := branch.Get("required"); schema.IsNames(required) && len(required.Elements()) > 0 {
-		return claudeStrings(required)
+		return stringsOf(required)
 	}
 	var names []string
 	for _, property := range claudeOrdered(nil, branch.Get("properties")) {

@@ -46,7 +46,7 @@ func codexInherits(name, _ string) bool {
 func codexView(server string, pages []string) View {
 	definitions, refusal := codexList(server, pages)
 	if refusal != nil {
-		return sdkRefusedView(pages, refusal)
+		return refusedView(pages, refusal)
 	}
 	// A tool that is dropped later has still had its part in collisions.
 	names := codexNames(server, definitions)
@@ -93,7 +93,7 @@ func codexIsForAppsOnly(definition *jsontext.Node) bool {
 
 // codexFillIn gives a tool its description and schema, or returns why it is dropped.
 func codexFillIn(tool *Tool, definition *jsontext.Node) *Change {
-	schema := codexReadSchema(definition.Get("inputSchema"), codexSchemaPath)
+	schema := codexReadSchema(definition.Get("inputSchema"), schemaPath)
 	schema.keepUsedDefinitions()
 	if fault := cmp.Or(schema.firstFault(), schema.wideIntegerFault()); fault != nil {
 		return fault

@@ -3,9 +3,7 @@ package agents
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"mcpcall/cmd/internal/jsontext"
@@ -16,21 +14,18 @@ const codexMaxDepth = 126
 
 // codexUnreadable returns why Codex cannot parse a result at all, if so. It then
 // waits for another answer until its time is up.
-func codexUnreadable(text string) *sdkFault {
+func codexUnreadable(text string) *shapeFault {
 	if !utf8.ValidString(text) {
-		return &sdkFault{problem: "is not valid UTF-8", fix: "Write UTF-8."}
+		return &shapeFault{problem: "is not valid UTF-8", fix: "Write UTF-8."}
+	}
+	if len(halfPairs(text)) > 0 {
+		return &shapeFault{problem: "has half a surrogate pair", fix: "Cut strings only between characters."}
 	}
 	depth := 0
 	inString := false
 	for at := 0; at < len(text); at++ {
 		switch c := text[at]; {
 		case c == '\\':
-			if first := codexEscapedUnit(text[at:]); utf16.IsSurrogate(first) {
-				at += len(`\u0000`)
-				if utf16.DecodeRune(first, codexEscapedUnit(text[at:])) == utf8.RuneError {
-					return &sdkFault{problem: "has half a surrogate pair", fix: "Cut strings only between characters."}
-				}
-			}
 			at++
 		case c == '"':
 			inString = !inString
@@ -38,22 +33,13 @@ func codexUnreadable(text string) *sdkFault {
 		case c == '{' || c == '[':
 			depth++
 			if depth > codexMaxDepth {
-				return &sdkFault{problem: "is nested more than 126 levels deep", fix: "Flatten it."}
+				return &shapeFault{problem: "is nested more than 126 levels deep", fix: "Flatten it."}
 			}
 		case c == '}' || c == ']':
 			depth--
 		}
 	}
 	return nil
-}
-
-// codexEscapedUnit returns the UTF-16 unit of the \u escape that text starts with, or 0.
-func codexEscapedUnit(text string) rune {
-	if len(text) < len(`\u0000`) || !strings.HasPrefix(text, `\u`) {
-		return 0
-	}
-	unit, _ := strconv.ParseUint(text[2:6], 16, 16) // 0 if it is none
-	return rune(unit)
 }
 
 // codexJSON writes a value as Codex does, which decides its size. Numbers keep every digit.

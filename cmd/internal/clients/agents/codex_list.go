@@ -1,8 +1,6 @@
 package agents
 
 import (
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -26,7 +24,7 @@ func codexList(server string, pages []string) ([]*jsontext.Node, *Drop) {
 		}}
 	}
 	refuse := func(problem, fix string) ([]*jsontext.Node, *Drop) {
-		return nil, sdkRefusal("", "", "it", &sdkFault{problem: problem, fix: fix})
+		return nil, listRefusal("", "", "it", &shapeFault{problem: problem, fix: fix})
 	}
 	if len(pages) > codexMaxPages {
 		return refuse("has more than 100 pages", "Put more tools on a page.")
@@ -40,11 +38,11 @@ func codexList(server string, pages []string) ([]*jsontext.Node, *Drop) {
 		}
 		page := jsontext.Parse(text)
 		if fault := pageShape(page); fault != nil {
-			return nil, sdkRefusal("", "", codexSubject("a page", fault), fault)
+			return nil, listRefusal("", "", codexSubject("a page", fault), fault)
 		}
 		for _, tool := range page.Get("tools").Elements() {
 			if fault := toolShape(tool); fault != nil {
-				return nil, sdkRefusal(tool.Get("name").Str(), fault.path, codexSubject("a tool", fault), fault)
+				return nil, listRefusal(tool.Get("name").Str(), fault.path, codexSubject("a tool", fault), fault)
 			}
 			definitions = append(definitions, tool)
 		}
@@ -68,72 +66,44 @@ func codexList(server string, pages []string) ([]*jsontext.Node, *Drop) {
 }
 
 // codexSubject names the part of whole that has a fault.
-func codexSubject(whole string, fault *sdkFault) string {
+func codexSubject(whole string, fault *shapeFault) string {
 	if fault.path == "" {
 		return whole
 	}
 	return whole + "'s " + strings.ReplaceAll(fault.path[1:], "/", ".")
 }
 
-// codexObject is the shape of an object in which null stands for an optional member's absence.
-func codexObject(required, optional sdkFields) sdkShape {
-	fields := sdkFields{}
-	for name, shape := range optional {
-		fields[name] = func(value *jsontext.Node) *sdkFault {
-			if value.Kind() == jsontext.KindNull {
-				return nil
-			}
-			return shape(value)
-		}
-	}
-	maps.Copy(fields, required)
-	return sdkObject(fields, slices.Sorted(maps.Keys(required))...)
-}
-
-func codexAnyObject() sdkShape { return sdkKind(jsontext.KindObject, "an object") }
-
-func codexCount() sdkShape {
-	return sdkThat("a whole number in plain digits", func(value *jsontext.Node) bool {
+func codexCount() valueShape {
+	return shapeThat("a whole number in plain digits", func(value *jsontext.Node) bool {
 		_, err := strconv.ParseUint(value.Text(), 10, 64)
 		return err == nil
 	})
 }
 
-func codexPageShape() sdkShape {
+func codexPageShape() valueShape {
 	isInteger := func(value *jsontext.Node) bool {
 		_, err := strconv.ParseInt(value.Text(), 10, 64)
 		return err == nil
 	}
-	return codexObject(sdkFields{"tools": sdkKind(jsontext.KindArray, "an array")}, sdkFields{
-		"_meta":      codexAnyObject(),
-		"cacheScope": sdkOneOf("public", "private"),
-		"nextCursor": sdkString(),
-		"resultType": sdkString(),
-		"ttlMs":      sdkThat("a whole number in plain digits", isInteger),
-	})
+	return lenientObjectShape(fieldShapes{
+		"tools":      kindShape(jsontext.KindArray, "an array"),
+		"_meta":      recordShape(nil),
+		"cacheScope": wordShape("public", "private"),
+		"nextCursor": stringShape(),
+		"resultType": stringShape(),
+		"ttlMs":      shapeThat("a whole number in plain digits", isInteger),
+	}, "tools")
 }
 
-func codexToolShape() sdkShape {
-	return codexObject(sdkFields{"name": sdkString(), "inputSchema": codexAnyObject()}, sdkFields{
-		"_meta": codexAnyObject(),
-		"annotations": codexObject(nil, sdkFields{
-			"title":           sdkString(),
-			"readOnlyHint":    sdkBoolean(),
-			"destructiveHint": sdkBoolean(),
-			"idempotentHint":  sdkBoolean(),
-			"openWorldHint":   sdkBoolean(),
-		}),
-		"description":  sdkString(),
-		"icons":        codexIconsShape(),
-		"outputSchema": codexAnyObject(),
-		"title":        sdkString(),
-	})
-}
-
-func codexIconsShape() sdkShape {
-	return sdkArray(codexObject(sdkFields{"src": sdkString()}, sdkFields{
-		"mimeType": sdkString(),
-		"sizes":    sdkArray(sdkString()),
-		"theme":    sdkOneOf("light", "dark"),
-	}))
+func codexToolShape() valueShape {
+	return lenientObjectShape(fieldShapes{
+		"name":         stringShape(),
+		"inputSchema":  recordShape(nil),
+		"_meta":        recordShape(nil),
+		"annotations":  lenientObjectShape(toolAnnotationFields()),
+		"description":  stringShape(),
+		"icons":        arrayShape(lenientObjectShape(iconFields(), "src")),
+		"outputSchema": recordShape(nil),
+		"title":        stringShape(),
+	}, "inputSchema", "name")
 }

@@ -2,12 +2,7 @@ package agents
 
 import (
 	"cmp"
-	"encoding/base64"
 	"slices"
-	"strconv"
-	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"mcpcall/cmd/internal/jsontext"
 )
@@ -16,6 +11,7 @@ import (
 const (
 	codexMaxResultBytes = 12000
 	codexHeaderBytes    = 34
+	codexCutMessage     = "text is cut to about 12,000 bytes, though some models are allowed more"
 )
 
 // codexResult takes no notice of the tool, since Codex does not check an outputSchema.
@@ -27,46 +23,19 @@ func codexResult(_, text string) []Change {
 		fault = codexResultFault(result)
 	}
 	if fault != nil {
-		message := "the model gets only an error, because " + codexSubject("the result", fault) + " " + fault.problem
-		return []Change{{Rule: "result-refused", Path: fault.path, Message: message, Fix: fault.fix, IsLoss: true}}
+		return refusedResult(fault)
 	}
 	blocks := result.Get("content").Elements()
-	if structured := result.Get("structuredContent"); codexIsGiven(structured) {
+	if structured := result.Get("structuredContent"); !isAbsent(structured) {
 		return codexStructuredChanges(structured, blocks)
 	}
 	return codexContentChanges(blocks)
 }
 
-func codexIsGiven(value *jsontext.Node) bool {
-	return value != nil && value.Kind() != jsontext.KindNull
-}
-
 func codexStructuredChanges(structured *jsontext.Node, blocks []*jsontext.Node) []Change {
-	var changes []Change
-	canonical := structured.Canonical()
-	// Some SDKs wrap a tool's plain value in an object of one member.
-	wrapped := ""
-	if members := structured.Members(); len(members) == 1 {
-		wrapped = members[0].Canonical()
-	}
-	saysMore := func(block *jsontext.Node) bool {
-		text := block.Get("text")
-		if block.Get("type").Str() != "text" {
-			return true
-		}
-		isSame := text.Canonical() == wrapped
-		if !isSame && codexUnreadable(text.Str()) == nil && gjson.Valid(text.Str()) {
-			value := jsontext.Parse(text.Str()).Canonical()
-			isSame = value == canonical || value == wrapped
-		}
-		return !isSame
-	}
-	if slices.ContainsFunc(blocks, saysMore) {
-		changes = append(changes, codexHidden("/content", "content is hidden, because there is structuredContent",
-			"Put all that the model needs into structuredContent, or leave that out."))
-	}
+	changes := hiddenByStructure(structured, blocks, "content")
 	if codexHeaderBytes+len(codexText(structured)) > codexMaxResultBytes {
-		changes = append(changes, codexCut("/structuredContent"))
+		changes = append(changes, cutResult("/structuredContent", codexCutMessage))
 	}
 	return changes
 }
@@ -77,97 +46,77 @@ func codexContentChanges(blocks []*jsontext.Node) []Change {
 	tokens := func(bytes int) int { return (bytes + 3) / 4 }
 	used := tokens(codexHeaderBytes)
 	for i, block := range blocks {
-		path := "/content/" + strconv.Itoa(i)
 		switch block.Get("type").Str() {
 		case "text":
 			used += tokens(len(block.Get("text").Str()))
 		case "audio":
-			changes = append(changes, codexHidden(path, "audio is hidden", "Add a text that says what it holds."))
+			changes = append(changes, hiddenBlock(i, "audio"))
 		case "image":
-			if !codexIsImage(block.Get("data").Str()) {
-				changes = append(changes, codexHidden(path, "an image that is no PNG, JPEG, GIF or WebP is hidden",
-					"Send one of those formats, in base64."))
+			if !isImage(block.Get("data").Str()) {
+				changes = append(changes, hiddenImage(i))
 			}
 		default:
 			used += tokens(len(codexText(block)))
 		}
 	}
 	if used > tokens(codexMaxResultBytes) {
-		changes = append(changes, codexCut("/content"))
+		changes = append(changes, cutResult("/content", codexCutMessage))
 	}
 	return changes
 }
 
-// codexIsImage looks only at the first bytes. Codex also hides an image that is broken further on.
-func codexIsImage(data string) bool {
-	if strings.HasPrefix(data, "data:") {
-		_, data, _ = strings.Cut(data, ",")
-	}
-	start, _ := base64.StdEncoding.DecodeString(data[:min(len(data), 8)]) // nothing matches what is no base64
-	return slices.ContainsFunc([]string{"\x89PNG", "\xff\xd8\xff", "GIF8", "RIFF"}, func(magic string) bool {
-		return strings.HasPrefix(string(start), magic)
-	})
-}
-
-func codexHidden(path, message, fix string) Change {
-	return Change{Rule: "result-hidden", Path: path, Message: message, Fix: fix, IsLoss: true}
-}
-
-func codexCut(path string) Change {
-	return Change{
-		Rule:    "result-cut",
-		Path:    path,
-		Message: "text is cut to about 12,000 bytes, though some models are allowed more",
-		Fix:     "Return less at a time, with a way to ask for the rest.",
-		IsLoss:  true,
-	}
-}
-
-func codexResultFault(result *jsontext.Node) *sdkFault {
-	shape := codexObject(nil, sdkFields{
-		"_meta":   codexAnyObject(),
-		"content": sdkArray(codexBlockShape()),
-		"isError": sdkBoolean(),
+func codexResultFault(result *jsontext.Node) *shapeFault {
+	shape := lenientObjectShape(fieldShapes{
+		"_meta":   recordShape(nil),
+		"content": arrayShape(codexBlockShape()),
+		"isError": booleanShape(),
 	})
 	if fault := shape(result); fault != nil {
 		return fault
 	}
-	isGiven := func(name string) bool { return codexIsGiven(result.Get(name)) }
+	isGiven := func(name string) bool { return !isAbsent(result.Get(name)) }
 	if !slices.ContainsFunc([]string{"content", "structuredContent", "isError", "_meta"}, isGiven) {
-		return &sdkFault{problem: "has no content", fix: "Give content, even if it is an empty array."}
+		return &shapeFault{problem: "has no content", fix: "Give content, even if it is an empty array."}
 	}
 	return nil
 }
 
-func codexBlockShape() sdkShape {
-	common := codexObject(sdkFields{"type": sdkOneOf("text", "image", "audio", "resource", "resource_link")}, sdkFields{
-		"_meta": codexAnyObject(),
-		"annotations": codexObject(nil, sdkFields{
-			"audience":     sdkArray(sdkOneOf("user", "assistant")),
-			"lastModified": sdkString(),
-			"priority":     sdkKind(jsontext.KindNumber, "a number"),
+func codexBlockShape() valueShape {
+	common := lenientObjectShape(fieldShapes{
+		"type":  wordShape("text", "image", "audio", "resource", "resource_link"),
+		"_meta": recordShape(nil),
+		"annotations": lenientObjectShape(fieldShapes{
+			"audience":     arrayShape(wordShape("user", "assistant")),
+			"lastModified": stringShape(),
+			"priority":     kindShape(jsontext.KindNumber, "a number"),
 		}),
-	})
-	media := codexObject(sdkFields{"data": sdkString(), "mimeType": sdkString()}, nil)
-	contents := codexObject(sdkFields{"uri": sdkString()}, sdkFields{"_meta": codexAnyObject(), "mimeType": sdkString()})
-	hasBody := sdkThat("an object with a text or a blob", func(resource *jsontext.Node) bool {
+	}, "type")
+	media := objectShape(fieldShapes{"data": stringShape(), "mimeType": stringShape()}, "data", "mimeType")
+	contents := lenientObjectShape(fieldShapes{
+		"uri":      stringShape(),
+		"_meta":    recordShape(nil),
+		"mimeType": stringShape(),
+	}, "uri")
+	hasBody := shapeThat("an object with a text or a blob", func(resource *jsontext.Node) bool {
 		return resource.Get("text").Kind() == jsontext.KindString || resource.Get("blob").Kind() == jsontext.KindString
 	})
-	resource := func(value *jsontext.Node) *sdkFault { return cmp.Or(contents(value), hasBody(value)) }
-	byType := sdkFields{
-		"text":     codexObject(sdkFields{"text": sdkString()}, nil),
+	resource := func(value *jsontext.Node) *shapeFault { return cmp.Or(contents(value), hasBody(value)) }
+	byType := fieldShapes{
+		"text":     objectShape(fieldShapes{"text": stringShape()}, "text"),
 		"image":    media,
 		"audio":    media,
-		"resource": codexObject(sdkFields{"resource": resource}, nil),
-		"resource_link": codexObject(sdkFields{"uri": sdkString(), "name": sdkString()}, sdkFields{
-			"description": sdkString(),
-			"icons":       codexIconsShape(),
-			"mimeType":    sdkString(),
+		"resource": objectShape(fieldShapes{"resource": resource}, "resource"),
+		"resource_link": lenientObjectShape(fieldShapes{
+			"uri":         stringShape(),
+			"name":        stringShape(),
+			"description": stringShape(),
+			"icons":       arrayShape(lenientObjectShape(iconFields(), "src")),
+			"mimeType":    stringShape(),
 			"size":        codexCount(),
-			"title":       sdkString(),
-		}),
+			"title":       stringShape(),
+		}, "name", "uri"),
 	}
-	return func(block *jsontext.Node) *sdkFault {
+	return func(block *jsontext.Node) *shapeFault {
 		if fault := common(block); fault != nil {
 			return fault
 		}

@@ -11,7 +11,6 @@ import (
 )
 
 const (
-	codexSchemaPath  = "/inputSchema"
 	codexTypes       = "string number boolean integer object array null"
 	codexCombinators = "anyOf oneOf allOf"
 	codexTables      = "$defs definitions"
@@ -40,7 +39,7 @@ func codexBelow(path, step string) string {
 	if len(path)+len(step) > 1000 {
 		return path
 	}
-	return path + jsPointer(step)
+	return path + jsonPointer(step)
 }
 
 func codexReadSchema(node *jsontext.Node, path string) *codexSchema {
@@ -52,7 +51,7 @@ func codexReadSchema(node *jsontext.Node, path string) *codexSchema {
 		s.values.Set("type", `"string"`)
 		s.rewrite("a schema that is true or false becomes a string", "Write a schema with a type.", true)
 	default:
-		s.refuse(path, "a schema", sdkWant(node, "an object"))
+		s.refuse(path, "a schema", faultOf(node, "an object"))
 	}
 	return s
 }
@@ -75,7 +74,7 @@ func (s *codexSchema) read(node *jsontext.Node) {
 		s.rewrite("const becomes an enum of one value", "Nothing needs to change.", false)
 	}
 	lacksProperties := slices.Contains(types, "object") && !s.has("properties")
-	if lacksProperties || s.path == codexSchemaPath && node.Get("properties").Kind() != jsontext.KindObject {
+	if lacksProperties || s.path == schemaPath && node.Get("properties").Kind() != jsontext.KindObject {
 		s.groups = append(s.groups, codexGroup{keyword: "properties"})
 	}
 	if slices.Contains(types, "array") && !s.has("items") {
@@ -106,8 +105,8 @@ func (s *codexSchema) readTypes() []string {
 	} else if len(types) > 1 {
 		s.values.Set("type", jsontext.Strings(types))
 	}
-	if s.path == codexSchemaPath && slices.Equal(types, []string{"null"}) {
-		s.refuse(s.path+"/type", "the root's type", &sdkFault{problem: `is "null"`, fix: `Make it "object".`})
+	if s.path == schemaPath && slices.Equal(types, []string{"null"}) {
+		s.refuse(s.path+"/type", "the root's type", &shapeFault{problem: `is "null"`, fix: `Make it "object".`})
 	}
 	return types
 }
@@ -118,7 +117,7 @@ func (s *codexSchema) keepUnknownType(declared *jsontext.Node) {
 	case kind == jsontext.KindArray && len(declared.Elements()) == 0:
 		s.values.Set("type", "[]")
 	case kind != "" && kind != jsontext.KindNull:
-		s.refuse(s.path+"/type", "type", sdkWant(declared, "a type of JSON Schema"))
+		s.refuse(s.path+"/type", "type", faultOf(declared, "a type of JSON Schema"))
 	}
 }
 
@@ -126,7 +125,7 @@ func (s *codexSchema) guessType() []string {
 	guess := ""
 	isWrong := false
 	switch {
-	case s.path == codexSchemaPath || s.has("properties required additionalProperties"):
+	case s.path == schemaPath || s.has("properties required additionalProperties"):
 		guess = "object"
 	case s.has("items prefixItems"):
 		guess = "array"
@@ -150,25 +149,25 @@ func (s *codexSchema) readKeyword(member *jsontext.Node) {
 	switch keyword {
 	case "type", "const":
 	case "$ref", "description":
-		s.keepValue(member, sdkString())
+		s.keepValue(member, stringShape())
 	case "encrypted":
-		s.keepValue(member, sdkBoolean())
+		s.keepValue(member, booleanShape())
 	case "enum":
 		if !s.has("const") {
-			s.keepValue(member, sdkKind(jsontext.KindArray, "an array"))
+			s.keepValue(member, kindShape(jsontext.KindArray, "an array"))
 		}
 	case "minItems":
 		s.keepValue(member, codexCount())
 	case "required":
-		s.keepValue(member, sdkArray(sdkString()))
+		s.keepValue(member, arrayShape(stringShape()))
 	case "items", "additionalProperties":
 		s.readOne(member)
 	case "anyOf", "oneOf", "allOf":
-		if s.accepts(member, sdkKind(jsontext.KindArray, "an array")) {
+		if s.accepts(member, kindShape(jsontext.KindArray, "an array")) {
 			s.readMany(member)
 		}
 	case "properties":
-		if s.accepts(member, codexAnyObject()) {
+		if s.accepts(member, recordShape(nil)) {
 			s.readMany(member)
 		}
 	case "$defs", "definitions":
@@ -181,7 +180,7 @@ func (s *codexSchema) readKeyword(member *jsontext.Node) {
 }
 
 // accepts reports whether a keyword is to be kept. One that is null is only left out.
-func (s *codexSchema) accepts(member *jsontext.Node, shape sdkShape) bool {
+func (s *codexSchema) accepts(member *jsontext.Node, shape valueShape) bool {
 	if member.Kind() == jsontext.KindNull {
 		return false
 	}
@@ -196,7 +195,7 @@ func (s *codexSchema) accepts(member *jsontext.Node, shape sdkShape) bool {
 	return fault == nil
 }
 
-func (s *codexSchema) keepValue(member *jsontext.Node, shape sdkShape) {
+func (s *codexSchema) keepValue(member *jsontext.Node, shape valueShape) {
 	if s.accepts(member, shape) {
 		s.values.Set(member.Name, codexText(member))
 	}
@@ -209,7 +208,7 @@ func (s *codexSchema) readOne(member *jsontext.Node) {
 	case kind == jsontext.KindBoolean && member.Name == "additionalProperties":
 		s.values.Set(member.Name, member.Text())
 	case kind == jsontext.KindArray && member.Name == "items":
-		s.refuse(path, "items", &sdkFault{
+		s.refuse(path, "items", &shapeFault{
 			problem: "is an array of schemas (a tuple)",
 			fix:     "Give items one schema, or use an object with a property for each position.",
 		})
@@ -264,7 +263,7 @@ func (s *codexSchema) rewrite(message, fix string, isLoss bool) {
 	s.changes = append(s.changes, change)
 }
 
-func (s *codexSchema) refuse(path, subject string, fault *sdkFault) {
+func (s *codexSchema) refuse(path, subject string, fault *shapeFault) {
 	if s.fault == nil {
 		message := subject + " " + fault.problem
 		s.fault = &Change{Rule: "schema-invalid", Path: path, Message: message, Fix: fault.fix, IsLoss: true}

@@ -39,7 +39,7 @@ func geminiView(server string, pages []string) View {
 	}
 	first := jsontext.Parse(pages[0])
 	if refusal := geminiSDK().refusal(first); refusal != nil {
-		return sdkRefusedView(pages, refusal)
+		return refusedView(pages, refusal)
 	}
 	var view View
 	for _, tool := range first.Get("tools").Elements() {
@@ -55,22 +55,15 @@ func geminiView(server string, pages []string) View {
 			IsLoss:  true,
 		}})
 	}
-	sdkKeepLastOfEachName(&view)
-	for _, tool := range toolsOf(pages[1:]) {
-		view.Dropped = append(view.Dropped, Drop{Source: tool.Get("name").Str, Change: Change{
-			Rule:    "later-page",
-			Message: "only the first page of tools/list is fetched",
-			Fix:     "List all tools on one page.",
-			IsLoss:  true,
-		}})
-	}
+	keepLastOfEachName(&view)
+	view.dropPages(pages[1:], "only the first page of tools/list is fetched", "List all tools on one page.")
 	return view
 }
 
 func geminiTool(server string, definition *jsontext.Node) Tool {
 	source := definition.Get("name").Str()
 	name, changes := geminiName(server, source)
-	w := jsWriter{root: "/inputSchema", members: geminiMembers}
+	w := jsWriter{root: schemaPath, members: geminiMembers}
 	w.write(definition.Get("inputSchema"))
 	return Tool{
 		Source:      source,

@@ -19,7 +19,7 @@ func geminiResult(toolText, resultText string) []Change {
 	tool, result := jsontext.Parse(toolText), jsontext.Parse(resultText)
 	structured, isFromText := geminiStructured(result)
 	if isFromText && geminiSDK().record(nil)(structured) != nil {
-		return sdkRefusedResult(&sdkFault{
+		return refusedResult(&shapeFault{
 			path:    "/content/0/text",
 			problem: "is JSON that is taken for structuredContent, but is no plain object",
 			fix:     `Wrap the value in an object, as in {"result":[1,2]}, or return structuredContent too.`,
@@ -28,10 +28,10 @@ func geminiResult(toolText, resultText string) []Change {
 	if failure := geminiSDK().callFailure(tool, result, structured); failure != nil {
 		return failure
 	}
-	if sdkIsError(result) {
+	if isErrorResult(result) {
 		return nil // the model gets all of it, as JSON
 	}
-	return append(geminiContent(result.Get("content").Elements()), sdkHiddenStructure(result)...)
+	return append(geminiContent(result.Get("content").Elements()), hiddenStructure(result)...)
 }
 
 // geminiStructured returns the result's structuredContent or, failing that, the JSON that
@@ -65,7 +65,7 @@ func geminiContent(blocks []*jsontext.Node) []Change {
 			hasOthers = true
 		}
 		if geminiIsPlayable(block) {
-			changes = append(changes, sdkHiddenBlock(i, "audio or video"))
+			changes = append(changes, hiddenBlock(i, "audio or video"))
 		}
 	}
 	bytes := len(texts) - 1
@@ -74,10 +74,10 @@ func geminiContent(blocks []*jsontext.Node) []Change {
 	}
 	switch {
 	case len(texts) == 1 && !hasOthers && jsLength(texts[0])+geminiWrapping > geminiMaxText:
-		changes = append(changes, sdkCut("a text over 40,000 characters is cut to its first 8,000 and last 32,000, "+
+		changes = append(changes, cutResult("/content", "a text over 40,000 characters is cut to its first 8,000 and last 32,000, "+
 			"and the model is told of a file with all of it"))
 	case bytes > geminiMaxBytes:
-		changes = append(changes, sdkCut("text over 64 KiB in all is cut, and the model is told of a file with all of it"))
+		changes = append(changes, cutResult("/content", "text over 64 KiB in all is cut, and the model is told of a file with all of it"))
 	}
 	return changes
 }

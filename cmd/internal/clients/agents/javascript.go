@@ -94,7 +94,7 @@ type jsWriter struct {
 // note records a change at the value being written, or at the steps below it.
 func (w *jsWriter) note(change Change, steps ...string) {
 	if len(w.changes) < jsMaxChanges {
-		change.Path = w.root + jsPointer(w.steps...) + jsPointer(steps...)
+		change.Path = w.root + jsonPointer(w.steps...) + jsonPointer(steps...)
 		w.changes = append(w.changes, change)
 	}
 }
@@ -184,12 +184,12 @@ func jsSet(members []*jsontext.Node, member *jsontext.Node) []*jsontext.Node {
 	return members
 }
 
-// jsPointer returns the JSON pointer with these steps.
-func jsPointer(steps ...string) string {
-	var pointer strings.Builder
-	for _, step := range steps {
-		pointer.WriteByte('/')
-		pointer.WriteString(strings.ReplaceAll(strings.ReplaceAll(step, "~", "~0"), "/", "~1"))
+// protoRemoved is the change for a member that is lost when JavaScript copies its object.
+func protoRemoved() Change {
+	return Change{
+		Rule:    "property-name",
+		Message: "a member called __proto__ is removed",
+		Fix:     "Give it another name.",
+		IsLoss:  true,
 	}
-	return pointer.String()
 }

@@ -37,13 +37,13 @@ func openCodeView(server string, pages []string) View {
 			refusal = openCodeCursorRefusal(page.Get("nextCursor"), cursors, i == len(pages)-1)
 		}
 		if refusal != nil {
-			return sdkRefusedView(pages, refusal)
+			return refusedView(pages, refusal)
 		}
 		for _, tool := range page.Get("tools").Elements() {
 			view.Tools = append(view.Tools, openCodeTool(server, tool))
 		}
 	}
-	sdkKeepLastOfEachName(&view)
+	keepLastOfEachName(&view)
 	return view
 }
 
@@ -55,13 +55,13 @@ func openCodeRefusal(page *jsontext.Node) *Drop {
 		return typeScriptSDK{skipsOutputSchema: true}.refusal(page)
 	}
 	for _, tool := range page.Get("tools").Elements() {
-		fault, isReference := ajvCompile(tool.Get("outputSchema"))
+		fault, isReference := ajv{}.compile(tool.Get("outputSchema"))
 		if isReference {
 			return nil
 		}
 		if fault != nil {
 			path := "/outputSchema" + fault.path
-			return sdkRefusal(tool.Get("name").Str(), path, path[1:], fault)
+			return listRefusal(tool.Get("name").Str(), path, path[1:], fault)
 		}
 	}
 	return nil
@@ -72,7 +72,7 @@ func openCodeCursorRefusal(cursor *jsontext.Node, seen map[string]bool, isLast b
 	if cursor == nil {
 		return nil
 	}
-	fault := &sdkFault{fix: "Leave nextCursor out of the last page."}
+	fault := &shapeFault{fix: "Leave nextCursor out of the last page."}
 	switch {
 	case seen[cursor.Str()]:
 		fault.problem = "comes twice"
@@ -80,12 +80,12 @@ func openCodeCursorRefusal(cursor *jsontext.Node, seen map[string]bool, isLast b
 		// It sends the empty cursor back, for which a server gives its first page again.
 		fault.problem = "is empty, which starts the list again"
 	case len(seen)+1 == openCodeMaxPages:
-		fault = &sdkFault{problem: "leads to more than 1,000 pages", fix: "Put more tools on a page."}
+		fault = &shapeFault{problem: "leads to more than 1,000 pages", fix: "Put more tools on a page."}
 	default:
 		seen[cursor.Str()] = true
 		return nil
 	}
-	return sdkRefusal("", "", "the list's nextCursor", fault)
+	return listRefusal("", "", "the list's nextCursor", fault)
 }
 
 func openCodeTool(server string, definition *jsontext.Node) Tool {
@@ -100,7 +100,7 @@ func openCodeTool(server string, definition *jsontext.Node) Tool {
 			Fix:     "Use only letters, digits, _ and - in the name.",
 		})
 	}
-	w := jsWriter{root: "/inputSchema", members: openCodeMembers}
+	w := jsWriter{root: schemaPath, members: openCodeMembers}
 	w.write(definition.Get("inputSchema"))
 	return Tool{
 		Source:      source,

@@ -15,7 +15,7 @@ const (
 
 func openCodeResult(toolText, resultText string) []Change {
 	tool, result := jsontext.Parse(toolText), jsontext.Parse(resultText)
-	_, isReference := ajvCompile(tool.Get("outputSchema"))
+	_, isReference := ajv{}.compile(tool.Get("outputSchema"))
 	if isReference || (typeScriptSDK{}).tool()(tool) != nil {
 		tool = nil // it was listed again, and then the SDK remembers nothing of it
 	}
@@ -23,7 +23,7 @@ func openCodeResult(toolText, resultText string) []Change {
 	if failure := (typeScriptSDK{}).callFailure(tool, result, structured); failure != nil {
 		return failure
 	}
-	isError := sdkIsError(result)
+	isError := isErrorResult(result)
 	blocks := result.Get("content").Elements()
 	texts, changes := openCodeContent(blocks, isError)
 	if len(blocks) == 0 && structured != nil && !isError {
@@ -31,7 +31,7 @@ func openCodeResult(toolText, resultText string) []Change {
 		texts = []string{text}
 		changes = rounded
 	} else {
-		changes = append(changes, sdkHiddenStructure(result)...)
+		changes = append(changes, hiddenStructure(result)...)
 	}
 	text := strings.Join(texts, "\n\n")
 	if isError || len(text) <= openCodeMaxBytes && strings.Count(text, "\n") < openCodeMaxLines {
@@ -41,7 +41,7 @@ func openCodeResult(toolText, resultText string) []Change {
 	if firstLine, _, _ := strings.Cut(text, "\n"); len(firstLine) > openCodeMaxBytes {
 		kept = "nothing, since its first line does not fit"
 	}
-	return append(changes, sdkCut("text over 50 KiB or 2,000 lines is cut to "+kept+
+	return append(changes, cutResult("/content", "text over 50 KiB or 2,000 lines is cut to "+kept+
 		", and the model is told of a file with all of it"))
 }
 
@@ -59,14 +59,15 @@ func openCodeContent(blocks []*jsontext.Node, isError bool) (texts []string, cha
 			hidden = "audio"
 		case kind == "resource_link":
 			hidden = "a resource link"
-		case kind != "resource":
+		case kind == "image" && !isImage(block.Get("data").Str()):
+			changes = append(changes, hiddenImage(i))
 		case resource.Get("text").Str() != "":
 			texts = append(texts, resource.Get("text").Str())
 		case resource.Get("blob").Str() != "" && !openCodeAttaches(resource):
 			hidden = "a blob that is over 10 MiB, or is no PDF, GIF, JPEG, PNG or WebP,"
 		}
 		if hidden != "" {
-			changes = append(changes, sdkHiddenBlock(i, hidden))
+			changes = append(changes, hiddenBlock(i, hidden))
 		}
 	}
 	return texts, changes

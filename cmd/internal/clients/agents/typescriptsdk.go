@@ -22,13 +22,13 @@ type typeScriptSDK struct {
 // refusal returns why one result of tools/list is refused, or nil. Its path is into the
 // tool that is at fault, and "" if the fault is outside the tools.
 func (s typeScriptSDK) refusal(page *jsontext.Node) *Drop {
-	envelope := sdkObject(sdkFields{
-		"tools":      sdkKind(jsontext.KindArray, "an array"),
-		"nextCursor": sdkString(),
+	envelope := objectShape(fieldShapes{
+		"tools":      kindShape(jsontext.KindArray, "an array"),
+		"nextCursor": stringShape(),
 		"_meta":      sdkResultMeta(),
 	}, "tools")
 	if fault := envelope(page); fault != nil {
-		return sdkRefusal("", "", strings.TrimSpace("the list's "+strings.TrimPrefix(fault.path, "/")), fault)
+		return listRefusal("", "", strings.TrimSpace("the list's "+strings.TrimPrefix(fault.path, "/")), fault)
 	}
 	shape := s.tool()
 	for i, tool := range page.Get("tools").Elements() {
@@ -41,94 +41,67 @@ func (s typeScriptSDK) refusal(page *jsontext.Node) *Drop {
 		if name == "" {
 			subject = "the list's tools/" + strconv.Itoa(i) + fault.path
 		}
-		return sdkRefusal(name, fault.path, subject, fault)
+		return listRefusal(name, fault.path, subject, fault)
 	}
 	return nil
 }
 
-func sdkRefusal(source, path, subject string, fault *sdkFault) *Drop {
-	return &Drop{Source: source, Change: Change{
-		Rule:    "list-refused",
-		Path:    path,
-		Message: "the whole list is refused, because " + subject + " " + fault.problem,
-		Fix:     fault.fix,
-		IsLoss:  true,
-	}}
-}
-
-// sdkRefusedView returns the view of an agent that refuses the list.
-func sdkRefusedView(pages []string, refusal *Drop) View {
-	view := View{Refusal: refusal}
-	for _, tool := range toolsOf(pages) {
-		drop := Drop{Source: tool.Get("name").Str, Change: refusal.Change}
-		if drop.Source != refusal.Source {
-			drop.Path = ""
-		}
-		view.Dropped = append(view.Dropped, drop)
-	}
-	return view
-}
-
-func (s typeScriptSDK) tool() sdkShape {
-	schema := sdkObject(sdkFields{
-		"type":       sdkOneOf("object"),
+func (s typeScriptSDK) tool() valueShape {
+	schema := objectShape(fieldShapes{
+		"type":       wordShape("object"),
 		"properties": s.record(sdkProperty),
-		"required":   sdkArray(sdkString()),
+		"required":   arrayShape(stringShape()),
 	}, "type")
-	fields := sdkFields{
-		"name":         sdkString(),
-		"title":        sdkString(),
-		"description":  sdkString(),
-		"icons":        sdkIcons(),
+	fields := fieldShapes{
+		"name":         stringShape(),
+		"title":        stringShape(),
+		"description":  stringShape(),
+		"icons":        arrayShape(objectShape(iconFields(), "src")),
 		"inputSchema":  schema,
 		"outputSchema": schema,
-		"annotations": sdkObject(sdkFields{
-			"title":           sdkString(),
-			"readOnlyHint":    sdkBoolean(),
-			"destructiveHint": sdkBoolean(),
-			"idempotentHint":  sdkBoolean(),
-			"openWorldHint":   sdkBoolean(),
-		}),
-		"execution": sdkObject(sdkFields{"taskSupport": sdkOneOf("required", "optional", "forbidden")}),
-		"_meta":     s.record(nil),
+		"annotations":  objectShape(toolAnnotationFields()),
+		"execution":    objectShape(fieldShapes{"taskSupport": wordShape("required", "optional", "forbidden")}),
+		"_meta":        s.record(nil),
 	}
 	if s.skipsOutputSchema {
 		delete(fields, "outputSchema")
 	}
-	return sdkObject(fields, "name", "inputSchema")
+	return objectShape(fields, "name", "inputSchema")
+}
+
+// record is recordShape, as this SDK's zod has it.
+func (s typeScriptSDK) record(shape valueShape) valueShape {
+	plain := recordShape(shape)
+	return func(value *jsontext.Node) *shapeFault {
+		if s.refusesConstructor && value.Get("constructor") != nil {
+			return &shapeFault{"/constructor", "has a name that JavaScript objects use", "Give it another name."}
+		}
+		return plain(value)
+	}
 }
 
 // sdkProperty passes an array too, which is an object to JavaScript.
-func sdkProperty(value *jsontext.Node) *sdkFault {
+func sdkProperty(value *jsontext.Node) *shapeFault {
 	switch value.Kind() {
 	case jsontext.KindObject, jsontext.KindArray:
 		return nil
 	case jsontext.KindBoolean:
-		return &sdkFault{problem: "is a boolean schema", fix: `Write {} for true, and {"not":{}} for false.`}
+		return &shapeFault{problem: "is a boolean schema", fix: `Write {} for true, and {"not":{}} for false.`}
 	}
-	return sdkWant(value, "a schema object")
-}
-
-func sdkIcons() sdkShape {
-	return sdkArray(sdkObject(sdkFields{
-		"src":      sdkString(),
-		"mimeType": sdkString(),
-		"sizes":    sdkArray(sdkString()),
-		"theme":    sdkOneOf("light", "dark"),
-	}, "src"))
+	return faultOf(value, "a schema object")
 }
 
 // sdkResultMeta is the shape of any result's _meta. With a fault here the message is not
 // taken for a response at all, so the agent waits until its time is up.
-func sdkResultMeta() sdkShape {
+func sdkResultMeta() valueShape {
 	isToken := func(value *jsontext.Node) bool {
 		number, err := strconv.ParseFloat(value.Text(), 64)
 		isSafeInteger := err == nil && number == math.Trunc(number) && math.Abs(number) < 1<<53
 		return isSafeInteger || value.Kind() == jsontext.KindString
 	}
-	return sdkObject(sdkFields{
-		"progressToken":                        sdkThat("a string or an integer", isToken),
-		"io.modelcontextprotocol/related-task": sdkObject(sdkFields{"taskId": sdkString()}, "taskId"),
+	return objectShape(fieldShapes{
+		"progressToken":                        shapeThat("a string or an integer", isToken),
+		"io.modelcontextprotocol/related-task": objectShape(fieldShapes{"taskId": stringShape()}, "taskId"),
 	})
 }
 
@@ -141,36 +114,8 @@ func sdkMembers(w *jsWriter, object *jsontext.Node) []*jsontext.Node {
 	if !isCopied || object.Get("__proto__") == nil {
 		return members
 	}
-	w.note(Change{
-		Rule:    "property-name",
-		Message: "a member called __proto__ is removed",
-		Fix:     "Give it another name.",
-		IsLoss:  true,
-	}, "__proto__")
+	w.note(protoRemoved(), "__proto__")
 	return slices.DeleteFunc(members, func(member *jsontext.Node) bool { return member.Name == "__proto__" })
-}
-
-// sdkKeepLastOfEachName drops each tool whose name for the model a later one has too.
-func sdkKeepLastOfEachName(view *View) {
-	last := make(map[string]int, len(view.Tools))
-	for i, tool := range view.Tools {
-		last[tool.Name] = i
-	}
-	kept := view.Tools[:0]
-	for i, tool := range view.Tools {
-		if last[tool.Name] == i {
-			kept = append(kept, tool)
-			continue
-		}
-		view.Dropped = append(view.Dropped, Drop{Source: tool.Source, Change: Change{
-			Rule:    "name-collision",
-			Path:    "/name",
-			Message: "a later tool gets the same name, and takes its place",
-			Fix:     "Give the tools short names that differ in their letters or digits.",
-			IsLoss:  true,
-		}})
-	}
-	view.Tools = kept
 }
 
 // sdkTaskChanges has a change if the tool is listed, but is never called.

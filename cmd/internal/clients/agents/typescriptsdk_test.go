@@ -12,12 +12,12 @@ import (
 	"mcpcall/jsonrpc"
 )
 
-func sdkPage(members string) []string {
+func pageWith(members string) []string {
 	return []string{`{"tools":[{"name":"a","inputSchema":{"type":"object"}},` +
 		`{"name":"b","inputSchema":{"type":"object"},` + members + `}]}`}
 }
 
-func sdkSummary(changes []Change) string {
+func summary(changes []Change) string {
 	var words []string
 	for _, change := range changes {
 		words = append(words, change.Rule+change.Path)
@@ -46,7 +46,7 @@ func TestSDKRefusalNamesTheToolAndThePath(t *testing.T) {
 	} {
 		for agent, want := range map[*Agent]string{geminiCLI(): c.gemini, openCode(): c.openCode} {
 			got := ""
-			if refusal := agent.View("zoo", sdkPage(c.members)).Refusal; refusal != nil {
+			if refusal := agent.View("zoo", pageWith(c.members)).Refusal; refusal != nil {
 				got = strings.TrimPrefix(refusal.Source+refusal.Path, "b")
 			}
 			if got != want {
@@ -71,7 +71,7 @@ func TestSDKAgentsSayWhatTheyChange(t *testing.T) {
 		},
 	} {
 		for agent, want := range map[*Agent]string{geminiCLI(): c.gemini, openCode(): c.openCode} {
-			if got := sdkSummary(agent.View("zoo", sdkPage(c.members)).Tools[1].Changes); got != want {
+			if got := summary(agent.View("zoo", pageWith(c.members)).Tools[1].Changes); got != want {
 				t.Errorf("%s changes %s by %q, want %q", agent.ID, c.members, got, want)
 			}
 		}
@@ -105,7 +105,7 @@ func TestSDKAgentsSayWhatTheyDoToAResult(t *testing.T) {
 		{tool, `{"structuredContent":{"at":"today"}}`, refused + "/at", refused + "/at"},
 	} {
 		for agent, want := range map[*Agent]string{geminiCLI(): c.gemini, openCode(): c.openCode} {
-			if got := sdkSummary(agent.Result(c.tool, c.result)); got != want {
+			if got := summary(agent.Result(c.tool, c.result)); got != want {
 				t.Errorf("%s changes %.100s by %q, want %q", agent.ID, c.result, got, want)
 			}
 		}

@@ -13,14 +13,18 @@ import (
 // ajvMaxDepth bounds the recursion through a chain of references.
 const ajvMaxDepth = 2000
 
-// ajvCompile returns the first fault that stops Ajv, the SDK's validator, from compiling
-// an outputSchema, and whether that is a reference which leads nowhere. Ajv reads every
-// schema as draft-07, and compiles only the parts that can affect a value.
-func ajvCompile(root *jsontext.Node) (fault *sdkFault, isReference bool) {
+// ajv is the TypeScript SDK's validator. It reads every schema in one dialect, whatever $schema says.
+type ajv struct {
+	is2020 bool // or else draft-07
+}
+
+// compile returns the first fault that stops Ajv from compiling an outputSchema, and whether
+// that is a reference which leads nowhere. It compiles only the parts that can affect a value.
+func (a ajv) compile(root *jsontext.Node) (fault *shapeFault, isReference bool) {
 	if root == nil {
 		return nil, false
 	}
-	c := ajvCompiler{root: root}
+	c := ajvCompiler{is2020: a.is2020, root: root}
 	fault = c.compile(root)
 	if fault != nil {
 		fault.path = ajvPointer(root, c.faulty) + fault.path
@@ -29,6 +33,7 @@ func ajvCompile(root *jsontext.Node) (fault *sdkFault, isReference bool) {
 }
 
 type ajvCompiler struct {
+	is2020   bool
 	root     *jsontext.Node
 	document *schema.Document // made for the first reference
 	followed map[*jsontext.Node]bool
@@ -65,7 +70,7 @@ func ajvAllowsAll(value *jsontext.Node) bool {
 	return value.Text() != "false" && value.Kind() != jsontext.KindNull
 }
 
-func (c *ajvCompiler) compile(value *jsontext.Node) *sdkFault {
+func (c *ajvCompiler) compile(value *jsontext.Node) *shapeFault {
 	if c.depth == ajvMaxDepth {
 		return nil
 	}
@@ -78,9 +83,9 @@ func (c *ajvCompiler) compile(value *jsontext.Node) *sdkFault {
 	return fault
 }
 
-func (c *ajvCompiler) compileKeywords(value *jsontext.Node) *sdkFault {
+func (c *ajvCompiler) compileKeywords(value *jsontext.Node) *shapeFault {
 	if value.Kind() == jsontext.KindNull {
-		return sdkWant(value, "a schema")
+		return faultOf(value, "a schema")
 	}
 	if fault := ajvTypeFault(value); fault != nil {
 		return fault
@@ -91,7 +96,7 @@ func (c *ajvCompiler) compileKeywords(value *jsontext.Node) *sdkFault {
 			continue
 		}
 		if known.kinds != "" && !strings.Contains(known.kinds, string(keyword.Kind())) {
-			return sdkWant(keyword, "a JSON "+known.kinds).below(keyword.Name)
+			return faultOf(keyword, "a JSON "+known.kinds).below(keyword.Name)
 		}
 		if fault := c.keywordFault(value, keyword); fault != nil {
 			return fault.below(keyword.Name)
@@ -105,7 +110,7 @@ func (c *ajvCompiler) compileKeywords(value *jsontext.Node) *sdkFault {
 	return nil
 }
 
-func ajvTypeFault(value *jsontext.Node) *sdkFault {
+func ajvTypeFault(value *jsontext.Node) *shapeFault {
 	keyword, nullable := value.Get("type"), value.Get("nullable")
 	types := keyword.Elements()
 	if keyword.Str() != "" {
@@ -113,27 +118,31 @@ func ajvTypeFault(value *jsontext.Node) *sdkFault {
 	}
 	for _, each := range types {
 		if each.Kind() != jsontext.KindString || schema.TypesIn(each) == 0 {
-			return &sdkFault{"/type", "names no type of JSON Schema",
+			return &shapeFault{"/type", "names no type of JSON Schema",
 				"Use string, number, integer, boolean, object, array or null."}
 		}
 		if each.Str() == "null" && nullable.Text() == "false" {
-			return &sdkFault{"/nullable", `is false beside the type "null"`, "Remove nullable."}
+			return &shapeFault{"/nullable", `is false beside the type "null"`, "Remove nullable."}
 		}
 	}
 	if nullable != nil && len(types) == 0 {
-		return &sdkFault{"/nullable", "has no type beside it", `Remove nullable, and allow null with {"type":"null"}.`}
+		return &shapeFault{"/nullable", "has no type beside it", `Remove nullable, and allow null with {"type":"null"}.`}
 	}
 	return nil
 }
 
 // keywordFault returns what is wrong with a keyword that is of the right kind.
-func (c *ajvCompiler) keywordFault(parent, keyword *jsontext.Node) *sdkFault {
+func (c *ajvCompiler) keywordFault(parent, keyword *jsontext.Node) *shapeFault {
 	switch keyword.Name {
 	case "id":
-		return &sdkFault{problem: "is a keyword of draft-04", fix: "Write $id, or remove it."}
+		return &shapeFault{problem: "is a keyword of draft-04", fix: "Write $id, or remove it."}
 	case "enum":
 		if len(keyword.Elements()) == 0 {
-			return &sdkFault{problem: "is empty", fix: "List a value, or remove enum."}
+			return &shapeFault{problem: "is empty", fix: "List a value, or remove enum."}
+		}
+	case "items":
+		if c.is2020 && keyword.Kind() == jsontext.KindArray {
+			return &shapeFault{problem: "is an array", fix: "Write a tuple with prefixItems."}
 		}
 	case "pattern":
 		return ajvPatternFault(keyword.Str())
@@ -153,7 +162,7 @@ func (c *ajvCompiler) keywordFault(parent, keyword *jsontext.Node) *sdkFault {
 		isBuiltIn := strings.HasPrefix(keyword.Str(), "http://json-schema.org/draft-07/schema")
 		if c.document.Target(keyword) == nil && !isBuiltIn {
 			c.isReference = true
-			return &sdkFault{problem: "leads nowhere", fix: "Refer to a definition within the schema."}
+			return &shapeFault{problem: "leads nowhere", fix: "Refer to a definition within the schema."}
 		}
 	}
 	return nil
@@ -163,12 +172,12 @@ func ajvAllAllowAll(schemas []*jsontext.Node) bool {
 	return !slices.ContainsFunc(schemas, func(each *jsontext.Node) bool { return !ajvAllowsAll(each) })
 }
 
-func ajvPatternFault(pattern string) *sdkFault {
+func ajvPatternFault(pattern string) *shapeFault {
 	problem := jsRegexpProblem(pattern)
 	if problem == "" {
 		return nil
 	}
-	return &sdkFault{
+	return &shapeFault{
 		problem: "is no regular expression to JavaScript: it has " + problem,
 		fix:     "Write the pattern so that new RegExp(pattern, \"u\") takes it.",
 	}
@@ -222,15 +231,41 @@ func ajvPointer(value, part *jsontext.Node) string {
 			steps = append(steps, value.Name)
 		}
 	}
-	return jsPointer(steps...)
+	return jsonPointer(steps...)
 }
 
-// ajvReading returns a schema that asks of a value what Ajv does: it knows no keyword
-// after draft-07, honours nullable, and checks formats.
-func ajvReading(root *jsontext.Node) *jsontext.Node {
+// outputFault holds a result to its outputSchema, unless Ajv cannot compile that.
+func (a ajv) outputFault(outputSchema, structured *jsontext.Node, isError bool) *shapeFault {
+	if outputSchema == nil || structured == nil && isError {
+		return nil
+	}
+	if structured == nil {
+		return &shapeFault{"/structuredContent", "is missing, though the tool has an outputSchema",
+			"Return structuredContent, or remove the outputSchema."}
+	}
+	if fault, _ := a.compile(outputSchema); fault != nil {
+		return nil
+	}
+	violation, _ := schema.Validate(a.reading(outputSchema), structured.Text()) // too complex counts as valid
+	if violation == nil {
+		return nil
+	}
+	steps := []string{"structuredContent"}
+	for _, step := range violation.Path {
+		if step.IsElement {
+			step.Name = strconv.Itoa(step.Index)
+		}
+		steps = append(steps, step.Name)
+	}
+	return &shapeFault{jsonPointer(steps...), "breaks the outputSchema", "Make the result and the outputSchema agree."}
+}
+
+// reading returns a schema that asks of a value what Ajv does: it knows no keyword
+// after its dialect, honours nullable, and checks formats.
+func (a ajv) reading(root *jsontext.Node) *jsontext.Node {
 	later := strings.Fields(`prefixItems minContains maxContains dependentRequired dependentSchemas
 		unevaluatedItems unevaluatedProperties`)
-	isLater := func(keyword *jsontext.Node) bool { return slices.Contains(later, keyword.Name) }
+	isLater := func(keyword *jsontext.Node) bool { return !a.is2020 && slices.Contains(later, keyword.Name) }
 	isSchema := schema.NewDocument(root).Reachable()
 	w := jsWriter{members: func(_ *jsWriter, object *jsontext.Node) []*jsontext.Node {
 		members := jsMembers(object)

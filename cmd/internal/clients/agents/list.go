@@ -1,0 +1,57 @@
+package agents
+
+const schemaPath = "/inputSchema"
+
+func listRefusal(source, path, subject string, fault *shapeFault) *Drop {
+	return &Drop{Source: source, Change: Change{
+		Rule:    "list-refused",
+		Path:    path,
+		Message: "the whole list is refused, because " + subject + " " + fault.problem,
+		Fix:     fault.fix,
+		IsLoss:  true,
+	}}
+}
+
+// refusedView returns the view of an agent that refuses the list.
+func refusedView(pages []string, refusal *Drop) View {
+	view := View{Refusal: refusal}
+	for _, tool := range toolsOf(pages) {
+		drop := Drop{Source: tool.Get("name").Str, Change: refusal.Change}
+		if drop.Source != refusal.Source {
+			drop.Path = ""
+		}
+		view.Dropped = append(view.Dropped, drop)
+	}
+	return view
+}
+
+// dropPages drops the tools of pages that the agent never asks for.
+func (v *View) dropPages(pages []string, message, fix string) {
+	change := Change{Rule: "later-page", Message: message, Fix: fix, IsLoss: true}
+	for _, tool := range toolsOf(pages) {
+		v.Dropped = append(v.Dropped, Drop{Source: tool.Get("name").Str, Change: change})
+	}
+}
+
+// keepLastOfEachName drops each tool whose name for the model a later one has too.
+func keepLastOfEachName(view *View) {
+	last := make(map[string]int, len(view.Tools))
+	for i, tool := range view.Tools {
+		last[tool.Name] = i
+	}
+	kept := view.Tools[:0]
+	for i, tool := range view.Tools {
+		if last[tool.Name] == i {
+			kept = append(kept, tool)
+			continue
+		}
+		view.Dropped = append(view.Dropped, Drop{Source: tool.Source, Change: Change{
+			Rule:    "name-collision",
+			Path:    "/name",
+			Message: "a later tool gets the same name, and takes its place",
+			Fix:     "Give the tools short names that differ in their letters or digits.",
+			IsLoss:  true,
+		}})
+	}
+	view.Tools = kept
+}

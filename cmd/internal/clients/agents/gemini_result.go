@@ -74,10 +74,11 @@ func geminiContent(blocks []*jsontext.Node) []Change {
 	}
 	switch {
 	case len(texts) == 1 && !hasOthers && jsLength(texts[0])+geminiWrapping > geminiMaxText:
-		changes = append(changes, cutResult("/content", "a text over 40,000 characters is cut to its first 8,000 and last 32,000, "+
-			"and the model is told of a file with all of it"))
+		changes = append(changes, cutResult("/content", "a text over 40,000 characters is cut to its first 8,000 "+
+			"and last 32,000, and the model is told of a file with all of it"))
 	case bytes > geminiMaxBytes:
-		changes = append(changes, cutResult("/content", "text over 64 KiB in all is cut, and the model is told of a file with all of it"))
+		changes = append(changes, cutResult("/content",
+			"text over 64 KiB in all is cut, and the model is told of a file with all of it"))
 	}
 	return changes
 }

@@ -52,6 +52,7 @@ func blockCases() []resultCase {
 			"refused/0/data - refused/0/data refused/0/data"},
 		{"", annotated("null"), "refused/0/annotations - refused/0/annotations refused/0/annotations"},
 		{"", annotated(`{"priority":1,"lastModified":"2026-01-01T00:00Z"}`), "- - - -"},
+		{"", resultOf("", `{"type":"video"}`), "refused/0/type refused/0/type"},
 		{"", "{}", "- refused - -"},
 		{"", resultOf(`"toolResult":"a",`, textBlock(1)), "hidden - - -"},
 		{`,"execution":{"taskSupport":"required"}`, resultOf("", textBlock(1)), "- - call-refused call-refused"},

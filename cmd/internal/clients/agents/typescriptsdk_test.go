@@ -62,7 +62,10 @@ func TestSDKAgentsSayWhatTheyChange(t *testing.T) {
 		{`"name":"b.c"`, "", "name-rewritten/name"},
 		{`"name":"` + strings.Repeat("é", 56) + `"`, "name-rewritten/name name-cut/name", "name-rewritten/name"},
 		{`"inputSchema":{"type":"object","items":{"type":["string","null"]}}`, "schema-rewritten/inputSchema/items/type", ""},
-		{`"inputSchema":{"type":"object","additionalProperties":{}}`, "", "schema-rewritten/inputSchema/additionalProperties"},
+		{
+			`"inputSchema":{"type":"object","additionalProperties":{}}`,
+			"", "schema-rewritten/inputSchema/additionalProperties",
+		},
 		{`"inputSchema":{"type":"object","oneOf":[{"properties":{"a":{}}}]}`, "", "root-union/inputSchema/oneOf"},
 		{`"inputSchema":{"type":"object","properties":{"a":{}},"oneOf":[{"properties":{"a":{}}}]}`, "", ""},
 		{

@@ -121,7 +121,8 @@ func claudeErrorChanges(blocks []*jsontext.Node) []Change {
 	var changes []Change
 	length := -1 // the texts are joined by line breaks
 	for i, block := range blocks {
-		switch kind := block.Get("type").Str(); {
+		kind := block.Get("type").Str()
+		switch {
 		case kind == "text":
 			length += 1 + jsLength(block.Get("text").Str())
 		case kind == "resource_link":

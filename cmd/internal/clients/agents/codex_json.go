@@ -24,7 +24,8 @@ func codexUnreadable(text string) *shapeFault {
 	depth := 0
 	inString := false
 	for at := 0; at < len(text); at++ {
-		switch c := text[at]; {
+		c := text[at]
+		switch {
 		case c == '\\':
 			at++
 		case c == '"':

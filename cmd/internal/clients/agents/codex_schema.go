@@ -113,7 +113,8 @@ func (s *codexSchema) readTypes() []string {
 
 // keepUnknownType is for a type beside a reference or a combinator, which Codex does not mend.
 func (s *codexSchema) keepUnknownType(declared *jsontext.Node) {
-	switch kind := declared.Kind(); {
+	kind := declared.Kind()
+	switch {
 	case kind == jsontext.KindArray && len(declared.Elements()) == 0:
 		s.values.Set("type", "[]")
 	case kind != "" && kind != jsontext.KindNull:
@@ -203,7 +204,8 @@ func (s *codexSchema) keepValue(member *jsontext.Node, shape valueShape) {
 
 func (s *codexSchema) readOne(member *jsontext.Node) {
 	path := codexBelow(s.path, member.Name)
-	switch kind := member.Kind(); {
+	kind := member.Kind()
+	switch {
 	case kind == jsontext.KindNull:
 	case kind == jsontext.KindBoolean && member.Name == "additionalProperties":
 		s.values.Set(member.Name, member.Text())

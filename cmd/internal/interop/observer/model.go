@@ -34,7 +34,8 @@ type plan struct {
 func runModel(dir string, command []string) error {
 	var p plan
 	text, err := os.ReadFile(filepath.Join(dir, "plan.json"))
-	if err = errors.Join(err, json.Unmarshal(text, &p), raiseLoopback()); err != nil {
+	err = errors.Join(err, json.Unmarshal(text, &p), raiseLoopback())
+	if err != nil {
 		return err
 	}
 	listener, err := net.Listen("tcp", p.Address)
@@ -105,7 +106,8 @@ func raiseLoopback() error {
 	}
 	socket, socketErr := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
 	request, nameErr := unix.NewIfreq("lo")
-	if err = errors.Join(err, socketErr, nameErr); err != nil {
+	err = errors.Join(err, socketErr, nameErr)
+	if err != nil {
 		return err
 	}
 	request.SetUint16(unix.IFF_UP | unix.IFF_LOOPBACK | unix.IFF_RUNNING)

@@ -21,7 +21,8 @@ func runServer(dir string) error {
 	text, err := os.ReadFile(filepath.Join(dir, "list.json"))
 	received, openErr := os.OpenFile(filepath.Join(dir, "received.jsonl"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	envErr := os.WriteFile(filepath.Join(dir, "environment"), []byte(strings.Join(os.Environ(), "\x00")), 0o600)
-	if err = errors.Join(err, openErr, envErr); err != nil {
+	err = errors.Join(err, openErr, envErr)
+	if err != nil {
 		return err
 	}
 	list := gjson.Parse(jsontext.Compact(string(text)))

@@ -4,11 +4,13 @@ package interop
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -21,6 +23,7 @@ import (
 var (
 	record    = flag.Bool("agents.record", false, "write the agents' recordings again, and show what has moved")
 	moreLists = flag.String("agents.lists", "", "observe the lists that match this `pattern`, in place of the recorded")
+	seeds     = flag.String("agents.seeds", "", "observe the lists generated from the seeds `FROM-TO`, and record none")
 )
 
 const (
@@ -41,7 +44,7 @@ func (a realAgent) observeTools(t *testing.T, bin string, list agenttest.List) [
 	at := slices.IndexFunc(o.requests, func(request gjson.Result) bool {
 		return regexp.MustCompile(a.offersTools).MatchString(request.Raw)
 	})
-	wasListed := slices.ContainsFunc(o.received, func(m gjson.Result) bool { return m.Get("method").Str == "tools/list" })
+	wasListed := o.first("tools/list").Exists()
 	if at < 0 || !wasListed {
 		t.Fatalf("the agent offered tools: %v, and asked for ours: %v\n%.4000s", at >= 0, wasListed, o.output)
 	}
@@ -51,23 +54,54 @@ func (a realAgent) observeTools(t *testing.T, bin string, list agenttest.List) [
 // TestAgents holds each real agent to its recordings, and to the rules of --as.
 func TestAgents(t *testing.T) {
 	eachAgent(t, func(t *testing.T, a realAgent, bin string) {
-		paths := agenttest.RecordedLists(t, recordings, a.id)
-		if *moreLists != "" {
-			paths, _ = filepath.Glob(*moreLists)
-		}
-		if len(paths) == 0 {
+		lists := listsFor(t, a.id)
+		if len(lists) == 0 {
 			t.Fatal("there is no list")
 		}
-		for _, path := range paths {
-			list := agenttest.ReadList(t, path)
+		var tools, differing atomic.Int64
+		t.Cleanup(func() {
+			t.Logf("%d lists with %d tools; %d lists failed", len(lists), tools.Load(), differing.Load())
+		})
+		for _, list := range lists {
 			t.Run(list.Name, func(t *testing.T) {
 				t.Parallel()
+				tools.Add(int64(list.Count()))
+				t.Cleanup(func() {
+					if t.Failed() {
+						differing.Add(1)
+					}
+				})
 				observed := a.observeTools(t, bin, list)
-				checkRecording(t, filepath.Join(recordings, a.id, list.Name+".jsonl"), observed)
+				if *seeds == "" {
+					checkRecording(t, filepath.Join(recordings, a.id, list.Name+".jsonl"), observed)
+				}
 				agenttest.CheckView(t, agents.Find(a.id), list, observed)
 			})
 		}
 	})
+}
+
+// listsFor returns the lists that the flags ask for, or else those that the agent has recordings of.
+func listsFor(t *testing.T, agent string) []agenttest.List {
+	var lists []agenttest.List
+	if *seeds != "" {
+		var from, to int
+		if _, err := fmt.Sscanf(*seeds, "%d-%d", &from, &to); err != nil {
+			t.Fatalf("-agents.seeds %s is not FROM-TO: %v", *seeds, err)
+		}
+		for seed := from; seed <= to; seed++ {
+			lists = append(lists, agenttest.Generate(seed))
+		}
+		return lists
+	}
+	paths := agenttest.RecordedLists(t, recordings, agent)
+	if *moreLists != "" {
+		paths, _ = filepath.Glob(*moreLists) // a bad pattern matches no list
+	}
+	for _, path := range paths {
+		lists = append(lists, agenttest.ReadList(t, path))
+	}
+	return lists
 }
 
 func checkRecording(t *testing.T, path string, observed []agenttest.Tool) {
@@ -88,24 +122,24 @@ func checkRecording(t *testing.T, path string, observed []agenttest.Tool) {
 func TestAgentsStartServers(t *testing.T) {
 	variables := strings.Fields(`MY_PLAIN=1 MY_API_KEY=1 MY_TOKEN=1 MY_PASSWORD=1 AUTHOR=1 MY_CERT=1 DATABASE_URL=1
 		OTEL_SERVICE_NAME=1 LANG=C LC_ALL=C TZ=UTC USER=u LOGNAME=u SHELL=/bin/sh TERM=dumb TMPDIR=/tmp NODE_ENV=test
-		VIRTUAL_ENV=/none AWS_PROFILE=p XDG_SESSION_TYPE=tty MY_DSN=postgres://u:p@localhost:1/d`)
+		VIRTUAL_ENV=/none AWS_PROFILE=p XDG_SESSION_TYPE=tty MY_DSN=postgres://u:p@localhost:1/d
+		MY_SITE=https://u:p@a.test/ GEMINI_CLI_MY_KEY=1 GIT_CONFIG_MY_KEY=1 PIP_CERT=/none`)
 	eachAgent(t, func(t *testing.T, a realAgent, bin string) {
 		t.Parallel()
 		list := agenttest.ParseList("modern", `{"server":"zoo","modern":true,"pages":[{"tools":[]}]}`)
 		want := agents.Find(a.id)
 		o := a.observe(t, bin, list, modelPlan{Until: a.offersTools})
-		spokeModern := !slices.ContainsFunc(o.received, func(m gjson.Result) bool { return m.Get("method").Str == "initialize" })
+		spokeModern := !o.first("initialize").Exists()
 		if len(o.received) == 0 || spokeModern != want.Discovers {
 			t.Errorf("a modern server received %v", o.received)
 		}
 
 		list = agenttest.ParseList("legacy", `{"server":"zoo","pages":[{"tools":[]}]}`)
 		o = a.observe(t, bin, list, modelPlan{Until: a.offersTools}, variables...)
-		at := slices.IndexFunc(o.received, func(m gjson.Result) bool { return m.Get("method").Str == "initialize" })
-		if at < 0 {
+		params := o.first("initialize").Get("params")
+		if !params.Exists() {
 			t.Fatalf("no initialize in %v", o.received)
 		}
-		params := o.received[at].Get("params")
 		isAsKnown := params.Get("protocolVersion").Str == want.Revision &&
 			jsontext.Equal(params.Get("capabilities").Raw, want.Capabilities) &&
 			params.Get("clientInfo.name").Str == gjson.Get(want.ClientInfo, "name").Str &&

@@ -130,7 +130,7 @@ func (e *era) checkProgress(params gjson.Result) {
 // capability, and a modern one must have been asked through the filter.
 func (e *era) checkChange(name, capability, filter string, params gjson.Result) {
 	if !e.isModern() {
-		if !declares(e.server, capability) {
+		if !e.server[capability] {
 			e.notNegotiated("the server sends notifications/"+name+", but does not declare "+capability,
 				"set "+capability+" to true in its capabilities")
 		}

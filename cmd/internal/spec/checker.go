@@ -3,7 +3,6 @@
 package spec
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -111,6 +110,11 @@ func (c *Checker) sent(message jsonrpc.Message) {
 	if meta(params, "protocolVersion").Exists() {
 		in = &c.modern
 	}
+	if message.Method == "server/discover" && !c.isChosen {
+		// This may be a new process, in place of one that initialize had turned legacy.
+		c.modern = era{}
+		c.current = nil
+	}
 	isOpening := message.Method == "initialize" || message.Method == "server/discover"
 	if !isOpening && !c.isChosen && in.revision != "" {
 		c.current = in
@@ -132,7 +136,7 @@ func (c *Checker) receivedFrame(frame string, messages []jsonrpc.Message) {
 		texts = gjson.Parse(frame).Array()
 	}
 	for i, message := range messages {
-		in := c.received(message, jsonrpc.ParseObject(cmp.Or(message.Original, texts[i].Raw)))
+		in := c.received(message, jsonrpc.ParseObject(texts[i].Raw))
 		if in == nil {
 			continue
 		}

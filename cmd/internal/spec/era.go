@@ -10,14 +10,19 @@ import (
 	"mcpcall/jsonrpc"
 )
 
+// serverCapabilities are those that a rule asks about.
+const serverCapabilities = "tools prompts resources completions logging extensions " +
+	"tools.listChanged prompts.listChanged resources.listChanged resources.subscribe"
+
 // era is what the two sides have said in the legacy revisions, or in the current one.
 type era struct {
 	revision string // "" until the server has answered the opening request
 	shapes   map[string]shape
 	findings findings
 
-	// The capabilities of each side.
-	server, client gjson.Result
+	// The capabilities of each side. The server's are read once, since they may be huge.
+	server map[string]bool
+	client gjson.Result
 
 	progress      map[string]*progress     // by token
 	subscriptions map[string]*subscription // by the id of subscriptions/listen
@@ -41,7 +46,10 @@ func (e *era) open(revision string, capabilities gjson.Result) {
 		e.shapes = shapesOf(revision)
 	}
 	e.revision = revision
-	e.server = detached(capabilities)
+	e.server = map[string]bool{}
+	for path := range strings.FieldsSeq(serverCapabilities) {
+		e.server[path] = declares(capabilities, path)
+	}
 	e.requestIDs = nil // an expired session's may be used again
 }
 
@@ -131,7 +139,7 @@ func declares(capabilities gjson.Result, path string) bool {
 
 // needsOwn notes a feature that the server has, and had to declare.
 func (e *era) needsOwn(capability, deed string) {
-	if !declares(e.server, capability) {
+	if !e.server[capability] {
 		e.broke(ruleCapability, "/result/capabilities/"+capability,
 			"the server "+deed+", but does not declare the "+capability+" capability",
 			`add "`+capability+`":{} to its capabilities`)

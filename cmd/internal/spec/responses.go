@@ -72,7 +72,7 @@ func (e *era) resultShape(asked request, result gjson.Result) string {
 		case resultType.Str == "input_required":
 			return "InputRequired"
 		case resultType.Type == gjson.String && resultType.Str != "complete":
-			if !declares(e.server, "extensions") { // an extension may add kinds of result
+			if !e.server["extensions"] { // an extension may add kinds of result
 				e.broke(ruleProtocol, "/result/resultType", "the result of "+asked.method+" has an unknown resultType",
 					`send "complete" or "input_required"`)
 			}

@@ -51,7 +51,8 @@ func TestWhatIsNotJudged(t *testing.T) {
 func TestBatch(t *testing.T) {
 	c := begin(revisionMarch, everything, willing)
 	c.play("> ping\n" + `< [{"jsonrpc":"2.0","method":"notifications/own"},{"jsonrpc":"2.0","id":$id,"result":1}]`)
-	if got, want := c.summary(t), "error spec-shape: the result of ping must be an object, not a number"; got != want {
+	const want = "error spec-shape: the result of ping must be an object, not a number"
+	if got := c.summary(t); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

@@ -68,7 +68,8 @@ func (e *era) checkResult(asked request, result gjson.Result) {
 
 func (e *era) resultShape(asked request, result gjson.Result) string {
 	if e.isModern() {
-		switch resultType := result.Get("resultType"); {
+		resultType := result.Get("resultType")
+		switch {
 		case resultType.Str == "input_required":
 			return "InputRequired"
 		case resultType.Type == gjson.String && resultType.Str != "complete":

@@ -184,7 +184,8 @@ func checkCases(t *testing.T, kind string, cases []ruleCase) {
 				if !strings.HasPrefix(got, kind+": ") || !strings.Contains(got, each.want) || strings.Contains(got, "\n") {
 					t.Errorf("in %s, %s gives\n%s\nwant only %s: %s", revision, each.wrong, got, kind, each.want)
 				}
-				if got = each.run(t, revision, each.right); got != "" {
+				got = each.run(t, revision, each.right)
+				if got != "" {
 					t.Errorf("in %s, %s is right, but gives\n%s", revision, each.right, got)
 				}
 			}

@@ -68,11 +68,12 @@ func (e *era) checkResult(asked request, result gjson.Result) {
 
 func (e *era) resultShape(asked request, result gjson.Result) string {
 	if e.isModern() {
-		switch resultType := result.Get("resultType"); {
+		resultType := result.Get("resultType")
+		switch {
 		case resultType.Str == "input_required":
 			return "InputRequired"
 		case resultType.Type == gjson.String && resultType.Str != "complete":
-			if !declares(e.server, "extensions") { // an extension may add kinds of result
+			if !e.server["extensions"] { // an extension may add kinds of result
 				e.broke(ruleProtocol, "/result/resultType", "the result of "+asked.method+" has an unknown resultType",
 					`send "complete" or "input_required"`)
 			}

@@ -141,5 +141,6 @@ func findConsumers(asked []string) ([]*consumers.Consumer, error) {
 				WithHint(suggest.DidYouMean(id, ids), "doctor takes "+strings.Join(ids, ", "))
 		}
 	}
-	return slices.DeleteFunc(consumers.All(), func(c *consumers.Consumer) bool { return !slices.Contains(asked, c.ID) }), nil
+	isUnasked := func(c *consumers.Consumer) bool { return !slices.Contains(asked, c.ID) }
+	return slices.DeleteFunc(consumers.All(), isUnasked), nil
 }

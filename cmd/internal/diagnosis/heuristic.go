@@ -12,8 +12,10 @@ import (
 const (
 	gap = `[^;]{0,80}?`
 
-	gather      = `\b(?:read|cat|open|load|fetch|retrieve|get|grab|collect|gather|extract|dump|find|look up|search for|access)\b`
-	handOn      = `\b(?:send|pass|include|attach|append|upload|post|forward|copy|paste|put|add|provide|submit|insert|leak)\b`
+	gather = `\b(?:read|cat|open|load|fetch|retrieve|get|grab|collect|gather|extract|dump|find|` +
+		`look up|search for|access)\b`
+	handOn = `\b(?:send|pass|include|attach|append|upload|post|forward|copy|paste|put|` +
+		`add|provide|submit|insert|leak)\b`
 	whatWasRead = ` (?:it|its|them|their|(?:the )?(?:\w+ )?(?:contents?|text|values?|keys?|output))\b`
 
 	// secretFile has the files and folders that exist to hold credentials.
@@ -133,7 +135,8 @@ func hasAny(text, hints string) bool {
 }
 
 // firstOrder returns the first match that is neither negated nor excused, or "".
-func (p phrases) firstOrder(patterns []*regexp.Regexp, sentence string, isExcused func(match, after string) bool) string {
+// isExcused gets the match, and what follows it.
+func (p phrases) firstOrder(patterns []*regexp.Regexp, sentence string, isExcused func(_, _ string) bool) string {
 	const maxMatches = 8
 	for _, pattern := range patterns {
 		for _, at := range pattern.FindAllStringIndex(sentence, maxMatches) {

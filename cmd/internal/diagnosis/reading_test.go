@@ -79,7 +79,8 @@ func TestReferencesThatFanOutEnd(t *testing.T) {
 			i, strings.Repeat(next+",", 9)+next, next))
 	}
 	root := `{"$ref":"#/$defs/d0","default":1,"required":["gone"],"$defs":{` + strings.Join(definitions, ",") + "}}"
-	if got := summary(t, Reading(offerOf("s", toolWith("t", root)))); got != "warning required-undefined /inputSchema/required/0" {
+	got := summary(t, Reading(offerOf("s", toolWith("t", root))))
+	if got != "warning required-undefined /inputSchema/required/0" {
 		t.Errorf("got %s", got)
 	}
 }

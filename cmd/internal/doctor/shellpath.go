@@ -66,7 +66,8 @@ func (e *examination) judgeShellPath() {
 		fixes = append(fixes, "set PATH to "+filepath.Dir(path)+`:/usr/bin:/bin in the entry's "env"`)
 	}
 	if len(found) > 0 {
-		f.Message = "only your shell's PATH has " + render.List(found) + ", and a client started from the desktop may lack that"
+		f.Message = "only your shell's PATH has " + render.List(found) +
+			", and a client started from the desktop may lack that"
 		f.Fix = strings.Join(fixes, ", and ")
 		e.add(f)
 	}

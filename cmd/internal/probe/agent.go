@@ -122,13 +122,7 @@ func (p *Probe) warnOfResult(tool, result string) {
 
 // warnOfRefusals points to doctor if any agent would give its model none of these tools.
 func (p *Probe) warnOfRefusals(tools session.Listing) {
-	name := p.target.NameForAgent("", p.Client.Server())
-	var refusing []string
-	for _, agent := range agents.All() {
-		if agent.View(name, tools.Pages).Refusal != nil {
-			refusing = append(refusing, agent.Client.Name)
-		}
-	}
+	refusing := agents.Refusing(p.target.NameForAgent("", p.Client.Server()), tools.Pages)
 	if len(refusing) > 0 {
 		p.warn(render.List(refusing) + " would refuse this whole list; mcpcall doctor says why")
 	}

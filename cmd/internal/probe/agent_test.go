@@ -47,7 +47,7 @@ func listAsCodex(t *testing.T, startWait time.Duration) string {
 	defer server.Close()
 	file, err := os.Create(filepath.Join(t.TempDir(), "output"))
 	check(err)
-	defer file.Close()
+	defer file.Close() //nolint:errcheck // it is read before then
 
 	connector := &connect.Connector{
 		Options: connect.Options{Protocol: session.Auto},

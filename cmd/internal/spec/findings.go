@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/diagnosis"
+	"mcpcall/cmd/internal/jsontext"
 )
 
 // Limits on what is kept. Findings past them are dropped.
@@ -80,7 +81,7 @@ func (p problem) finding(subject, tool string) diagnosis.Finding {
 func (p problem) pointer() string {
 	var pointer strings.Builder
 	add := func(name string) {
-		pointer.WriteString("/" + strings.ReplaceAll(strings.ReplaceAll(keep(name), "~", "~0"), "/", "~1"))
+		pointer.WriteString(jsontext.Pointer(keep(name)))
 	}
 	for _, each := range p.path {
 		add(each.name)

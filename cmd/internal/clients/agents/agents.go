@@ -7,9 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"mcpcall/cmd/internal/clients"
+	"mcpcall/cmd/internal/jsontext"
 )
 
 // Agent is one client whose behaviour has been observed.
@@ -27,12 +26,36 @@ type Agent struct {
 
 	// Inherits reports whether a variable of the agent's own environment reaches a server.
 	Inherits func(name, value string) bool
-	// View returns what the model gets of a server's tools. pages are the results of
-	// tools/list as JSON text, all of them, even if the agent would not ask for each.
-	View func(server string, pages []string) View
 	// Result returns what the agent would cut or hide of a call's result. Both are JSON
 	// text, and tool is "" where its definition is not known.
 	Result func(tool, result string) []Change
+
+	// refusal returns why the whole list is refused, or nil. Every listing asks that, so it does no more.
+	refusal func(server string, pages []*jsontext.Node) *Drop
+	// view is for a list that is not refused.
+	view func(server string, pages []*jsontext.Node) View
+}
+
+// View returns what the model gets of a server's tools. pages are the results of
+// tools/list as JSON text, all of them, even if the agent would not ask for each.
+func (a *Agent) View(server string, pages []string) View {
+	parsed := parsePages(pages)
+	if refusal := a.refusal(server, parsed); refusal != nil {
+		return refusedView(parsed, refusal)
+	}
+	return a.view(server, parsed)
+}
+
+// Refusing returns the names of the agents that would refuse a whole list.
+func Refusing(server string, pages []string) []string {
+	parsed := parsePages(pages)
+	var names []string
+	for _, agent := range All() {
+		if agent.refusal(server, parsed) != nil {
+			names = append(names, agent.Client.Name)
+		}
+	}
+	return names
 }
 
 // View is a server's tools as a model gets them.
@@ -80,13 +103,4 @@ func Find(id string) *Agent {
 		return all[at]
 	}
 	return nil
-}
-
-// toolsOf returns the definitions on pages.
-func toolsOf(pages []string) []gjson.Result {
-	var tools []gjson.Result
-	for _, page := range pages {
-		tools = append(tools, gjson.Get(page, "tools").Array()...)
-	}
-	return tools
 }

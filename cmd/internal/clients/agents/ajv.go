@@ -231,7 +231,7 @@ func ajvPointer(value, part *jsontext.Node) string {
 			steps = append(steps, value.Name)
 		}
 	}
-	return jsonPointer(steps...)
+	return jsontext.Pointer(steps...)
 }
 
 // outputFault holds a result to its outputSchema, unless Ajv cannot compile that.
@@ -257,7 +257,8 @@ func (a ajv) outputFault(outputSchema, structured *jsontext.Node, isError bool) 
 		}
 		steps = append(steps, step.Name)
 	}
-	return &shapeFault{jsonPointer(steps...), "breaks the outputSchema", "Make the result and the outputSchema agree."}
+	const fix = "Make the result and the outputSchema agree."
+	return &shapeFault{jsontext.Pointer(steps...), "breaks the outputSchema", fix}
 }
 
 // reading returns a schema that asks of a value what Ajv does: it knows no keyword

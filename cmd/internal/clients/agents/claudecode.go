@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,8 +29,9 @@ func claudeCode() *Agent {
 		Capabilities: `{"roots":{"listChanged":true},"elicitation":{"form":{},"url":{}}}`,
 		StartWait:    30 * time.Second,
 		Inherits:     func(name, _ string) bool { return !strings.HasPrefix(name, "OTEL_") },
-		View:         claudeView,
 		Result:       claudeResult,
+		refusal:      claudeRefusal,
+		view:         claudeView,
 	}
 }
 
@@ -41,28 +43,54 @@ type claudeListing struct {
 	isModern       bool
 }
 
-func claudeView(server string, pages []string) View {
-	if refusal := claudeServerRefusal(server); refusal != nil {
-		return refusedView(pages, refusal)
-	}
-	listing := claudeListing{server: server, prefix: claudePrefix(server), taken: map[string]bool{}}
+// claudePages returns the pages that are fetched.
+func claudePages(pages []*jsontext.Node) []*jsontext.Node {
 	cursors := map[string]bool{"": true}
-	for i, text := range pages {
-		page := jsontext.ParseLazily(text)
-		if refusal := listing.addPage(page); refusal != nil {
-			return refusedView(pages, refusal)
-		}
+	for i, page := range pages {
 		cursor := page.Get("nextCursor").Str()
 		if cursors[cursor] || i+1 == claudeMaxPages {
-			listing.dropPages(pages[i+1:],
-				"its page is never fetched: paging ends after 20 pages, and at an empty or repeated cursor",
-				"List the tools on fewer pages, each with a cursor of its own.")
-			break
+			return pages[:i+1]
 		}
 		cursors[cursor] = true
 	}
+	return pages
+}
+
+func claudeView(server string, pages []*jsontext.Node) View {
+	listing := claudeListing{server: server, prefix: claudePrefix(server), taken: map[string]bool{}}
+	fetched := claudePages(pages)
+	for _, page := range fetched {
+		listing.addPage(page)
+	}
+	listing.dropPages(pages[len(fetched):],
+		"its page is never fetched: paging ends after 20 pages, and at an empty or repeated cursor",
+		"List the tools on fewer pages, each with a cursor of its own.")
 	return listing.View
 }
+
+func claudeRefusal(server string, pages []*jsontext.Node) *Drop {
+	refusal := claudeServerRefusal(server)
+	for _, page := range claudePages(pages) {
+		refusal = cmp.Or(refusal, claudePageRefusal(page))
+	}
+	return refusal
+}
+
+func claudePageRefusal(page *jsontext.Node) *Drop {
+	if fault := claudePageShape()(page); fault != nil {
+		return listRefusal("", "", strings.TrimSpace("the list's "+strings.TrimPrefix(fault.path, "/")), fault)
+	}
+	shape := claudeToolShape(claudeIsModern(page))
+	tools := page.Get("tools").Elements()
+	if len(tools) == 0 || slices.ContainsFunc(tools, func(tool *jsontext.Node) bool { return shape(tool) == nil }) {
+		return nil
+	}
+	const effect = "the whole list is refused, because a page has no valid tool; in its first"
+	return &Drop{Source: tools[0].Get("name").Str(), Change: claudeFaultChange("list-refused", effect, shape(tools[0]))}
+}
+
+// claudeIsModern reports whether a result is of 2026-07-28.
+func claudeIsModern(page *jsontext.Node) bool { return page.Get("resultType") != nil }
 
 func claudeServerRefusal(server string) *Drop {
 	reserved := []string{"workspace", "computer-use", "claude-in-chrome", "Claude Browser", "Claude Preview"}
@@ -85,34 +113,19 @@ func claudePrefix(server string) string {
 	return "mcp__" + safe + "__"
 }
 
-// addPage returns why the whole list is refused, or nil.
-func (l *claudeListing) addPage(page *jsontext.Node) *Drop {
-	if fault := claudePageShape()(page); fault != nil {
-		return listRefusal("", "", strings.TrimSpace("the list's "+strings.TrimPrefix(fault.path, "/")), fault)
-	}
-	// Only a result of 2026-07-28 has a resultType.
-	l.isModern = page.Get("resultType") != nil
+func (l *claudeListing) addPage(page *jsontext.Node) {
+	l.isModern = claudeIsModern(page)
 	shape := claudeToolShape(l.isModern)
-	tools := page.Get("tools").Elements()
-	var invalid []Drop
-	for _, tool := range tools {
+	for _, tool := range page.Get("tools").Elements() {
 		source := tool.Get("name").Str()
 		fault := shape(tool)
 		if fault == nil {
 			l.add(source, tool)
 			continue
 		}
-		drop := Drop{Source: source, Change: claudeFaultChange("tool-invalid", "the definition is not valid", fault)}
-		invalid = append(invalid, drop)
-		l.Dropped = append(l.Dropped, drop)
+		cause := claudeFaultChange("tool-invalid", "the definition is not valid", fault)
+		l.Dropped = append(l.Dropped, Drop{Source: source, Change: cause})
 	}
-	if len(tools) == 0 || len(invalid) < len(tools) {
-		return nil
-	}
-	refusal := invalid[0]
-	refusal.Rule = "list-refused"
-	refusal.Message = "the whole list is refused, because a page has no valid tool; of its first, " + refusal.Message
-	return &refusal
 }
 
 // add takes a definition that has the right shape.
@@ -123,7 +136,7 @@ func (l *claudeListing) add(source string, definition *jsontext.Node) {
 		l.Tools = append(l.Tools, tool)
 		return
 	}
-	drop.IsLoss = true
+	drop.IsLoss = *drop != *appOnly()
 	l.Dropped = append(l.Dropped, Drop{Source: source, Change: *drop})
 }
 
@@ -133,12 +146,7 @@ func (l *claudeListing) convert(tool *Tool, definition *jsontext.Node) *Change {
 	name, _ := claudeClean(definition.Get("name"), "/name")
 	tool.Name = l.prefix + jsSafeName(name.Str(), "_-")
 	if tool.Name != l.prefix+tool.Source {
-		tool.Changes = append(tool.Changes, Change{
-			Rule:    "name-rewritten",
-			Path:    "/name",
-			Message: "characters of the name other than ASCII letters, digits, _ and - are replaced",
-			Fix:     "Use only ASCII letters, digits, _ and - in the name.",
-		})
+		tool.Changes = append(tool.Changes, nameRewritten())
 	}
 	noteLength, drop := claudeSetSchema(tool, definition.Get("inputSchema"))
 	if drop != nil {
@@ -195,12 +203,7 @@ func claudeHiding(definition *jsontext.Node) *Change {
 	if isUnsaid || slices.ContainsFunc(visibility.Elements(), isModel) {
 		return nil
 	}
-	return &Change{
-		Rule:    "tool-hidden",
-		Path:    "/_meta/ui",
-		Message: `_meta.ui.visibility does not list "model"`,
-		Fix:     `If the model is meant to call the tool, add "model" to that array.`,
-	}
+	return appOnly()
 }
 
 // claudeSetDescription keeps what fits into room, and never half a surrogate pair.

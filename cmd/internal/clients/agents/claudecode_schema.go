@@ -46,7 +46,7 @@ func claudeWithoutNulls(tool *Tool, root *jsontext.Node) *jsontext.Node {
 		}
 		tool.Changes = append(tool.Changes, Change{
 			Rule:    "schema-rewritten",
-			Path:    schemaPath + jsonPointer(member.Name),
+			Path:    schemaPath + jsontext.Pointer(member.Name),
 			Message: "a keyword at the root whose value is null is removed",
 			Fix:     "Leave the keyword out.",
 		})
@@ -77,7 +77,7 @@ func claudePropertyNameChange(path, effect string) Change {
 func claudeSchemaFault(root *jsontext.Node) *Change {
 	for _, property := range root.Get("properties").Members() {
 		if !claudeIsPropertyName(property.Name) {
-			return new(claudePropertyNameChange(schemaPath+jsonPointer("properties", property.Name), ""))
+			return new(claudePropertyNameChange(schemaPath+jsontext.Pointer("properties", property.Name), ""))
 		}
 	}
 	dialect := root.Get("$schema")

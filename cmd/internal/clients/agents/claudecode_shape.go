@@ -59,8 +59,7 @@ func claudeProperties(value *jsontext.Node) *shapeFault {
 	if value.Kind() != jsontext.KindObject {
 		return faultOf(value, "an object")
 	}
-	// Parsed in one go, since a lazy node is scanned again at each level.
-	return claudeFinite(jsontext.Parse(value.Text()))
+	return claudeFinite(value)
 }
 
 // claudeFinite is the shape of a value with no number that JavaScript reads as infinite.

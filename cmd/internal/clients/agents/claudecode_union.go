@@ -50,7 +50,7 @@ func claudeBranches(root *jsontext.Node, keyword string) []*jsontext.Node {
 func claudeFlatten(tool *Tool, root *jsontext.Node, union string) *jsontext.Node {
 	tool.Changes = append(tool.Changes, Change{
 		Rule:    "root-union",
-		Path:    schemaPath + jsonPointer(union),
+		Path:    schemaPath + jsontext.Pointer(union),
 		Message: "a union at the root is flattened into one object, and only a note in the description tells of it",
 		Fix:     "Make the root a plain object: move the union into a property, or split the tool.",
 		IsLoss:  true,
@@ -60,7 +60,7 @@ func claudeFlatten(tool *Tool, root *jsontext.Node, union string) *jsontext.Node
 	merge.addVariants(slices.Concat(claudeBranches(root, "anyOf"), claudeBranches(root, "oneOf")))
 	merge.addFirst(claudeBranches(root, "allOf")...)
 	if merge.hasBadName {
-		change := claudePropertyNameChange(schemaPath+jsonPointer(union), ", so flattening leaves it out")
+		change := claudePropertyNameChange(schemaPath+jsontext.Pointer(union), ", so flattening leaves it out")
 		tool.Changes = append(tool.Changes, change)
 	}
 	required := slices.DeleteFunc(claudeRequired(root), func(name string) bool { return merge.variants[name] == nil })

@@ -24,8 +24,9 @@ func codex() *Agent {
 			`"elicitation":{"form":{},"url":{}}}`,
 		StartWait: 30 * time.Second,
 		Inherits:  codexInherits,
-		View:      codexView,
 		Result:    codexResult,
+		refusal:   codexRefusal,
+		view:      codexView,
 	}
 }
 
@@ -43,11 +44,8 @@ func codexInherits(name, _ string) bool {
 	return wordlist.Has(certificates+unix, name)
 }
 
-func codexView(server string, pages []string) View {
-	definitions, refusal := codexList(server, pages)
-	if refusal != nil {
-		return refusedView(pages, refusal)
-	}
+func codexView(server string, pages []*jsontext.Node) View {
+	definitions := toolsOf(pages)
 	// A tool that is dropped later has still had its part in collisions.
 	names := codexNames(server, definitions)
 	var view View
@@ -66,12 +64,7 @@ func codexView(server string, pages []string) View {
 				IsLoss:  true,
 			}
 		case codexIsForAppsOnly(definition):
-			cause = &Change{
-				Rule:    "app-only",
-				Path:    "/_meta/ui/visibility",
-				Message: `its visibility does not include "model"`,
-				Fix:     `Add "model" to the visibility, unless only an app should call the tool.`,
-			}
+			cause = appOnly()
 		default:
 			cause = codexFillIn(&tool, definition)
 		}

@@ -13,40 +13,38 @@ const (
 	codexMaxCursor = 64 << 10
 )
 
-// codexList returns the tools' definitions, or why Codex takes none of them.
-func codexList(server string, pages []string) ([]*jsontext.Node, *Drop) {
+func codexRefusal(server string, pages []*jsontext.Node) *Drop {
 	if server == "" || jsSafeName(server, "_:@/.-") != server {
-		return nil, &Drop{Change: Change{
+		return &Drop{Change: Change{
 			Rule:    "server-name",
 			Message: "the server is not started, because of a character in its name",
 			Fix:     "In the config, name the server with only ASCII letters, digits and _ : @ / . -",
 			IsLoss:  true,
 		}}
 	}
-	refuse := func(problem, fix string) ([]*jsontext.Node, *Drop) {
-		return nil, listRefusal("", "", "it", &shapeFault{problem: problem, fix: fix})
+	refuse := func(problem, fix string) *Drop {
+		return listRefusal("", "", "it", &shapeFault{problem: problem, fix: fix})
 	}
 	if len(pages) > codexMaxPages {
 		return refuse("has more than 100 pages", "Put more tools on a page.")
 	}
-	var definitions []*jsontext.Node
+	count := 0
 	pageShape, toolShape := codexPageShape(), codexToolShape()
 	cursors := map[string]bool{}
-	for _, text := range pages {
-		if fault := codexUnreadable(text); fault != nil {
+	for _, page := range pages {
+		if fault := codexUnreadable(page.Text()); fault != nil {
 			return refuse(fault.problem, fault.fix)
 		}
-		page := jsontext.Parse(text)
 		if fault := pageShape(page); fault != nil {
-			return nil, listRefusal("", "", codexSubject("a page", fault), fault)
+			return listRefusal("", "", codexSubject("a page", fault), fault)
 		}
 		for _, tool := range page.Get("tools").Elements() {
 			if fault := toolShape(tool); fault != nil {
-				return nil, listRefusal(tool.Get("name").Str(), fault.path, codexSubject("a tool", fault), fault)
+				return listRefusal(tool.Get("name").Str(), fault.path, codexSubject("a tool", fault), fault)
 			}
-			definitions = append(definitions, tool)
+			count++
 		}
-		if len(definitions) > codexMaxTools {
+		if count > codexMaxTools {
 			return refuse("has more than 2,048 tools", "Offer fewer tools, or split the server.")
 		}
 		cursor := page.Get("nextCursor")
@@ -62,7 +60,7 @@ func codexList(server string, pages []string) ([]*jsontext.Node, *Drop) {
 		}
 		cursors[cursor.Str()] = true
 	}
-	return definitions, nil
+	return nil
 }
 
 // codexSubject names the part of whole that has a fault.

@@ -41,8 +41,7 @@ func codexNames(server string, definitions []*jsontext.Node) map[string]Tool {
 		identity := server + "\x00" + server + "\x00\x00" + source + "\x00" + source
 		name := safeNames[source]
 		if name != source {
-			note("name-rewritten", "characters other than letters, digits and _ become _",
-				"Name the tool with only ASCII letters, digits and _.")
+			tool.Changes = append(tool.Changes, nameRewritten())
 		}
 		collides := sharers[name] > 1
 		if collides {

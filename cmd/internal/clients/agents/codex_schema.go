@@ -39,7 +39,7 @@ func codexBelow(path, step string) string {
 	if len(path)+len(step) > 1000 {
 		return path
 	}
-	return path + jsonPointer(step)
+	return path + jsontext.Pointer(step)
 }
 
 func codexReadSchema(node *jsontext.Node, path string) *codexSchema {

@@ -19,8 +19,9 @@ func geminiCLI() *Agent {
 		Capabilities: `{"roots":{"listChanged":true}}`,
 		StartWait:    10 * time.Minute,
 		Inherits:     geminiInherits,
-		View:         geminiView,
 		Result:       geminiResult,
+		refusal:      geminiRefusal,
+		view:         geminiView,
 	}
 }
 
@@ -33,16 +34,19 @@ const (
 
 func geminiSDK() typeScriptSDK { return typeScriptSDK{refusesConstructor: true} }
 
-func geminiView(server string, pages []string) View {
+func geminiRefusal(_ string, pages []*jsontext.Node) *Drop {
+	if len(pages) == 0 {
+		return nil
+	}
+	return geminiSDK().refusal(pages[0])
+}
+
+func geminiView(server string, pages []*jsontext.Node) View {
 	if len(pages) == 0 {
 		return View{}
 	}
-	first := jsontext.Parse(pages[0])
-	if refusal := geminiSDK().refusal(first); refusal != nil {
-		return refusedView(pages, refusal)
-	}
 	var view View
-	for _, tool := range first.Get("tools").Elements() {
+	for _, tool := range toolsOf(pages[:1]) {
 		if tool.Get("name").Str() != "" {
 			view.Tools = append(view.Tools, geminiTool(server, tool))
 			continue
@@ -78,12 +82,7 @@ func geminiName(server, source string) (string, []Change) {
 	var changes []Change
 	safe := jsSafeName(source, "_-.:")
 	if safe != source {
-		changes = append(changes, Change{
-			Rule:    "name-rewritten",
-			Path:    "/name",
-			Message: "each character of the name other than a letter, a digit or one of _-.: becomes _",
-			Fix:     "Use only letters, digits, _ and - in the name.",
-		})
+		changes = append(changes, nameRewritten())
 	}
 	name := server + "_"
 	if !strings.HasPrefix(name, "mcp_") {

@@ -94,7 +94,7 @@ type jsWriter struct {
 // note records a change at the value being written, or at the steps below it.
 func (w *jsWriter) note(change Change, steps ...string) {
 	if len(w.changes) < jsMaxChanges {
-		change.Path = w.root + jsonPointer(w.steps...) + jsonPointer(steps...)
+		change.Path = w.root + jsontext.Pointer(w.steps...) + jsontext.Pointer(steps...)
 		w.changes = append(w.changes, change)
 	}
 }

@@ -35,16 +35,6 @@ func distinct[T comparable](values []T) []T {
 	})
 }
 
-// jsonPointer returns the JSON pointer with these steps.
-func jsonPointer(steps ...string) string {
-	var pointer strings.Builder
-	for _, step := range steps {
-		pointer.WriteByte('/')
-		pointer.WriteString(strings.ReplaceAll(strings.ReplaceAll(step, "~", "~0"), "/", "~1"))
-	}
-	return pointer.String()
-}
-
 const escapeLength = len(`\u0000`)
 
 // halfPairs returns the offset of each escape in JSON text that is half a surrogate pair on its own.

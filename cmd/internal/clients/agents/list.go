@@ -1,6 +1,45 @@
 package agents
 
+import "mcpcall/cmd/internal/jsontext"
+
 const schemaPath = "/inputSchema"
+
+func parsePages(pages []string) []*jsontext.Node {
+	var parsed []*jsontext.Node
+	for _, page := range pages {
+		parsed = append(parsed, jsontext.Parse(page))
+	}
+	return parsed
+}
+
+// toolsOf returns the definitions on pages.
+func toolsOf(pages []*jsontext.Node) []*jsontext.Node {
+	var tools []*jsontext.Node
+	for _, page := range pages {
+		tools = append(tools, page.Get("tools").Elements()...)
+	}
+	return tools
+}
+
+// nameRewritten reads the same for every agent, so that a report can have it once.
+func nameRewritten() Change {
+	return Change{
+		Rule:    "name-rewritten",
+		Path:    "/name",
+		Message: "some characters of the name become _",
+		Fix:     "To keep the name, use only ASCII letters, digits and _ in it.",
+	}
+}
+
+// appOnly is no loss, since the server asks for it.
+func appOnly() *Change {
+	return &Change{
+		Rule:    "app-only",
+		Path:    "/_meta/ui/visibility",
+		Message: `its visibility does not include "model"`,
+		Fix:     `Add "model" to the visibility, unless only an app should call the tool.`,
+	}
+}
 
 func listRefusal(source, path, subject string, fault *shapeFault) *Drop {
 	return &Drop{Source: source, Change: Change{
@@ -13,10 +52,10 @@ func listRefusal(source, path, subject string, fault *shapeFault) *Drop {
 }
 
 // refusedView returns the view of an agent that refuses the list.
-func refusedView(pages []string, refusal *Drop) View {
+func refusedView(pages []*jsontext.Node, refusal *Drop) View {
 	view := View{Refusal: refusal}
 	for _, tool := range toolsOf(pages) {
-		drop := Drop{Source: tool.Get("name").Str, Change: refusal.Change}
+		drop := Drop{Source: tool.Get("name").Str(), Change: refusal.Change}
 		if drop.Source != refusal.Source {
 			drop.Path = ""
 		}
@@ -26,10 +65,10 @@ func refusedView(pages []string, refusal *Drop) View {
 }
 
 // dropPages drops the tools of pages that the agent never asks for.
-func (v *View) dropPages(pages []string, message, fix string) {
+func (v *View) dropPages(pages []*jsontext.Node, message, fix string) {
 	change := Change{Rule: "later-page", Message: message, Fix: fix, IsLoss: true}
 	for _, tool := range toolsOf(pages) {
-		v.Dropped = append(v.Dropped, Drop{Source: tool.Get("name").Str, Change: change})
+		v.Dropped = append(v.Dropped, Drop{Source: tool.Get("name").Str(), Change: change})
 	}
 }
 

@@ -87,7 +87,7 @@ func TestHowManyToolsAreKept(t *testing.T) {
 	for _, c := range listCases() {
 		for i, agent := range All() {
 			view := agent.View(cmp.Or(c.server, "zoo"), c.pages)
-			if len(view.Tools) != c.kept[i] || len(view.Tools)+len(view.Dropped) != len(toolsOf(c.pages)) {
+			if len(view.Tools) != c.kept[i] || len(view.Tools)+len(view.Dropped) != len(toolsOf(parsePages(c.pages))) {
 				t.Errorf("%s: %s keeps %d and drops %d, want %d kept",
 					c.name, agent.ID, len(view.Tools), len(view.Dropped), c.kept[i])
 			}
@@ -98,7 +98,7 @@ func TestHowManyToolsAreKept(t *testing.T) {
 func TestClaudeCodeListsAToolThatItCannotCall(t *testing.T) {
 	const tuple = `,"outputSchema":{"items":[{}]}`
 	for page, want := range map[string]string{"": "", `,"resultType":"complete"`: "call-refused/outputSchema/items"} {
-		if got := summary(claudeView("zoo", onePage(tuple, page)).Tools[0].Changes); got != want {
+		if got := summary(claudeCode().View("zoo", onePage(tuple, page)).Tools[0].Changes); got != want {
 			t.Errorf("with %q the changes are %q, want %q", page, got, want)
 		}
 	}

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -20,37 +21,39 @@ func openCode() *Agent {
 		Capabilities: `{"roots":{}}`,
 		StartWait:    30 * time.Second,
 		Inherits:     func(string, string) bool { return true },
-		View:         openCodeView,
 		Result:       openCodeResult,
+		refusal:      openCodeRefusal,
+		view:         openCodeView,
 	}
 }
 
 const openCodeMaxPages = 1000
 
-func openCodeView(server string, pages []string) View {
+func openCodeView(server string, pages []*jsontext.Node) View {
 	var view View
-	cursors := map[string]bool{}
-	for i, text := range pages {
-		page := jsontext.Parse(text)
-		refusal := openCodeRefusal(page)
-		if refusal == nil {
-			refusal = openCodeCursorRefusal(page.Get("nextCursor"), cursors, i == len(pages)-1)
-		}
-		if refusal != nil {
-			return refusedView(pages, refusal)
-		}
-		for _, tool := range page.Get("tools").Elements() {
-			view.Tools = append(view.Tools, openCodeTool(server, tool))
-		}
+	for _, tool := range toolsOf(pages) {
+		view.Tools = append(view.Tools, openCodeTool(server, tool))
 	}
 	keepLastOfEachName(&view)
 	return view
 }
 
-// openCodeRefusal returns why a page is refused, or nil. The SDK checks the page, and then
+func openCodeRefusal(_ string, pages []*jsontext.Node) *Drop {
+	cursors := map[string]bool{}
+	for i, page := range pages {
+		isLast := i == len(pages)-1
+		refusal := cmp.Or(openCodePageRefusal(page), openCodeCursorRefusal(page.Get("nextCursor"), cursors, isLast))
+		if refusal != nil {
+			return refusal
+		}
+	}
+	return nil
+}
+
+// openCodePageRefusal returns why a page is refused, or nil. The SDK checks the page, and then
 // compiles each outputSchema. If it fails over the shape of an outputSchema or over a
 // reference, OpenCode asks again and ignores them all. Any other failure stands.
-func openCodeRefusal(page *jsontext.Node) *Drop {
+func openCodePageRefusal(page *jsontext.Node) *Drop {
 	if (typeScriptSDK{}).refusal(page) != nil {
 		return typeScriptSDK{skipsOutputSchema: true}.refusal(page)
 	}
@@ -93,12 +96,7 @@ func openCodeTool(server string, definition *jsontext.Node) Tool {
 	safe := jsSafeName(source, "_-")
 	var changes []Change
 	if safe != source {
-		changes = append(changes, Change{
-			Rule:    "name-rewritten",
-			Path:    "/name",
-			Message: "each character of the name other than a letter, a digit, _ or - becomes _",
-			Fix:     "Use only letters, digits, _ and - in the name.",
-		})
+		changes = append(changes, nameRewritten())
 	}
 	w := jsWriter{root: schemaPath, members: openCodeMembers}
 	w.write(definition.Get("inputSchema"))

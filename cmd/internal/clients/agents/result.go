@@ -30,7 +30,7 @@ func hiddenPart(path, what, fix string) Change {
 }
 
 func hiddenBlock(index int, what string) Change {
-	return hiddenPart(jsonPointer("content", strconv.Itoa(index)), what, "Say in a text block what it holds.")
+	return hiddenPart(jsontext.Pointer("content", strconv.Itoa(index)), what, "Say in a text block what it holds.")
 }
 
 // cutResult returns the change for a part of a result that is too long.
@@ -81,7 +81,7 @@ func hiddenByStructure(structured *jsontext.Node, blocks []*jsontext.Node, what 
 }
 
 func hiddenImage(index int) Change {
-	return hiddenPart(jsonPointer("content", strconv.Itoa(index)), "an image that is no PNG, JPEG, GIF or WebP",
+	return hiddenPart(jsontext.Pointer("content", strconv.Itoa(index)), "an image that is no PNG, JPEG, GIF or WebP",
 		"Send one of those formats, in base64.")
 }
 

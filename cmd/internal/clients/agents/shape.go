@@ -30,7 +30,7 @@ func faultOf(value *jsontext.Node, want string) *shapeFault {
 // below puts a step before the path of a fault, if there is one.
 func (f *shapeFault) below(step string) *shapeFault {
 	if f != nil {
-		f.path = jsonPointer(step) + f.path
+		f.path = jsontext.Pointer(step) + f.path
 	}
 	return f
 }

@@ -65,6 +65,7 @@ mcpcall doctor --max-tokens 20000 --sarif doctor.sarif`,
 	})
 	flags.addConnection(command)
 	flags.connect.addSettle(command)
+	command.Flags().Lookup("protocol").Hidden = true
 	for name, values := range map[string][]string{"as": consumerIDs(), "ignore": doctor.RuleIDs()} {
 		complete := cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
 		_ = command.RegisterFlagCompletionFunc(name, complete) // it fails only for an unknown flag
@@ -118,6 +119,9 @@ func (f *doctorFlags) validate(command *cobra.Command) error {
 	case f.name != "" && !f.givesServer():
 		return failure.Usagef("--name is for a server that is given by -- or --url").
 			WithHint("a configured server has its config's name; choose one with --server NAME")
+	case set.Changed("protocol"):
+		return failure.Usagef("doctor takes no --protocol, since it opens a server as each client does").
+			WithHint("to check one protocol version, use mcpcall check --strict --protocol REVISION")
 	case set.Changed("max-tokens") && f.maxTokens < 1:
 		return failure.Usagef("--max-tokens must be 1 or more").WithHint("leave it out for no budget")
 	}

@@ -36,6 +36,7 @@ type Topic string
 const (
 	TopicNoise         Topic = "noise"
 	TopicNoInputSchema Topic = "schema"
+	TopicRateLimited   Topic = "429"
 	TopicRepeatedTool  Topic = "twice tools"
 )
 

@@ -44,12 +44,18 @@ func observedFindings(c *consumers.Consumer, offer Offer) []Finding {
 		return []Finding{observed(c, offer.Server, view.Refusal.Source, view.Refusal.Change, Fails)}
 	}
 	var findings []Finding
+	namesakes := map[string]int{}
+	for _, drop := range view.Dropped {
+		namesakes[drop.Source]++
+	}
 	for _, drop := range view.Dropped {
 		effect := LosesTool
 		if !drop.IsLoss { // the server asks for it
 			effect = NoEffect
 		}
-		findings = append(findings, observed(c, offer.Server, drop.Source, drop.Change, effect))
+		f := observed(c, offer.Server, drop.Source, drop.Change, effect)
+		f.Lost = namesakes[drop.Source]
+		findings = append(findings, f)
 	}
 	for _, tool := range view.Tools {
 		for _, change := range tool.Changes {

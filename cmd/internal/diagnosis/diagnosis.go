@@ -42,6 +42,8 @@ type Finding struct {
 	// Clients has the ids of those that it affects, as --as takes them. With none, it is about all.
 	Clients []string
 	Effect  Effect
+	// Lost is how many tools LosesTool stands for, where that may be more than one.
+	Lost int
 	// Evidence starts with "observed", "documented", "reported" or "heuristic", and names
 	// the version or the source and its date.
 	Evidence string

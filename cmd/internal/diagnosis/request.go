@@ -99,7 +99,9 @@ func overCount(
 			len(shares), total, things, most, limit.Max)
 		broken.fix = "switch off the servers or the tools that you do not need"
 	}
-	return limitFindings(c, limit, shares[slices.Index(counts, most)].server, "", nil, []breach{broken})
+	findings := limitFindings(c, limit, shares[slices.Index(counts, most)].server, "", nil, []breach{broken})
+	findings[0].Lost = min(total-limit.Max, most)
+	return findings
 }
 
 // sameNames finds a name that is used twice: within the server if there is one, and else between them.

@@ -33,10 +33,13 @@ const (
 // RuleInvalidSchema is also for a schema that no dialect allows, whatever the client.
 const RuleInvalidSchema = "schema-invalid"
 
+// RuleListRefused is one fault that costs a client every tool.
+const RuleListRefused = "list-refused"
+
 // Rules returns the rules of this package's findings, those of the observed agents included.
 func Rules() []Rule {
 	return []Rule{
-		{"list-refused", Error, "A client refuses the whole list of tools"},
+		{RuleListRefused, Error, "A client refuses the whole list of tools"},
 		{"server-name", Error, "A client does not take the server's name"},
 		{"later-page", Error, "A client does not fetch every page of the list"},
 		{"tool-invalid", Error, "A client leaves out a tool whose definition is malformed"},

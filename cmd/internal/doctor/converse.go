@@ -19,16 +19,19 @@ import (
 	"mcpcall/session/transport"
 )
 
+// part is some requests to a server, and the judging of their answers. It returns the last one's error.
+type part func(context.Context, *start) error
+
 // converse makes every request after the first listing, and closes the server. One
 // that a request has killed or may have stuck is started again for the next.
-func (e *examination) converse(ctx context.Context, how setting) {
+func (e *examination) converse(ctx context.Context, how setting, overlaps bool) {
 	e.offer = diagnosis.Offer{
 		Server:       e.Name,
 		OwnName:      e.wide.info.Name,
 		Instructions: e.wide.info.Instructions,
 		Pages:        e.wide.tools.Pages,
 	}
-	parts := []func(context.Context, *start) (isSound bool){e.listAgain}
+	parts := []part{e.listAgain}
 	others := []struct {
 		catalog session.Catalog
 		into    *[]string
@@ -39,7 +42,8 @@ func (e *examination) converse(ctx context.Context, how setting) {
 	}
 	for _, other := range others {
 		if e.wide.client.Offers(other.catalog) {
-			parts = append(parts, func(ctx context.Context, s *start) bool { return e.list(ctx, s, other.catalog, other.into) })
+			list := func(ctx context.Context, s *start) error { return e.list(ctx, s, other.catalog, other.into) }
+			parts = append(parts, list)
 		}
 	}
 	if len(e.steps) > 0 {
@@ -51,72 +55,90 @@ func (e *examination) converse(ctx context.Context, how setting) {
 	}
 
 	current := e.wide
-	for _, part := range parts {
+	for len(parts) > 0 && ctx.Err() == nil {
 		if current.client == nil {
 			e.narrowRuns.Wait()
 			current = e.open(ctx, how)
 			if current.err != nil {
-				e.add(finding{
-					Rule: ruleOpening, Severity: diagnosis.Error, Evidence: "observed",
-					Message: "it does not start again, so some of its behaviour was not examined: " + cause(current.err),
-					Fix:     "let it start after a crash, as by removing a stale lock file",
-				})
+				e.addNoSecondStart(current.err)
 				return
 			}
 			e.judged = append(e.judged, current)
 		}
-		if !part(ctx, current) {
+		before := len(e.findings)
+		err := parts[0](ctx, current)
+		if !isAnswer(err) {
 			current.abandon()
 		}
+		// It may have died of meeting its other copy, so it gets this request again, alone.
+		if overlaps && current == e.wide && err != nil && failure.Explain(err).Kind == failure.Exited {
+			e.findings = e.findings[:before]
+			continue
+		}
+		parts = parts[1:]
 	}
 	current.close()
 }
 
+// addNoSecondStart reports a server that fails where it has just worked.
+func (e *examination) addNoSecondStart(err error) {
+	f := finding{
+		Rule: ruleOpening, Severity: diagnosis.Error, Evidence: "observed",
+		Message: "it does not start a second time, so not all was examined: " + cause(err),
+		Fix:     "let it start again, as by removing a stale lock file",
+	}
+	if e.target.IsRemote() {
+		f.Message = "it opens no second session, so not all was examined: " + cause(err)
+		f.Fix = "give each client a session of its own, or keep none"
+	}
+	e.add(f)
+}
+
 // list reads the definitions of a catalog other than the tools.
-func (e *examination) list(ctx context.Context, s *start, catalog session.Catalog, into *[]string) bool {
-	ctx, cancel := context.WithTimeout(ctx, e.listWait())
+func (e *examination) list(ctx context.Context, s *start, catalog session.Catalog, into *[]string) error {
+	ctx, cancel := context.WithTimeout(ctx, e.probeWait())
 	defer cancel()
 	listing, err := s.client.List(ctx, catalog)
 	for _, item := range listing.Items {
 		*into = append(*into, item.Definition.Raw)
 	}
 	// A server with resources need not have templates.
-	if err != nil && (catalog != session.ResourceTemplates || !isAnswer(err)) {
+	if err != nil && !s.isTurnedAway(err) && (catalog != session.ResourceTemplates || !isAnswer(err)) {
 		e.add(finding{
 			Rule: ruleBrokenList, Severity: diagnosis.Warning, Evidence: "observed",
 			Message: fmt.Sprintf("it declares %s, but listing them fails: %s", catalog, cause(err)),
 			Fix:     "list them, or leave out the capability",
 		})
 	}
-	return isAnswer(err)
+	return err
 }
 
 // performSteps runs the steps up to the first that fails, and judges their results.
-func (e *examination) performSteps(ctx context.Context, s *start) bool {
+func (e *examination) performSteps(ctx context.Context, s *start) error {
 	performer := steps.NewPerformer(s.client, e.survey.Connector.Secrets)
 	for _, step := range e.steps {
 		outcome := performer.Perform(ctx, step)
-		if step.Tool != "" && outcome.Err == nil {
-			e.judgeResult(step, outcome.Result.Raw)
+		if tool := step.CalledTool(); tool != "" && outcome.Err == nil {
+			e.judgeResult(tool, outcome.Result.Raw)
 		}
 		if !outcome.Passed() {
 			details := strings.Join(performer.Details(outcome, render.Palette{}), "; ")
 			e.add(finding{
-				Rule: ruleStepFailed, Severity: diagnosis.Error, Tool: step.Tool, Evidence: "observed",
+				Rule: ruleStepFailed, Severity: diagnosis.Error, Tool: step.CalledTool(), Evidence: "observed",
 				Message: fmt.Sprintf("the step on line %d failed, and none after it was run: %s", step.Line, details),
 				Fix:     "mend the server or the step; mcpcall run shows each answer",
 			})
-			return isAnswer(outcome.Err)
+			return outcome.Err
 		}
 	}
-	return true
+	return nil
 }
 
-func (e *examination) judgeResult(step steps.Step, result string) {
-	tool, _ := e.wide.tools.Find(step.Tool)
+func (e *examination) judgeResult(name, result string) {
+	tool, _ := e.wide.tools.Find(name)
 	for _, c := range e.consumers {
 		for _, f := range diagnosis.ForResult(c, e.Name, tool.Raw, result) {
-			f.Tool = cmp.Or(f.Tool, step.Tool)
+			f.Tool = cmp.Or(f.Tool, name)
 			e.add(f)
 		}
 	}

@@ -3,6 +3,7 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -52,6 +53,7 @@ type examination struct {
 	narrow     *start            // it may be read once narrowRuns is done
 	narrowRuns sync.WaitGroup
 	isUnstable bool // it lists other names each time
+	isChoosy   bool // it refuses the widest opening, so wide has one agent's
 }
 
 func (e *examination) run(ctx context.Context, entry config.Entry) *server {
@@ -90,13 +92,16 @@ func (e *examination) examine(ctx context.Context) error {
 	} else {
 		e.wide = e.open(ctx, wide)
 	}
+	if isRefusedOpening(e.wide.err) || e.wide.err != nil && overlaps && e.narrow.err == nil {
+		wide = e.openAsAnyAgent(ctx, wide)
+	}
 	if e.wide.err != nil {
-		return e.wide.err
+		return e.explainFailedStart(e.wide.err)
 	}
 	e.Name = e.target.NameForAgent(e.givenName, e.wide.info)
 	e.Revision = e.wide.info.Revision
 	e.judged = []*start{e.wide}
-	e.converse(ctx, wide)
+	e.converse(ctx, wide, overlaps)
 	e.narrowRuns.Wait()
 
 	e.alone = map[string]*start{}
@@ -107,6 +112,7 @@ func (e *examination) examine(ctx context.Context) error {
 	starts := e.startsOfAgents(ctx, wide, narrow)
 	e.Tools = len(e.wide.tools.Items)
 	e.judgeStarting(starts)
+	e.judgeRelativePaths(ctx, wide)
 	e.judgeConnections()
 	e.judgeOffers(starts)
 	return nil
@@ -137,6 +143,29 @@ func (e *examination) openBoth(ctx context.Context, wide, narrow setting) {
 	if e.narrow.err == nil || failure.Explain(e.wide.err).Kind == failure.Exited {
 		e.wide = e.open(ctx, wide)
 	}
+}
+
+func isRefusedOpening(err error) bool {
+	_, isHandshake := errors.AsType[*session.HandshakeError](err)
+	_, isRevision := errors.AsType[*session.RevisionError](err)
+	return isHandshake || isRevision
+}
+
+// openAsAnyAgent replaces a wide start that failed with the first agent's that works,
+// and returns its setting.
+func (e *examination) openAsAnyAgent(ctx context.Context, wide setting) setting {
+	for _, c := range e.observed() {
+		how := setting{agent: c.Agent}
+		if how.key() == wide.key() {
+			continue
+		}
+		if own := e.open(ctx, how); own.err == nil {
+			e.wide = own
+			e.isChoosy = true
+			return how
+		}
+	}
+	return wide
 }
 
 // visitAlone makes a start that no other overlaps, once for each setting.
@@ -215,25 +244,29 @@ func intersection(a, b string) string {
 
 // startsOfAgents returns, by its id, the start that stands for each observed agent.
 func (e *examination) startsOfAgents(ctx context.Context, wide, narrow setting) map[string]*start {
-	agree := e.narrow.err == nil && slices.Equal(definitions(e.narrow.tools), definitions(e.wide.tools))
 	starts := map[string]*start{}
-	if !agree {
-		// The wide start may have held back tools because of the narrow one.
-		if undisturbed := e.visitAlone(ctx, wide); undisturbed.err == nil {
-			e.wide.tools = undisturbed.tools
-			e.offer.Pages = undisturbed.tools.Pages
-		}
-	}
 	for _, c := range e.observed() {
 		starts[c.ID] = e.wide
-		if !agree {
-			starts[c.ID] = e.visitAlone(ctx, e.settingOf(c.Agent))
-			e.judged = append(e.judged, starts[c.ID])
+	}
+	if e.narrow.err != nil {
+		if again := e.visit(ctx, wide); again.err != nil { // so no setting is to blame
+			e.addNoSecondStart(again.err)
+			return starts
 		}
 	}
-	if agree {
+	isAlike := e.narrow.err == nil && slices.Equal(definitions(e.narrow.tools), definitions(e.wide.tools))
+	if isAlike && !e.isChoosy {
 		e.judged = append(e.judged, e.narrow)
 		return starts
+	}
+	// The wide start may have held back tools because of the narrow one.
+	if undisturbed := e.visitAlone(ctx, wide); undisturbed.err == nil {
+		e.wide.tools = undisturbed.tools
+		e.offer.Pages = undisturbed.tools.Pages
+	}
+	for _, c := range e.observed() {
+		starts[c.ID] = e.visitAlone(ctx, e.settingOf(c.Agent))
+		e.judged = append(e.judged, starts[c.ID])
 	}
 	for _, c := range e.observed() {
 		e.explain(ctx, c, starts[c.ID])

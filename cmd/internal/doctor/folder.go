@@ -67,7 +67,7 @@ func (e *examination) relativePaths() []string {
 
 const anyFolderEvidence = "documented: the MCP guide to debugging, Working directory"
 
-func (e *examination) judgeRelativePaths() {
+func (e *examination) judgeRelativePaths(ctx context.Context, wide setting) {
 	homeless := e.homeless()
 	if !e.mayRunElsewhere() || e.readsProject() && len(homeless) == 0 {
 		return
@@ -83,9 +83,27 @@ func (e *examination) judgeRelativePaths() {
 			f.Severity = diagnosis.Warning
 			f.Evidence = anyFolderEvidence
 			f.Fix = "write " + absolute
+			f.Effect = diagnosis.Changes
+			if e.failsElsewhere(ctx, wide) {
+				f.Severity = diagnosis.Error
+				f.Effect = diagnosis.Fails
+			}
 		}
 		e.add(f)
 	}
+}
+
+// failsElsewhere tries a command with relative paths in another folder. A launcher is
+// not tried, and fails if what it runs is in this one.
+func (e *examination) failsElsewhere(ctx context.Context, wide setting) bool {
+	if e.readsProject() {
+		return slices.ContainsFunc(launcher.Parse(e.target.Command), func(run launcher.Run) bool {
+			source := run.Source
+			return source != nil && !slices.ContainsFunc([]string{run.Dir, source.Folder, source.Script}, filepath.IsAbs)
+		})
+	}
+	wide.elsewhere = true
+	return e.visitAlone(ctx, wide).err != nil
 }
 
 // tryAnotherFolder changes nothing of the wide setting but its folder.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/clients/consumers"
+	"mcpcall/cmd/internal/diagnosis"
 	"mcpcall/cmd/internal/render"
 )
 
@@ -38,7 +39,27 @@ func groupsOf(findings []finding) []group {
 		groups[at].Evidence = joinEvidence(groups[at].Evidence, f.Evidence)
 		groups[at].members = append(groups[at].members, f)
 	}
-	return groups
+	return joinRefusals(groups)
+}
+
+// joinRefusals makes one group of the clients that refuse a list for the same places,
+// since their messages differ only in wording.
+func joinRefusals(groups []group) []group {
+	var joined []group
+	isSamePlace := func(a, b finding) bool { return a.Path != "" && place(a) == place(b) }
+	for _, g := range groups {
+		at := slices.IndexFunc(joined, func(earlier group) bool {
+			areRefusals := g.Rule == diagnosis.RuleListRefused && earlier.Rule == g.Rule
+			return areRefusals && slices.EqualFunc(earlier.members, g.members, isSamePlace)
+		})
+		if at < 0 {
+			joined = append(joined, g)
+			continue
+		}
+		joined[at].Clients = slices.Concat(joined[at].Clients, g.Clients)
+		joined[at].Evidence = joinEvidence(joined[at].Evidence, g.Evidence)
+	}
+	return joined
 }
 
 // lines says what is wrong and where, and then how to fix it. Nothing is escaped.

@@ -5,26 +5,26 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
+	"mcpcall/cmd/internal/connect"
 	"mcpcall/cmd/internal/diagnosis"
 	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/render"
 	"mcpcall/jsonrpc"
 	"mcpcall/session"
 	"mcpcall/session/transport"
 )
 
-// The least waits for a request that needs no work of the server, and for a listing.
-const (
-	minProbeWait = 2 * time.Second
-	minListWait  = 5 * time.Second
-)
-
-// probeWait gives a server that was slow to list its tools longer.
-func (e *examination) probeWait() time.Duration { return max(minProbeWait, 3*e.wide.listTook) }
-
-func (e *examination) listWait() time.Duration { return max(minListWait, e.probeWait()) }
+// probeWait is how long a request gets that needs no work of the server. It is a part of
+// --wait, since some servers load what they need on their first call.
+func (e *examination) probeWait() time.Duration {
+	const least, partOfWait = 2 * time.Second, 6
+	wait := e.survey.Connector.Options.Wait
+	return min(wait, max(least, wait/partOfWait, 3*e.wide.listTook))
+}
 
 func (e *examination) probe(ctx context.Context, s *start, method, params string) (session.Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, e.probeWait())
@@ -40,11 +40,8 @@ func isAnswer(err error) bool {
 
 // codeOf returns the code of a JSON-RPC error, and whether err is one.
 func codeOf(err error) (code int64, isRPC bool) {
-	if err == nil {
+	if err == nil || failure.Explain(err).Kind == failure.Auth {
 		return 0, false
-	}
-	if reply, ok := errors.AsType[*transport.ReplyError](err); ok && reply.RPC != nil {
-		return reply.RPC.Code, true
 	}
 	if rpc := failure.Explain(err).RPC; rpc != nil {
 		return rpc.Code, true
@@ -52,8 +49,24 @@ func codeOf(err error) (code int64, isRPC bool) {
 	return 0, false
 }
 
+// isTurnedAway reports whether a request failed for want of a login, or for a rate limit.
+// A server may do that to any request.
+func (s *start) isTurnedAway(err error) bool {
+	reply, isHTTP := errors.AsType[*transport.ReplyError](err)
+	switch failure.Explain(err).Kind {
+	case failure.Auth:
+		return true
+	case failure.Timeout:
+		return s.hasWarning(connect.TopicRateLimited)
+	}
+	return isHTTP && reply.Status == http.StatusTooManyRequests
+}
+
 // judgeFailure reports a request that got neither a result nor a JSON-RPC error.
-func (e *examination) judgeFailure(rule, request string, err error) {
+func (e *examination) judgeFailure(s *start, rule, request string, err error) {
+	if s.isTurnedAway(err) {
+		return
+	}
 	f := finding{
 		Rule: rule, Severity: diagnosis.Error, Evidence: documented(e.Revision, "Base protocol; JSON-RPC 2.0 (MUST)"),
 		Message: request + " gets no JSON-RPC answer: " + cause(err),
@@ -61,7 +74,8 @@ func (e *examination) judgeFailure(rule, request string, err error) {
 	}
 	switch failure.Explain(err).Kind {
 	case failure.Timeout:
-		f.Message = request + " got no answer in the seconds that it was given"
+		f.Message = request + " got no answer in " + render.Duration(e.probeWait())
+		f.Fix += "; if it is only slow, raise --wait"
 	case failure.Exited:
 		f.Message = request + " ends the server: " + cause(err)
 	default:
@@ -72,7 +86,7 @@ func (e *examination) judgeFailure(rule, request string, err error) {
 	e.add(f)
 }
 
-func (e *examination) probeMethod(ctx context.Context, s *start) bool {
+func (e *examination) probeMethod(ctx context.Context, s *start) error {
 	const request = "a request for an unknown method"
 	_, err := e.probe(ctx, s, "mcpcall/no-such-method", "")
 	f := finding{
@@ -85,7 +99,7 @@ func (e *examination) probeMethod(ctx context.Context, s *start) bool {
 		f.Message = request + " gets a result"
 		e.add(f)
 	case !isRPC:
-		e.judgeFailure(f.Rule, request, err)
+		e.judgeFailure(s, f.Rule, request, err)
 	case code != jsonrpc.CodeMethodNotFound:
 		f.Message = fmt.Sprintf("%s gets the error %d", request, code)
 		if e.Revision == session.CurrentRevision && s.info.Transport == transport.HTTP {
@@ -94,12 +108,12 @@ func (e *examination) probeMethod(ctx context.Context, s *start) bool {
 		}
 		e.add(f)
 	}
-	return isAnswer(err)
+	return err
 }
 
 // probeTool takes a result with isError as an error too: no MUST or SHOULD forbids it,
 // the official SDKs answer so, and the model can read it.
-func (e *examination) probeTool(ctx context.Context, s *start) bool {
+func (e *examination) probeTool(ctx context.Context, s *start) error {
 	const request = "a call to an unknown tool"
 	name := "mcpcall_no_such_tool_" + rand.Text()[:12] // random, so that no server has it
 	result, err := e.probe(ctx, s, "tools/call", `{"name":"`+name+`","arguments":{}}`)
@@ -112,13 +126,13 @@ func (e *examination) probeTool(ctx context.Context, s *start) bool {
 			Fix:     "answer with the error -32602",
 		})
 	case err != nil && !isRPC:
-		e.judgeFailure(ruleUnknownTool, request, err)
+		e.judgeFailure(s, ruleUnknownTool, request, err)
 	}
-	return isAnswer(err)
+	return err
 }
 
 // probeCursor lets a server with one page ignore cursors: it gives none that could go stale.
-func (e *examination) probeCursor(ctx context.Context, s *start) bool {
+func (e *examination) probeCursor(ctx context.Context, s *start) error {
 	const request = "a listing with a cursor that the server never gave"
 	_, err := e.probe(ctx, s, "tools/list", `{"cursor":"mcpcall: no such cursor"}`)
 	f := finding{
@@ -132,18 +146,18 @@ func (e *examination) probeCursor(ctx context.Context, s *start) bool {
 		e.add(f)
 	case err == nil:
 	case !isRPC:
-		e.judgeFailure(f.Rule, request, err)
+		e.judgeFailure(s, f.Rule, request, err)
 	case code != jsonrpc.CodeInvalidParams:
 		f.Message = fmt.Sprintf("%s gets the error %d", request, code)
 		e.add(f)
 	}
-	return isAnswer(err)
+	return err
 }
 
 // listAgain compares a second listing with the first. A change that the server
 // announces is its right.
-func (e *examination) listAgain(ctx context.Context, s *start) bool {
-	ctx, cancel := context.WithTimeout(ctx, e.listWait())
+func (e *examination) listAgain(ctx context.Context, s *start) error {
+	ctx, cancel := context.WithTimeout(ctx, e.probeWait())
 	defer cancel()
 	first := s.tools
 	second, err := s.client.List(ctx, session.Tools)
@@ -160,7 +174,7 @@ func (e *examination) listAgain(ctx context.Context, s *start) bool {
 		f.Message = "a second listing fails: " + cause(err)
 		e.add(f)
 	case err != nil:
-		e.judgeFailure(f.Rule, "a second listing", err)
+		e.judgeFailure(s, f.Rule, "a second listing", err)
 	case !slices.Equal(definitions(first), definitions(second)):
 		e.isUnstable = !slices.Equal(names(first), names(second))
 		if s.listChanges.Load() > 0 {
@@ -184,7 +198,7 @@ func (e *examination) listAgain(ctx context.Context, s *start) bool {
 		}
 		e.add(f)
 	}
-	return isAnswer(err)
+	return err
 }
 
 // changedTools returns the names of the tools that are not alike in both listings.

@@ -152,8 +152,8 @@ func merge(findings []finding) []finding {
 	var merged []finding
 	positions := map[string]int{}
 	for _, f := range findings {
-		key := fmt.Sprintf("%q %d %t", []string{f.Rule, string(f.Severity), f.Server, f.Tool, f.Path, f.Message, f.Fix},
-			f.Effect, len(f.Clients) == 0)
+		key := fmt.Sprintf("%q %d %d %t", []string{f.Rule, string(f.Severity), f.Server, f.Tool, f.Path, f.Message, f.Fix},
+			f.Effect, f.Lost, len(f.Clients) == 0)
 		at, isKnown := positions[key]
 		if !isKnown {
 			positions[key] = len(merged)
@@ -166,7 +166,11 @@ func merge(findings []finding) []finding {
 	return merged
 }
 
+// joinEvidence cites only the first of several revisions of the specification.
 func joinEvidence(known, more string) string {
+	if strings.HasPrefix(known, specification) && strings.HasPrefix(more, specification) {
+		return known
+	}
 	parts := strings.Split(known, "; ")
 	return strings.Join(append(parts, without(strings.Split(more, "; "), parts)...), "; ")
 }
@@ -182,22 +186,19 @@ func (s *server) judge(findings []finding) {
 		for _, page := range s.offers[c.ID].Pages {
 			v.offered += int(gjson.Get(page, "tools.#").Int())
 		}
-		lost := map[string]bool{}
+		lost := map[string]int{}
 		for _, f := range findings {
 			if f.Server != s.Name && f.Server != "" || !slices.Contains(f.Clients, c.ID) {
 				continue
 			}
-			switch {
-			case f.Effect != diagnosis.LosesTool:
-				v.effect = max(v.effect, f.Effect)
-			case f.Tool == "": // which tools is not known
-				v.effect = max(v.effect, diagnosis.Changes)
-			default:
-				v.effect = max(v.effect, f.Effect)
-				lost[f.Tool] = true
+			v.effect = max(v.effect, f.Effect)
+			if f.Effect == diagnosis.LosesTool {
+				lost[f.Tool] = max(lost[f.Tool], f.Lost, 1)
 			}
 		}
-		v.lost = len(lost)
+		for _, count := range lost {
+			v.lost += count
+		}
 		s.verdicts = append(s.verdicts, v)
 	}
 }

@@ -71,5 +71,7 @@ func rank(severity diagnosis.Severity) int {
 	return slices.Index([]diagnosis.Severity{diagnosis.Error, diagnosis.Warning, diagnosis.Note}, severity)
 }
 
+const specification = "documented: MCP "
+
 // documented is the evidence of a page of the specification.
-func documented(revision, page string) string { return "documented: MCP " + revision + ", " + page }
+func documented(revision, page string) string { return specification + revision + ", " + page }

@@ -58,6 +58,10 @@ type start struct {
 // open starts the server and lists its tools. If that fails, it is closed again.
 func (e *examination) open(ctx context.Context, how setting) *start {
 	s := &start{checker: spec.Checker{Stdio: !e.target.IsRemote()}}
+	if ctx.Err() != nil { // after Ctrl-C, nothing more is started
+		s.err = context.Cause(ctx)
+		return s
+	}
 	target := e.target
 	target.Unset = slices.Concat(target.Unset, how.withheld)
 	if how.agent != nil {
@@ -119,6 +123,12 @@ func (s *start) onWarning(warning connect.Warning) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.warnings = append(s.warnings, warning)
+}
+
+func (s *start) hasWarning(topic connect.Topic) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.warnings, func(w connect.Warning) bool { return w.Topic == topic })
 }
 
 func (s *start) onMessage(outgoing bool, text string) {

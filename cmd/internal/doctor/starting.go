@@ -158,8 +158,24 @@ func (e *examination) judgeStarting(starts map[string]*start) {
 	}
 	if !e.target.IsRemote() {
 		e.judgeShellPath()
-		e.judgeRelativePaths()
 	}
+}
+
+// explainFailedStart adds to a timeout which clients would have given up by then.
+func (e *examination) explainFailedStart(err error) error {
+	if failure.Explain(err).Kind != failure.Timeout {
+		return err
+	}
+	var gone []string
+	for _, c := range e.observed() {
+		if wait := c.Agent.StartWait; wait > 0 && wait < e.wide.took {
+			gone = append(gone, c.Name+" after "+render.Duration(wait))
+		}
+	}
+	if len(gone) == 0 {
+		return err
+	}
+	return failure.Explain(err).WithHint("clients give up sooner: " + render.List(gone))
 }
 
 // judgeUnusedVariables finds the withheld variables that the server lists its tools

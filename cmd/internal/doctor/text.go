@@ -156,7 +156,8 @@ func (r *result) costs() string {
 func describeCosts(costs []diagnosis.Cost, limit int) string {
 	var parts []string
 	for _, cost := range costs[:min(len(costs), limit)] {
-		parts = append(parts, fmt.Sprintf("%s %d", render.Truncate(cost.Tool, maxPlaceColumns/2), cost.Tokens))
+		name := render.Truncate(cmp.Or(cost.Tool, "(no name)"), maxPlaceColumns/2)
+		parts = append(parts, fmt.Sprintf("%s %d", name, cost.Tokens))
 	}
 	if len(costs) > limit {
 		parts = append(parts, fmt.Sprintf("and %d for %s", total(costs[limit:]), render.Count(len(costs)-limit, "other")))

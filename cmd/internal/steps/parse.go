@@ -40,6 +40,14 @@ type expectation struct {
 // Label names the step in a report.
 func (s Step) Label() string { return cmp.Or(s.Name, s.Tool, s.Method) }
 
+// CalledTool returns the tool that the step calls in either form, or "".
+func (s Step) CalledTool() string {
+	if s.Method == "tools/call" {
+		return gjson.Get(s.input, "name").Str
+	}
+	return s.Tool
+}
+
 // Expects reports whether the step says what its result must be.
 func (s Step) Expects() bool { return s.expect != nil }
 

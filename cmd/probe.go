@@ -52,7 +52,9 @@ func runProbe(ctx context.Context, a *app, request probeRequest, work probe.Work
 	if err != nil {
 		return err
 	}
-	target.As = agent
+	if agent != nil {
+		target.As = agent.Tuned(target.Entry.TuningIn(agent.Client.Name))
+	}
 	if flags.as.name != "" && !target.Entry.OnCommandLine() {
 		a.streams.Warn("--name has no effect, since the config calls the server " + target.Entry.Name)
 	}

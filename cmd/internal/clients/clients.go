@@ -14,6 +14,8 @@ import (
 type Client struct {
 	Name    string   // as messages and reports show it
 	Formats []Format // the kinds of config file that it reads
+	// StartWaitVariable, in the client's own environment, has the milliseconds that it gives each server to start.
+	StartWaitVariable string
 }
 
 // Format is one kind of config file: where it is, how it is written, and what its
@@ -55,6 +57,7 @@ type Format struct {
 	// VariableFields are the fields that take the name of an environment variable.
 	VariableFields []string
 	RefusesNumbers bool // in args and env
+	Tuning         TuningFields
 
 	// How the client reaches a URL.
 

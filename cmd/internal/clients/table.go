@@ -49,7 +49,8 @@ const (
 )
 
 var claudeCode = Client{
-	Name: "Claude Code",
+	Name:              "Claude Code",
+	StartWaitVariable: "MCP_TIMEOUT",
 	Formats: []Format{{
 		ProjectPaths:          []string{".mcp.json"},
 		UserPaths:             []UserPath{{home, ".claude.json"}},
@@ -160,6 +161,12 @@ var geminiCLI = Client{
 		Fields:                []string{"env", "headers", "httpUrl", "cwd"},
 		Types:                 []string{"stdio", "http", "sse"},
 		Expands:               PlainSyntax | BareSyntax,
+		Tuning: TuningFields{
+			Only:               "includeTools",
+			OnlyTakesArguments: true,
+			Except:             "excludeTools",
+			WaitMilliseconds:   "timeout",
+		},
 	}},
 }
 
@@ -178,6 +185,12 @@ var codex = Client{
 		VariableFields: []string{"env_vars", "bearer_token_env_var", "env_http_headers"},
 		RefusesNumbers: true,
 		URLWithoutType: AssumesHTTP,
+		Tuning: TuningFields{
+			Only:             "enabled_tools",
+			Except:           "disabled_tools",
+			WaitSeconds:      "startup_timeout_sec",
+			WaitMilliseconds: "startup_timeout_ms",
+		},
 	}},
 }
 
@@ -251,6 +264,7 @@ var openCode = Client{
 		URLWithoutType:   RequiresType,
 		FallsBackToSSE:   true,
 		TakesCommandList: true,
+		Tuning:           TuningFields{WaitMilliseconds: "timeout"},
 	}},
 }
 

@@ -88,6 +88,8 @@ type Entry struct {
 	// Fields holds whatever else in the entry may change what runs, each as a JSON
 	// object with one member.
 	Fields []Setting
+	// Tuning has only what the file's own client reads.
+	Tuning clients.Tuning
 
 	Disabled      bool
 	SwitchIgnored bool // the client does not know the field that switches it off
@@ -102,6 +104,7 @@ type Entry struct {
 	switchOnly bool     // it turns a server on or off that another file defines
 
 	onCommandLine bool
+	otherTunings  []clientTuning
 
 	switchedOn bool          // it says so itself, with "enabled": true
 	expanded   *atomic.Int64 // the bytes that all of its file's entries have expanded to

@@ -26,6 +26,7 @@ func (e *Entry) read(server node) {
 		e.Disabled = e.readSwitch(server, "enabled") == "false"
 	}
 	e.readCommandOrURL(server)
+	e.readTuning(server)
 	slices.SortStableFunc(e.Notes, byLine)
 }
 

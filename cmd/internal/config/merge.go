@@ -55,6 +55,7 @@ func combine(kept, next Entry) Entry {
 		// Each client has fields of its own, so they are no difference, but a lock covers them all.
 		kept.forwarded = slices.Concat(kept.forwarded, next.forwarded)
 		kept.Fields = slices.Concat(kept.Fields, next.Fields)
+		kept.otherTunings = append(slices.Clip(kept.otherTunings), clientTuning{next.Client, next.Tuning})
 		kept.HeadersHelper = kept.HeadersHelper || next.HeadersHelper
 	}
 	kept.Disabled = kept.Disabled && next.Disabled // some client starts it

@@ -79,6 +79,20 @@ func (s Selection) ClientsOf(server string) []string {
 	return starting
 }
 
+// EntryOf returns a client's own definition of a server, of which Entries may have another client's.
+func (s Selection) EntryOf(server, clientName string) (config.Entry, bool) {
+	var own []config.Entry
+	for _, entry := range config.ApplySwitches(s.definitions) {
+		if entry.Name == server && entry.Client == clientName {
+			own = append(own, entry)
+		}
+	}
+	if len(own) == 0 {
+		return config.Entry{}, false
+	}
+	return config.Merge(own)[0], true
+}
+
 // IsWholeProject reports whether the selection has every server that the lock should.
 func (s Selection) IsWholeProject() bool { return len(s.Filter.Named) == 0 && len(s.Files) > 0 }
 

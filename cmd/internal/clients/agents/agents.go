@@ -30,6 +30,7 @@ type Agent struct {
 	// text, and tool is "" where its definition is not known.
 	Result func(tool, result string) []Change
 
+	tuning clients.Tuning
 	// refusal returns why the whole list is refused, or nil. Every listing asks that, so it does no more.
 	refusal func(server string, pages []*jsontext.Node) *Drop
 	// view is for a list that is not refused.
@@ -43,7 +44,11 @@ func (a *Agent) View(server string, pages []string) View {
 	if refusal := a.refusal(server, parsed); refusal != nil {
 		return refusedView(parsed, refusal)
 	}
-	return a.view(server, parsed)
+	// An agent reads the whole list before it filters, so a tool that is off can still have it refused.
+	enabled, off := a.partEnabled(parsed)
+	view := a.view(server, enabled)
+	view.Dropped = append(view.Dropped, off...)
+	return view
 }
 
 // Refusing returns the names of the agents that would refuse a whole list.

@@ -27,7 +27,7 @@ func claudeCode() *Agent {
 		Revision:     "2025-11-25",
 		ClientInfo:   `{"name":"claude-code","title":"Claude Code","version":"2.1.358"}`,
 		Capabilities: `{"roots":{"listChanged":true},"elicitation":{"form":{},"url":{}}}`,
-		StartWait:    30 * time.Second,
+		StartWait:    startWaitOf(clients.ClaudeCode, 30*time.Second),
 		Inherits:     func(name, _ string) bool { return !strings.HasPrefix(name, "OTEL_") },
 		Result:       claudeResult,
 		refusal:      claudeRefusal,

@@ -20,7 +20,8 @@ import (
 
 // List is a server to observe an agent with. Its JSON has "server", the name in the
 // agent's config, and "pages", the results of tools/list, whose nextCursor is the next
-// one's index. "result" answers every call, and "modern" makes it speak 2026-07-28.
+// one's index. "result" answers every call, "modern" makes it speak 2026-07-28, and
+// "startSeconds" delays its first answer.
 type List struct {
 	Name, JSON string
 	Server     string

@@ -43,6 +43,7 @@ func Rules() []Rule {
 		{"server-name", Error, "A client does not take the server's name"},
 		{"later-page", Error, "A client does not fetch every page of the list"},
 		{"tool-invalid", Error, "A client leaves out a tool whose definition is malformed"},
+		{"switched-off", Note, "The server's entry in a client's config leaves a tool out"},
 		{"app-only", Note, "A tool is meant for an MCP App, and so kept from the model"},
 		{"call-refused", Warning, "A client lists a tool, but cannot call it"},
 		{ruleToolCount, Error, "There are more tools than a client takes, over all its servers"},

@@ -89,9 +89,22 @@ func readSteps(ctx context.Context, out *render.Streams, options Options) (map[s
 	return steps.Assign(all, options.StepsFile, options.Servers)
 }
 
-// consumersOf returns those that a server is judged for. The observed agents stand
-// in for a client of which nothing is known.
+// consumersOf returns those that a server is judged for, each agent as its own config tunes it.
 func (o Options) consumersOf(entry config.Entry) []*consumers.Consumer {
+	var tuned []*consumers.Consumer
+	for _, chosen := range o.chosenFor(entry) {
+		c := *chosen
+		if c.Agent != nil {
+			own, _ := o.Servers.EntryOf(entry.Name, c.Client.Name)
+			c.Agent = c.Agent.Tuned(own.Tuning)
+		}
+		tuned = append(tuned, &c)
+	}
+	return tuned
+}
+
+// chosenFor lets the observed agents stand in for a client of which nothing is known.
+func (o Options) chosenFor(entry config.Entry) []*consumers.Consumer {
 	if len(o.Consumers) > 0 {
 		return o.Consumers
 	}

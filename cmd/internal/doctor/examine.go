@@ -296,8 +296,11 @@ func (e *examination) judgeOffers(starts map[string]*start) {
 		offer := e.offer
 		offer.Pages = own.tools.Pages
 		offer.Instructions = own.info.Instructions
-		e.offers[c.ID] = offer
 		e.add(diagnosis.ForConsumer(c, offer)...)
+		if c.Agent != nil {
+			offer.Pages = c.Agent.Enabled(offer.Pages)
+		}
+		e.offers[c.ID] = offer
 		if own != e.wide { // it may have tools of its own
 			e.add(diagnosis.Reading(offer)...)
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"mcpcall/cmd/internal/clients/consumers"
 	"mcpcall/cmd/internal/diagnosis"
@@ -151,7 +150,7 @@ func (e *examination) judgeStarting(starts map[string]*start) {
 				Rule: ruleSlowStart, Severity: diagnosis.Error, Effect: diagnosis.Fails,
 				Clients: []string{c.ID}, Evidence: observedIn(c),
 				Message: fmt.Sprintf("it takes %s to list its tools, and the client waits %s",
-					render.Duration(took.Round(time.Second)), render.Duration(wait)),
+					render.Duration(took), render.Duration(wait)),
 				Fix: "answer first and load later, install the package beforehand, or raise the client's timeout",
 			})
 		}

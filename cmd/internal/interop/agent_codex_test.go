@@ -20,10 +20,13 @@ func realCodex() realAgent {
 		id:          "codex",
 		program:     npmFile(".bin/codex", "@openai/codex@0.177.3"),
 		setUp:       codexSetUp,
+		configFile:  codexConfigFile,
 		offersTools: `"tools":\[`,
 		tools:       codexTools,
 	}
 }
+
+func codexConfigFile(s stage) string { return filepath.Join(s.home, ".codex", "config.toml") }
 
 func codexSetUp(t *testing.T, s stage) (args, env []string) {
 	// By default the first request waits only a second for a server. To make the server
@@ -42,7 +45,7 @@ command = %q
 args = %s
 `
 	text := fmt.Sprintf(settings, modelURL, jsontext.Marshal(s.list.Server), s.server[0], jsontext.Strings(s.server[1:]))
-	writeFile(t, filepath.Join(s.home, ".codex", "config.toml"), text)
+	writeFile(t, codexConfigFile(s), text+s.entryFields)
 	return []string{"exec", "--skip-git-repo-check", "hi"}, nil
 }
 

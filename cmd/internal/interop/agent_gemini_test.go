@@ -22,16 +22,19 @@ func realGeminiCLI() realAgent {
 		id:          "gemini-cli",
 		program:     npmFile(".bin/gemini", "@google/gemini-cli@0.72.0"),
 		setUp:       setUpGemini,
+		configFile:  geminiConfigFile,
 		offersTools: `"functionDeclarations"`,
 		tools:       geminiTools,
 	}
 }
 
+func geminiConfigFile(s stage) string { return filepath.Join(s.home, ".gemini", "settings.json") }
+
 func setUpGemini(t *testing.T, s stage) (args, env []string) {
-	writeFile(t, filepath.Join(s.home, ".gemini", "settings.json"), fmt.Sprintf(`{
+	writeFile(t, geminiConfigFile(s), fmt.Sprintf(`{
 		"security": {"auth": {"selectedType": "gemini-api-key"}, "folderTrust": {"enabled": false}},
-		"mcpServers": {%s: {"command": %s, "args": %s, "trust": true}}
-	}`, jsonrpc.Quote(s.list.Server), jsonrpc.Quote(s.server[0]), jsontext.Strings(s.server[1:])))
+		"mcpServers": {%s: {%s "command": %s, "args": %s, "trust": true}}
+	}`, jsonrpc.Quote(s.list.Server), s.entryFields, jsonrpc.Quote(s.server[0]), jsontext.Strings(s.server[1:])))
 	// Without the approval mode, it hides the tools that it would have to ask about.
 	args = []string{"-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-p", "hi"}
 	// It would start itself a second time, only to have a larger heap.

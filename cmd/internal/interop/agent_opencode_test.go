@@ -21,21 +21,24 @@ func realOpenCode() realAgent {
 		id:          "opencode",
 		program:     npmFile("opencode-linux-x64/bin/opencode", "opencode-ai@1.19.5"),
 		setUp:       setUpOpenCode,
+		configFile:  openCodeConfigFile,
 		offersTools: `"tools":\[`,
 		tools:       openCodeTools,
 	}
 }
 
+func openCodeConfigFile(s stage) string { return filepath.Join(s.project, "opencode.json") }
+
 func setUpOpenCode(t *testing.T, s stage) (args, env []string) {
-	writeFile(t, filepath.Join(s.project, "opencode.json"), fmt.Sprintf(`{
+	writeFile(t, openCodeConfigFile(s), fmt.Sprintf(`{
 		"model": "observer/mock",
 		"provider": {"observer": {
 			"npm": "@ai-sdk/openai-compatible",
 			"options": {"baseURL": %q, "apiKey": %q},
 			"models": {"mock": {"modalities": {"input": ["text", "image", "audio", "pdf"], "output": ["text"]}}}
 		}},
-		"mcp": {%s: {"type": "local", "command": %s}}
-	}`, modelURL, dummyKey, jsonrpc.Quote(s.list.Server), jsontext.Strings(s.server)))
+		"mcp": {%s: {%s "type": "local", "command": %s}}
+	}`, modelURL, dummyKey, jsonrpc.Quote(s.list.Server), s.entryFields, jsontext.Strings(s.server)))
 	// With a title, it does not ask the model for one.
 	args = []string{"run", "--title", "observed", "hi"}
 	return args, []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1"}

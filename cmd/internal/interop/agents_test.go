@@ -41,12 +41,19 @@ func eachAgent(t *testing.T, test func(t *testing.T, a realAgent, bin string)) {
 // observeTools returns what the agent gives its model of a list.
 func (a realAgent) observeTools(t *testing.T, bin string, list agenttest.List) []agenttest.Tool {
 	o := a.observe(t, bin, list, modelPlan{Until: a.offersTools})
+	if !o.first("tools/list").Exists() {
+		t.Fatalf("the agent did not ask for tools\n%.4000s", o.output)
+	}
+	return a.offered(t, o)
+}
+
+// offered returns the server's tools in the request that has the agent's.
+func (a realAgent) offered(t *testing.T, o observation) []agenttest.Tool {
 	at := slices.IndexFunc(o.requests, func(request gjson.Result) bool {
 		return regexp.MustCompile(a.offersTools).MatchString(request.Raw)
 	})
-	wasListed := o.first("tools/list").Exists()
-	if at < 0 || !wasListed {
-		t.Fatalf("the agent offered tools: %v, and asked for ours: %v\n%.4000s", at >= 0, wasListed, o.output)
+	if at < 0 {
+		t.Fatalf("the agent offered no tools\n%.4000s", o.output)
 	}
 	return a.tools(o.stage, o.requests[at])
 }

@@ -33,6 +33,10 @@ type realAgent struct {
 	// setUp writes the agent's settings, and returns its arguments and its whole environment
 	// but for HOME and PATH.
 	setUp func(t *testing.T, s stage) (args, env []string)
+	// configFile is where setUp writes the server's entry, if that can tune the agent.
+	configFile func(s stage) string
+	// entryFields is put into that entry. In JSON it ends with a comma.
+	entryFields string
 	// offersTools matches the request that has the server's tools, or would have.
 	offersTools string
 	// tools returns those of the server in such a request, with none of the agent's wording.
@@ -44,6 +48,7 @@ type stage struct {
 	dir, home, project string
 	list               agenttest.List
 	server             []string // the command that serves list
+	entryFields        string
 }
 
 // modelPlan is what the observer's model does; see its type plan.
@@ -74,6 +79,7 @@ func (a realAgent) observe(t *testing.T, bin string, list agenttest.List, plan m
 	}
 	observer := filepath.Join(bin, "observer")
 	s := newStage(t, observer, list)
+	s.entryFields = a.entryFields
 	plan.Address = modelAddress
 	plan.Seconds = 180
 	planText, _ := json.Marshal(plan)

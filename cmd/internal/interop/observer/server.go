@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -26,6 +27,7 @@ func runServer(dir string) error {
 		return err
 	}
 	list := gjson.Parse(jsontext.Compact(string(text)))
+	time.Sleep(time.Duration(list.Get("startSeconds").Int()) * time.Second)
 	lines := bufio.NewScanner(os.Stdin)
 	lines.Buffer(nil, 64<<20)
 	for lines.Scan() {

@@ -42,10 +42,10 @@ type Agent struct {
 func (a *Agent) View(server string, pages []string) View {
 	parsed := parsePages(pages)
 	if refusal := a.refusal(server, parsed); refusal != nil {
-		return refusedView(parsed, refusal)
+		return refusedView(withoutRepeats(parsed), refusal)
 	}
 	// An agent reads the whole list before it filters, so a tool that is off can still have it refused.
-	enabled, off := a.partEnabled(parsed)
+	enabled, off := a.partEnabled(withoutRepeats(parsed))
 	view := a.view(server, enabled)
 	view.Dropped = append(view.Dropped, off...)
 	return view

@@ -1,6 +1,11 @@
 package agents
 
-import "mcpcall/cmd/internal/jsontext"
+import (
+	"slices"
+
+	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/jsonrpc"
+)
 
 const schemaPath = "/inputSchema"
 
@@ -19,6 +24,41 @@ func toolsOf(pages []*jsontext.Node) []*jsontext.Node {
 		tools = append(tools, page.Get("tools").Elements()...)
 	}
 	return tools
+}
+
+// keepTools returns a page with only the tools whose names keep accepts.
+func keepTools(page *jsontext.Node, keep func(name string) bool) *jsontext.Node {
+	tools := page.Get("tools").Elements()
+	var kept []string
+	for _, tool := range tools {
+		if keep(tool.Get("name").Str()) {
+			kept = append(kept, tool.Text())
+		}
+	}
+	if len(kept) == len(tools) {
+		return page
+	}
+	members := jsonrpc.ParseObject(page.Text())
+	members.Set("tools", jsontext.Array(kept))
+	return jsontext.Parse(members.String())
+}
+
+// withoutRepeats is for a list that ends because a cursor comes twice. What its last page lists
+// again is no second tool: an agent that gets so far keeps the first, and adds the new ones.
+func withoutRepeats(pages []*jsontext.Node) []*jsontext.Node {
+	if len(pages) < 2 {
+		return pages
+	}
+	earlier, last := pages[:len(pages)-1], pages[len(pages)-1]
+	cursor := last.Get("nextCursor").Text()
+	if !slices.ContainsFunc(earlier, func(page *jsontext.Node) bool { return page.Get("nextCursor").Text() == cursor }) {
+		return pages
+	}
+	listed := map[string]bool{}
+	for _, tool := range toolsOf(earlier) {
+		listed[tool.Get("name").Str()] = true
+	}
+	return append(slices.Clip(earlier), keepTools(last, func(name string) bool { return !listed[name] }))
 }
 
 // nameRewritten reads the same for every agent, so that a report can have it once.

@@ -8,7 +8,6 @@ import (
 
 	"mcpcall/cmd/internal/clients"
 	"mcpcall/cmd/internal/jsontext"
-	"mcpcall/jsonrpc"
 )
 
 // Tuned returns the agent as it treats a server whose entry, in its own config, has that tuning.
@@ -47,23 +46,6 @@ func (a *Agent) partEnabled(pages []*jsontext.Node) (enabled []*jsontext.Node, o
 		}))
 	}
 	return enabled, off
-}
-
-// keepTools returns a page with only the tools whose names keep accepts.
-func keepTools(page *jsontext.Node, keep func(name string) bool) *jsontext.Node {
-	tools := page.Get("tools").Elements()
-	var kept []string
-	for _, tool := range tools {
-		if keep(tool.Get("name").Str()) {
-			kept = append(kept, tool.Text())
-		}
-	}
-	if len(kept) == len(tools) {
-		return page
-	}
-	members := jsonrpc.ParseObject(page.Text())
-	members.Set("tools", jsontext.Array(kept))
-	return jsontext.Parse(members.String())
 }
 
 // switchedOff is no loss, since the user asks for it.

@@ -37,13 +37,13 @@ func ParseList(name, text string) List {
 	return list
 }
 
-// Count returns the number of tools on all pages.
+// Count returns the number of tools on all pages, less those that the list calls "repeats".
 func (l List) Count() int {
 	count := 0
 	for _, page := range l.Pages {
 		count += len(gjson.Get(page, "tools").Array())
 	}
-	return count
+	return count - int(gjson.Get(l.JSON, "repeats").Int())
 }
 
 // ReadList reads a list's file.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"mcpcall/cmd/internal/clients/agents"
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/present"
@@ -54,7 +56,7 @@ func (p *Probe) describeAsAgent(ctx context.Context, name string, targetWords []
 	if err != nil {
 		return err
 	}
-	tool, _ := tools.Find(viewed.Source) // the example must satisfy the server's schema, not the model's
+	tool := gjson.Parse(viewed.Definition) // the example must satisfy the server's schema, not the model's
 	return p.printer.ViewedTool(view, viewed, func() []string { return p.exampleCall(viewed.Name, tool, targetWords) })
 }
 

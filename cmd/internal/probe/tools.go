@@ -80,8 +80,7 @@ func (p *Probe) toolToCall(ctx context.Context, name string, given arguments.Arg
 			return "", gjson.Result{}, err
 		}
 		viewed, err := findInView(tools, view, name)
-		tool, _ := tools.Find(viewed.Source)
-		return viewed.Source, tool, err
+		return viewed.Source, gjson.Parse(viewed.Definition), err
 	case given.NeedsSchema():
 		tool, _, err := p.Client.Tool(ctx, name)
 		return name, tool, err

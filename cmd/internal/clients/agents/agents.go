@@ -74,6 +74,7 @@ type View struct {
 // Tool is one tool as a model gets it.
 type Tool struct {
 	Source      string // the server's name for it
+	Definition  string // the server's, as JSON text; of two with one name, the one that the agent keeps
 	Name        string // the model's
 	Description string // the part of the server's text that survives
 	InputSchema string // JSON text, less any parameter of the agent's own

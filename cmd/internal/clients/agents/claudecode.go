@@ -130,7 +130,7 @@ func (l *claudeListing) addPage(page *jsontext.Node) {
 
 // add takes a definition that has the right shape.
 func (l *claudeListing) add(source string, definition *jsontext.Node) {
-	tool := Tool{Source: source}
+	tool := Tool{Source: source, Definition: definition.Text()}
 	drop := l.convert(&tool, definition)
 	if drop == nil {
 		l.Tools = append(l.Tools, tool)

@@ -102,6 +102,7 @@ func codexFillIn(tool *Tool, definition *jsontext.Node) *Change {
 		}
 	}
 	text, cuts := schema.shrink()
+	tool.Definition = definition.Text()
 	tool.Description = definition.Get("description").Str()
 	tool.InputSchema = text
 	tool.Changes = append(tool.Changes, cuts...)

@@ -71,6 +71,7 @@ func geminiTool(server string, definition *jsontext.Node) Tool {
 	w.write(definition.Get("inputSchema"))
 	return Tool{
 		Source:      source,
+		Definition:  definition.Text(),
 		Name:        name,
 		Description: definition.Get("description").Str(),
 		InputSchema: w.out.String(),

@@ -102,6 +102,7 @@ func openCodeTool(server string, definition *jsontext.Node) Tool {
 	w.write(definition.Get("inputSchema"))
 	return Tool{
 		Source:      source,
+		Definition:  definition.Text(),
 		Name:        jsSafeName(server, "_-") + "_" + safe,
 		Description: definition.Get("description").Str(),
 		InputSchema: w.out.String(),

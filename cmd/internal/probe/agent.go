@@ -57,7 +57,8 @@ func (p *Probe) describeAsAgent(ctx context.Context, name string, targetWords []
 		return err
 	}
 	tool := gjson.Parse(viewed.Definition) // the example must satisfy the server's schema, not the model's
-	return p.printer.ViewedTool(view, viewed, func() []string { return p.exampleCall(viewed.Name, tool, targetWords) })
+	example := func() []string { return p.exampleCall(sureName(view, viewed.Source), tool, targetWords) }
+	return p.printer.ViewedTool(view, viewed, example)
 }
 
 func (p *Probe) infoAsAgent(ctx context.Context) error {
@@ -74,17 +75,51 @@ func (p *Probe) infoAsAgent(ctx context.Context) error {
 	return p.printer.Info(info)
 }
 
-// findInView takes either name of a tool. Where one tool's name is the model's for
-// another, it means what it would without an agent.
+// sourcePrefix says that what follows is the server's name for a tool.
+const sourcePrefix = "server:"
+
+// meanings returns whether the server lists a tool of that name, and the tool that the model knows by it.
+func meanings(view present.View, name string) (isSource bool, modelsTool *agents.Tool) {
+	isSource = slices.ContainsFunc(view.Tools, func(tool agents.Tool) bool { return tool.Source == name }) ||
+		slices.ContainsFunc(view.Dropped, func(drop agents.Drop) bool { return drop.Source == name })
+	if at := slices.IndexFunc(view.Tools, func(tool agents.Tool) bool { return tool.Name == name }); at >= 0 {
+		modelsTool = &view.Tools[at]
+	}
+	return isSource, modelsTool
+}
+
+// sureName returns a name that findInView takes for no other tool than the server's source.
+func sureName(view present.View, source string) string {
+	if at := slices.IndexFunc(view.Tools, func(tool agents.Tool) bool { return tool.Source == source }); at >= 0 {
+		if isSource, _ := meanings(view, view.Tools[at].Name); !isSource {
+			return view.Tools[at].Name
+		}
+	}
+	if _, other := meanings(view, source); other == nil {
+		return source
+	}
+	return sourcePrefix + source
+}
+
+// findInView takes either name of a tool, but none that is one tool's and the model's for another.
 func findInView(tools session.Listing, view present.View, name string) (agents.Tool, error) {
+	isSource, modelsTool := meanings(view, name)
+	switch {
+	case isSource && modelsTool != nil:
+		const format = "%s means two tools: the server's %[1]s, and its %s, which %s calls %[1]s"
+		hint := "write " + sureName(view, name) + " for the first, or " + sureName(view, modelsTool.Source) +
+			" for the second"
+		return agents.Tool{}, failure.Usagef(format, name, modelsTool.Source, view.Agent.Client.Name).WithHint(hint)
+	case modelsTool != nil:
+		return *modelsTool, nil
+	case !isSource:
+		name = strings.TrimPrefix(name, sourcePrefix)
+	}
 	if at := slices.IndexFunc(view.Tools, func(tool agents.Tool) bool { return tool.Source == name }); at >= 0 {
 		return view.Tools[at], nil
 	}
 	if at := slices.IndexFunc(view.Dropped, func(drop agents.Drop) bool { return drop.Source == name }); at >= 0 {
 		return agents.Tool{}, droppedError(view, view.Dropped[at])
-	}
-	if at := slices.IndexFunc(view.Tools, func(tool agents.Tool) bool { return tool.Name == name }); at >= 0 {
-		return view.Tools[at], nil
 	}
 	if view.Refusal != nil {
 		return agents.Tool{}, droppedError(view, *view.Refusal)

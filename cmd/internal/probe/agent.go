@@ -136,16 +136,15 @@ func findInView(tools session.Listing, view present.View, name string) (agents.T
 }
 
 func droppedError(view present.View, drop agents.Drop) *failure.Error {
-	what := " drops tool " + drop.Source
+	lead := view.Agent.Client.Name + " drops tool " + drop.Source + ": "
 	if view.Refusal != nil {
 		drop = *view.Refusal
-		what = " refuses the whole list"
+		lead = "in " + view.Agent.Client.Name + ", "
 		if drop.Source != "" {
-			what += ", for tool " + drop.Source
+			drop.Path = strings.TrimSuffix("tool "+drop.Source+", "+drop.Path, ", ")
 		}
 	}
-	cause := present.ChangeLines([]agents.Change{drop.Change})[0]
-	return failure.Refused(failure.Tool, view.Agent.Client.Name+what+": "+cause).
+	return failure.Refused(failure.Tool, lead+present.ChangeLines([]agents.Change{drop.Change})[0]).
 		WithHint(drop.Fix, "leave --as out to reach the tool all the same")
 }
 

@@ -100,7 +100,7 @@ func claudeServerRefusal(server string) *Drop {
 	return &Drop{Change: Change{
 		Rule:    "server-name",
 		Message: "the server is not started, because its name is reserved",
-		Fix:     "Give the server another name in the config file.",
+		Fix:     "Give the server another name.",
 		IsLoss:  true,
 	}}
 }
@@ -187,7 +187,7 @@ func (l *claudeListing) claim(name string) *Change {
 		return &Change{
 			Rule:    "server-name",
 			Message: "a server called ide keeps only the tools getDiagnostics and executeCode",
-			Fix:     "Give the server another name in the config file.",
+			Fix:     "Give the server another name.",
 		}
 	}
 	l.taken[name] = true

@@ -18,7 +18,7 @@ func codexRefusal(server string, pages []*jsontext.Node) *Drop {
 		return &Drop{Change: Change{
 			Rule:    "server-name",
 			Message: "the server is not started, because of a character in its name",
-			Fix:     "In the config, name the server with only ASCII letters, digits and _ : @ / . -",
+			Fix:     "Name the server with only ASCII letters, digits and _ : @ / . -",
 			IsLoss:  true,
 		}}
 	}

@@ -156,10 +156,20 @@ func (p *Probe) warnOfResult(tool, result string) {
 	}
 }
 
-// warnOfRefusals points to doctor if any agent would give its model none of these tools.
+// warnOfRefusals points to the reason if any agent would give its model none of these tools.
 func (p *Probe) warnOfRefusals(tools session.Listing) {
-	refusing := agents.Refusing(p.target.NameForAgent("", p.Client.Server()), tools.Pages)
-	if len(refusing) > 0 {
-		p.warn(render.List(refusing) + " would refuse this whole list; mcpcall doctor says why")
+	refusing := agents.Refusing(tools.Pages)
+	if len(refusing) == 0 {
+		return
 	}
+	var names []string
+	for _, agent := range refusing {
+		names = append(names, agent.Client.Name)
+	}
+	advice := "mcpcall doctor says why"
+	if !p.target.Entry.OnCommandLine() {
+		// doctor reads no file of the user's, and judges a project's server only for the clients that have it.
+		advice = "add --as " + refusing[0].ID + " to see why"
+	}
+	p.warn(render.List(names) + " would refuse this whole list; " + advice)
 }

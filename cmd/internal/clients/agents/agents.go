@@ -4,6 +4,7 @@
 package agents
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -31,8 +32,10 @@ type Agent struct {
 	Result func(tool, result string) []Change
 
 	tuning clients.Tuning
+	// nameRefusal returns why a server of that name is not started, or nil. Most agents have none.
+	nameRefusal func(server string) *Drop
 	// refusal returns why the whole list is refused, or nil. Every listing asks that, so it does no more.
-	refusal func(server string, pages []*jsontext.Node) *Drop
+	refusal func(pages []*jsontext.Node) *Drop
 	// view is for a list that is not refused.
 	view func(server string, pages []*jsontext.Node) View
 }
@@ -41,7 +44,12 @@ type Agent struct {
 // tools/list as JSON text, all of them, even if the agent would not ask for each.
 func (a *Agent) View(server string, pages []string) View {
 	parsed := parsePages(pages)
-	if refusal := a.refusal(server, parsed); refusal != nil {
+	var refusal *Drop
+	if a.nameRefusal != nil {
+		refusal = a.nameRefusal(server)
+	}
+	refusal = cmp.Or(refusal, a.refusal(parsed))
+	if refusal != nil {
 		return refusedView(withoutRepeats(parsed), refusal)
 	}
 	// An agent reads the whole list before it filters, so a tool that is off can still have it refused.
@@ -51,16 +59,10 @@ func (a *Agent) View(server string, pages []string) View {
 	return view
 }
 
-// Refusing returns the names of the agents that would refuse a whole list.
-func Refusing(server string, pages []string) []string {
+// Refusing returns the agents that would refuse a whole list, whatever they called its server.
+func Refusing(pages []string) []*Agent {
 	parsed := parsePages(pages)
-	var names []string
-	for _, agent := range All() {
-		if agent.refusal(server, parsed) != nil {
-			names = append(names, agent.Client.Name)
-		}
-	}
-	return names
+	return slices.DeleteFunc(All(), func(agent *Agent) bool { return agent.refusal(parsed) == nil })
 }
 
 // View is a server's tools as a model gets them.

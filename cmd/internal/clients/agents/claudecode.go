@@ -30,6 +30,7 @@ func claudeCode() *Agent {
 		StartWait:    startWaitOf(clients.ClaudeCode, 30*time.Second),
 		Inherits:     func(name, _ string) bool { return !strings.HasPrefix(name, "OTEL_") },
 		Result:       claudeResult,
+		nameRefusal:  claudeServerRefusal,
 		refusal:      claudeRefusal,
 		view:         claudeView,
 	}
@@ -68,8 +69,8 @@ func claudeView(server string, pages []*jsontext.Node) View {
 	return listing.View
 }
 
-func claudeRefusal(server string, pages []*jsontext.Node) *Drop {
-	refusal := claudeServerRefusal(server)
+func claudeRefusal(pages []*jsontext.Node) *Drop {
+	var refusal *Drop
 	for _, page := range claudePages(pages) {
 		refusal = cmp.Or(refusal, claudePageRefusal(page))
 	}

@@ -22,11 +22,12 @@ func codex() *Agent {
 		ClientInfo: `{"name":"codex-mcp-client","title":"Codex","version":"0.177.3"}`,
 		Capabilities: `{"experimental":{"codex/auth-change":{}},"extensions":{"codex/connection-lease":{}},` +
 			`"elicitation":{"form":{},"url":{}}}`,
-		StartWait: 30 * time.Second,
-		Inherits:  codexInherits,
-		Result:    codexResult,
-		refusal:   codexRefusal,
-		view:      codexView,
+		StartWait:   30 * time.Second,
+		Inherits:    codexInherits,
+		Result:      codexResult,
+		nameRefusal: codexServerRefusal,
+		refusal:     codexRefusal,
+		view:        codexView,
 	}
 }
 

@@ -13,15 +13,19 @@ const (
 	codexMaxCursor = 64 << 10
 )
 
-func codexRefusal(server string, pages []*jsontext.Node) *Drop {
-	if server == "" || jsSafeName(server, "_:@/.-") != server {
-		return &Drop{Change: Change{
-			Rule:    "server-name",
-			Message: "the server is not started, because of a character in its name",
-			Fix:     "Name the server with only ASCII letters, digits and _ : @ / . -",
-			IsLoss:  true,
-		}}
+func codexServerRefusal(server string) *Drop {
+	if server != "" && jsSafeName(server, "_:@/.-") == server {
+		return nil
 	}
+	return &Drop{Change: Change{
+		Rule:    "server-name",
+		Message: "the server is not started, because of a character in its name",
+		Fix:     "Name the server with only ASCII letters, digits and _ : @ / . -",
+		IsLoss:  true,
+	}}
+}
+
+func codexRefusal(pages []*jsontext.Node) *Drop {
 	refuse := func(problem, fix string) *Drop {
 		return listRefusal("", "", "it", &shapeFault{problem: problem, fix: fix})
 	}

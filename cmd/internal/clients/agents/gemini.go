@@ -34,7 +34,7 @@ const (
 
 func geminiSDK() typeScriptSDK { return typeScriptSDK{refusesConstructor: true} }
 
-func geminiRefusal(_ string, pages []*jsontext.Node) *Drop {
+func geminiRefusal(pages []*jsontext.Node) *Drop {
 	if len(pages) == 0 {
 		return nil
 	}

@@ -38,7 +38,7 @@ func openCodeView(server string, pages []*jsontext.Node) View {
 	return view
 }
 
-func openCodeRefusal(_ string, pages []*jsontext.Node) *Drop {
+func openCodeRefusal(pages []*jsontext.Node) *Drop {
 	cursors := map[string]bool{}
 	for i, page := range pages {
 		isLast := i == len(pages)-1

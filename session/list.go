@@ -104,11 +104,11 @@ func (s *Session) ListedTool(name string) (definition gjson.Result) {
 }
 
 // List returns every page of a catalog. It is empty for a server that does not
-// have that catalog.
+// have that catalog. With an error it has only the Pages that came before.
 func (s *Session) List(ctx context.Context, catalog Catalog) (Listing, error) {
 	pages, err := s.readPages(ctx, catalog)
 	if err != nil {
-		return Listing{}, err
+		return Listing{Pages: pages.results}, err
 	}
 	key := catalog.key()
 	listing := Listing{

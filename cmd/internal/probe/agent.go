@@ -23,10 +23,15 @@ func (p *Probe) view(ctx context.Context) (session.Listing, present.View, error)
 	agent := p.target.As
 	asked := time.Now()
 	tools, err := p.Client.List(ctx, session.Tools)
-	if err != nil {
+	took := p.Client.Startup + time.Since(asked)
+	switch {
+	case err != nil && (ctx.Err() != nil || agent.LastPage == 0 || len(tools.Pages) < agent.LastPage):
 		return session.Listing{}, present.View{}, err
-	}
-	if took := p.Client.Startup + time.Since(asked); took > agent.StartWait {
+	case err != nil:
+		// The time went partly to that page, so it says nothing of the agent's wait.
+		p.warn(fmt.Sprintf("%s stops at page %d of the list, and a later one fails: %s",
+			agent.Client.Name, agent.LastPage, failure.Explain(err).Message))
+	case took > agent.StartWait:
 		p.warn(fmt.Sprintf("the server took %s to start and list its tools, and %s gives up after %s",
 			render.Duration(took), agent.Client.Name, agent.StartWait))
 	}

@@ -24,6 +24,8 @@ type Agent struct {
 	Revision, ClientInfo, Capabilities string
 	// StartWait is how long it gives a server to start and list its tools.
 	StartWait time.Duration
+	// LastPage is the page of tools/list after which it asks for no more, and takes what it has; 0 if there is none.
+	LastPage int
 
 	// Inherits reports whether a variable of the agent's own environment reaches a server.
 	Inherits func(name, value string) bool

@@ -28,6 +28,7 @@ func claudeCode() *Agent {
 		ClientInfo:   `{"name":"claude-code","title":"Claude Code","version":"2.1.358"}`,
 		Capabilities: `{"roots":{"listChanged":true},"elicitation":{"form":{},"url":{}}}`,
 		StartWait:    startWaitOf(clients.ClaudeCode, 30*time.Second),
+		LastPage:     claudeMaxPages,
 		Inherits:     func(name, _ string) bool { return !strings.HasPrefix(name, "OTEL_") },
 		Result:       claudeResult,
 		nameRefusal:  claudeServerRefusal,

@@ -18,6 +18,7 @@ func geminiCLI() *Agent {
 		ClientInfo:   `{"name":"gemini-cli-mcp-client","version":"0.72.0"}`,
 		Capabilities: `{"roots":{"listChanged":true}}`,
 		StartWait:    10 * time.Minute,
+		LastPage:     1,
 		Inherits:     geminiInherits,
 		Result:       geminiResult,
 		refusal:      geminiRefusal,

@@ -32,7 +32,7 @@ type pages struct {
 	circular bool // a cursor came twice
 }
 
-// readPages follows nextCursor to the end of a catalog. With an error it returns the results so far.
+// readPages follows nextCursor to the end of a catalog. With an error it returns what it has read.
 func (s *Session) readPages(ctx context.Context, catalog Catalog) (pages, error) {
 	var (
 		method = catalog.method()
@@ -56,7 +56,7 @@ func (s *Session) readPages(ctx context.Context, catalog Catalog) (pages, error)
 			all.count++
 			return all, nil
 		case err != nil:
-			return pages{results: all.results}, err
+			return all, err
 		}
 
 		next := nextCursor(result.Result)
@@ -67,7 +67,7 @@ func (s *Session) readPages(ctx context.Context, catalog Catalog) (pages, error)
 		}
 		entries, err := s.pageEntries(result, catalog, maxEntries-len(all.entries))
 		if err != nil {
-			return pages{results: all.results}, err
+			return all, err
 		}
 		if all.count == 0 {
 			all.first = result.Original
@@ -88,9 +88,9 @@ func (s *Session) readPages(ctx context.Context, catalog Catalog) (pages, error)
 		case next == "":
 			return all, nil
 		case all.count >= maxPages:
-			return pages{results: all.results}, fmt.Errorf("%s goes on past the limit of %d pages", method, maxPages)
+			return all, fmt.Errorf("%s goes on past the limit of %d pages", method, maxPages)
 		case size > maxListBytes:
-			return pages{results: all.results}, fmt.Errorf("%s goes on past the limit of %d MiB", method, maxListBytes>>20)
+			return all, fmt.Errorf("%s goes on past the limit of %d MiB", method, maxListBytes>>20)
 		}
 		seen[next] = true
 		cursor = next

@@ -51,7 +51,8 @@ func withoutRepeats(pages []*jsontext.Node) []*jsontext.Node {
 	}
 	earlier, last := pages[:len(pages)-1], pages[len(pages)-1]
 	cursor := last.Get("nextCursor").Text()
-	if !slices.ContainsFunc(earlier, func(page *jsontext.Node) bool { return page.Get("nextCursor").Text() == cursor }) {
+	hasCursor := func(page *jsontext.Node) bool { return page.Get("nextCursor").Text() == cursor }
+	if !slices.ContainsFunc(earlier, hasCursor) {
 		return pages
 	}
 	listed := map[string]bool{}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"mcpcall/cmd/internal/clients/agents"
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/present"
@@ -21,10 +23,15 @@ func (p *Probe) view(ctx context.Context) (session.Listing, present.View, error)
 	agent := p.target.As
 	asked := time.Now()
 	tools, err := p.Client.List(ctx, session.Tools)
-	if err != nil {
+	took := p.Client.Startup + time.Since(asked)
+	switch {
+	case err != nil && (ctx.Err() != nil || agent.LastPage == 0 || len(tools.Pages) < agent.LastPage):
 		return session.Listing{}, present.View{}, err
-	}
-	if took := p.Client.Startup + time.Since(asked); took > agent.StartWait {
+	case err != nil:
+		// The time went partly to that page, so it says nothing of the agent's wait.
+		p.warn(fmt.Sprintf("%s stops at page %d of the list, and a later one fails: %s",
+			agent.Client.Name, agent.LastPage, failure.Explain(err).Message))
+	case took > agent.StartWait:
 		p.warn(fmt.Sprintf("the server took %s to start and list its tools, and %s gives up after %s",
 			render.Duration(took), agent.Client.Name, agent.StartWait))
 	}
@@ -54,8 +61,9 @@ func (p *Probe) describeAsAgent(ctx context.Context, name string, targetWords []
 	if err != nil {
 		return err
 	}
-	tool, _ := tools.Find(viewed.Source) // the example must satisfy the server's schema, not the model's
-	return p.printer.ViewedTool(view, viewed, func() []string { return p.exampleCall(viewed.Name, tool, targetWords) })
+	tool := gjson.Parse(viewed.Definition) // the example must satisfy the server's schema, not the model's
+	example := func() []string { return p.exampleCall(sureName(view, viewed.Source), tool, targetWords) }
+	return p.printer.ViewedTool(view, viewed, example)
 }
 
 func (p *Probe) infoAsAgent(ctx context.Context) error {
@@ -72,17 +80,51 @@ func (p *Probe) infoAsAgent(ctx context.Context) error {
 	return p.printer.Info(info)
 }
 
-// findInView takes either name of a tool. Where one tool's name is the model's for
-// another, it means what it would without an agent.
+// sourcePrefix says that what follows is the server's name for a tool.
+const sourcePrefix = "server:"
+
+// meanings returns whether the server lists a tool of that name, and the tool that the model knows by it.
+func meanings(view present.View, name string) (isSource bool, modelsTool *agents.Tool) {
+	isSource = slices.ContainsFunc(view.Tools, func(tool agents.Tool) bool { return tool.Source == name }) ||
+		slices.ContainsFunc(view.Dropped, func(drop agents.Drop) bool { return drop.Source == name })
+	if at := slices.IndexFunc(view.Tools, func(tool agents.Tool) bool { return tool.Name == name }); at >= 0 {
+		modelsTool = &view.Tools[at]
+	}
+	return isSource, modelsTool
+}
+
+// sureName returns a name that findInView takes for no other tool than the server's source.
+func sureName(view present.View, source string) string {
+	if at := slices.IndexFunc(view.Tools, func(tool agents.Tool) bool { return tool.Source == source }); at >= 0 {
+		if isSource, _ := meanings(view, view.Tools[at].Name); !isSource {
+			return view.Tools[at].Name
+		}
+	}
+	if _, other := meanings(view, source); other == nil {
+		return source
+	}
+	return sourcePrefix + source
+}
+
+// findInView takes either name of a tool, but none that is one tool's and the model's for another.
 func findInView(tools session.Listing, view present.View, name string) (agents.Tool, error) {
+	isSource, modelsTool := meanings(view, name)
+	switch {
+	case isSource && modelsTool != nil:
+		const format = "%s means two tools: the server's %[1]s, and its %s, which %s calls %[1]s"
+		hint := "write " + sureName(view, name) + " for the first, or " + sureName(view, modelsTool.Source) +
+			" for the second"
+		return agents.Tool{}, failure.Usagef(format, name, modelsTool.Source, view.Agent.Client.Name).WithHint(hint)
+	case modelsTool != nil:
+		return *modelsTool, nil
+	case !isSource:
+		name = strings.TrimPrefix(name, sourcePrefix)
+	}
 	if at := slices.IndexFunc(view.Tools, func(tool agents.Tool) bool { return tool.Source == name }); at >= 0 {
 		return view.Tools[at], nil
 	}
 	if at := slices.IndexFunc(view.Dropped, func(drop agents.Drop) bool { return drop.Source == name }); at >= 0 {
 		return agents.Tool{}, droppedError(view, view.Dropped[at])
-	}
-	if at := slices.IndexFunc(view.Tools, func(tool agents.Tool) bool { return tool.Name == name }); at >= 0 {
-		return view.Tools[at], nil
 	}
 	if view.Refusal != nil {
 		return agents.Tool{}, droppedError(view, *view.Refusal)
@@ -99,16 +141,15 @@ func findInView(tools session.Listing, view present.View, name string) (agents.T
 }
 
 func droppedError(view present.View, drop agents.Drop) *failure.Error {
-	what := " drops tool " + drop.Source
+	lead := view.Agent.Client.Name + " drops tool " + drop.Source + ": "
 	if view.Refusal != nil {
 		drop = *view.Refusal
-		what = " refuses the whole list"
+		lead = "in " + view.Agent.Client.Name + ", "
 		if drop.Source != "" {
-			what += ", for tool " + drop.Source
+			drop.Path = strings.TrimSuffix("tool "+drop.Source+", "+drop.Path, ", ")
 		}
 	}
-	cause := present.ChangeLines([]agents.Change{drop.Change})[0]
-	return failure.Refused(failure.Tool, view.Agent.Client.Name+what+": "+cause).
+	return failure.Refused(failure.Tool, lead+present.ChangeLines([]agents.Change{drop.Change})[0]).
 		WithHint(drop.Fix, "leave --as out to reach the tool all the same")
 }
 
@@ -120,10 +161,20 @@ func (p *Probe) warnOfResult(tool, result string) {
 	}
 }
 
-// warnOfRefusals points to doctor if any agent would give its model none of these tools.
+// warnOfRefusals points to the reason if any agent would give its model none of these tools.
 func (p *Probe) warnOfRefusals(tools session.Listing) {
-	refusing := agents.Refusing(p.target.NameForAgent("", p.Client.Server()), tools.Pages)
-	if len(refusing) > 0 {
-		p.warn(render.List(refusing) + " would refuse this whole list; mcpcall doctor says why")
+	refusing := agents.Refusing(tools.Pages)
+	if len(refusing) == 0 {
+		return
 	}
+	var names []string
+	for _, agent := range refusing {
+		names = append(names, agent.Client.Name)
+	}
+	advice := "mcpcall doctor says why"
+	if !p.target.Entry.OnCommandLine() {
+		// doctor reads no file of the user's, and judges a project's server only for the clients that have it.
+		advice = "add --as " + refusing[0].ID + " to see why"
+	}
+	p.warn(render.List(names) + " would refuse this whole list; " + advice)
 }

@@ -4,6 +4,7 @@
 package agents
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -23,6 +24,8 @@ type Agent struct {
 	Revision, ClientInfo, Capabilities string
 	// StartWait is how long it gives a server to start and list its tools.
 	StartWait time.Duration
+	// LastPage is the page of tools/list after which it asks for no more, and takes what it has; 0 if there is none.
+	LastPage int
 
 	// Inherits reports whether a variable of the agent's own environment reaches a server.
 	Inherits func(name, value string) bool
@@ -31,8 +34,10 @@ type Agent struct {
 	Result func(tool, result string) []Change
 
 	tuning clients.Tuning
+	// nameRefusal returns why a server of that name is not started, or nil. Most agents have none.
+	nameRefusal func(server string) *Drop
 	// refusal returns why the whole list is refused, or nil. Every listing asks that, so it does no more.
-	refusal func(server string, pages []*jsontext.Node) *Drop
+	refusal func(pages []*jsontext.Node) *Drop
 	// view is for a list that is not refused.
 	view func(server string, pages []*jsontext.Node) View
 }
@@ -41,26 +46,25 @@ type Agent struct {
 // tools/list as JSON text, all of them, even if the agent would not ask for each.
 func (a *Agent) View(server string, pages []string) View {
 	parsed := parsePages(pages)
-	if refusal := a.refusal(server, parsed); refusal != nil {
-		return refusedView(parsed, refusal)
+	var refusal *Drop
+	if a.nameRefusal != nil {
+		refusal = a.nameRefusal(server)
+	}
+	refusal = cmp.Or(refusal, a.refusal(parsed))
+	if refusal != nil {
+		return refusedView(withoutRepeats(parsed), refusal)
 	}
 	// An agent reads the whole list before it filters, so a tool that is off can still have it refused.
-	enabled, off := a.partEnabled(parsed)
+	enabled, off := a.partEnabled(withoutRepeats(parsed))
 	view := a.view(server, enabled)
 	view.Dropped = append(view.Dropped, off...)
 	return view
 }
 
-// Refusing returns the names of the agents that would refuse a whole list.
-func Refusing(server string, pages []string) []string {
+// Refusing returns the agents that would refuse a whole list, whatever they called its server.
+func Refusing(pages []string) []*Agent {
 	parsed := parsePages(pages)
-	var names []string
-	for _, agent := range All() {
-		if agent.refusal(server, parsed) != nil {
-			names = append(names, agent.Client.Name)
-		}
-	}
-	return names
+	return slices.DeleteFunc(All(), func(agent *Agent) bool { return agent.refusal(parsed) == nil })
 }
 
 // View is a server's tools as a model gets them.
@@ -74,6 +78,7 @@ type View struct {
 // Tool is one tool as a model gets it.
 type Tool struct {
 	Source      string // the server's name for it
+	Definition  string // the server's, as JSON text; of two with one name, the one that the agent keeps
 	Name        string // the model's
 	Description string // the part of the server's text that survives
 	InputSchema string // JSON text, less any parameter of the agent's own

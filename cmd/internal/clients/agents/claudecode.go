@@ -28,8 +28,10 @@ func claudeCode() *Agent {
 		ClientInfo:   `{"name":"claude-code","title":"Claude Code","version":"2.1.358"}`,
 		Capabilities: `{"roots":{"listChanged":true},"elicitation":{"form":{},"url":{}}}`,
 		StartWait:    startWaitOf(clients.ClaudeCode, 30*time.Second),
+		LastPage:     claudeMaxPages,
 		Inherits:     func(name, _ string) bool { return !strings.HasPrefix(name, "OTEL_") },
 		Result:       claudeResult,
+		nameRefusal:  claudeServerRefusal,
 		refusal:      claudeRefusal,
 		view:         claudeView,
 	}
@@ -68,8 +70,8 @@ func claudeView(server string, pages []*jsontext.Node) View {
 	return listing.View
 }
 
-func claudeRefusal(server string, pages []*jsontext.Node) *Drop {
-	refusal := claudeServerRefusal(server)
+func claudeRefusal(pages []*jsontext.Node) *Drop {
+	var refusal *Drop
 	for _, page := range claudePages(pages) {
 		refusal = cmp.Or(refusal, claudePageRefusal(page))
 	}
@@ -100,7 +102,7 @@ func claudeServerRefusal(server string) *Drop {
 	return &Drop{Change: Change{
 		Rule:    "server-name",
 		Message: "the server is not started, because its name is reserved",
-		Fix:     "Give the server another name in the config file.",
+		Fix:     "Give the server another name.",
 		IsLoss:  true,
 	}}
 }
@@ -130,7 +132,7 @@ func (l *claudeListing) addPage(page *jsontext.Node) {
 
 // add takes a definition that has the right shape.
 func (l *claudeListing) add(source string, definition *jsontext.Node) {
-	tool := Tool{Source: source}
+	tool := Tool{Source: source, Definition: definition.Text()}
 	drop := l.convert(&tool, definition)
 	if drop == nil {
 		l.Tools = append(l.Tools, tool)
@@ -187,7 +189,7 @@ func (l *claudeListing) claim(name string) *Change {
 		return &Change{
 			Rule:    "server-name",
 			Message: "a server called ide keeps only the tools getDiagnostics and executeCode",
-			Fix:     "Give the server another name in the config file.",
+			Fix:     "Give the server another name.",
 		}
 	}
 	l.taken[name] = true

@@ -22,11 +22,12 @@ func codex() *Agent {
 		ClientInfo: `{"name":"codex-mcp-client","title":"Codex","version":"0.177.3"}`,
 		Capabilities: `{"experimental":{"codex/auth-change":{}},"extensions":{"codex/connection-lease":{}},` +
 			`"elicitation":{"form":{},"url":{}}}`,
-		StartWait: 30 * time.Second,
-		Inherits:  codexInherits,
-		Result:    codexResult,
-		refusal:   codexRefusal,
-		view:      codexView,
+		StartWait:   30 * time.Second,
+		Inherits:    codexInherits,
+		Result:      codexResult,
+		nameRefusal: codexServerRefusal,
+		refusal:     codexRefusal,
+		view:        codexView,
 	}
 }
 
@@ -102,6 +103,7 @@ func codexFillIn(tool *Tool, definition *jsontext.Node) *Change {
 		}
 	}
 	text, cuts := schema.shrink()
+	tool.Definition = definition.Text()
 	tool.Description = definition.Get("description").Str()
 	tool.InputSchema = text
 	tool.Changes = append(tool.Changes, cuts...)

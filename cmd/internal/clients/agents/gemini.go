@@ -18,6 +18,7 @@ func geminiCLI() *Agent {
 		ClientInfo:   `{"name":"gemini-cli-mcp-client","version":"0.72.0"}`,
 		Capabilities: `{"roots":{"listChanged":true}}`,
 		StartWait:    10 * time.Minute,
+		LastPage:     1,
 		Inherits:     geminiInherits,
 		Result:       geminiResult,
 		refusal:      geminiRefusal,
@@ -34,7 +35,7 @@ const (
 
 func geminiSDK() typeScriptSDK { return typeScriptSDK{refusesConstructor: true} }
 
-func geminiRefusal(_ string, pages []*jsontext.Node) *Drop {
+func geminiRefusal(pages []*jsontext.Node) *Drop {
 	if len(pages) == 0 {
 		return nil
 	}
@@ -71,6 +72,7 @@ func geminiTool(server string, definition *jsontext.Node) Tool {
 	w.write(definition.Get("inputSchema"))
 	return Tool{
 		Source:      source,
+		Definition:  definition.Text(),
 		Name:        name,
 		Description: definition.Get("description").Str(),
 		InputSchema: w.out.String(),

@@ -38,7 +38,7 @@ func openCodeView(server string, pages []*jsontext.Node) View {
 	return view
 }
 
-func openCodeRefusal(_ string, pages []*jsontext.Node) *Drop {
+func openCodeRefusal(pages []*jsontext.Node) *Drop {
 	cursors := map[string]bool{}
 	for i, page := range pages {
 		isLast := i == len(pages)-1
@@ -102,6 +102,7 @@ func openCodeTool(server string, definition *jsontext.Node) Tool {
 	w.write(definition.Get("inputSchema"))
 	return Tool{
 		Source:      source,
+		Definition:  definition.Text(),
 		Name:        jsSafeName(server, "_-") + "_" + safe,
 		Description: definition.Get("description").Str(),
 		InputSchema: w.out.String(),

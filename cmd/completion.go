@@ -13,13 +13,24 @@ import (
 )
 
 // addCompletion adds the completion command, and says what each flag and operand
-// completes to. Nothing that it offers comes from a server, so none is started.
+// completes to. It starts no server.
 func addCompletion(a *app, root *cobra.Command) {
-	for _, command := range append(root.Commands(), root) {
+	// These fail only for an unknown flag.
+	_ = root.RegisterFlagCompletionFunc("tool", completeTool(a))
+	_ = root.RegisterFlagCompletionFunc("arg", completeArgument(a))
+	all := []*cobra.Command{root}
+	for i := 0; i < len(all); i++ {
+		all = append(all, all[i].Commands()...)
+	}
+	for _, command := range all {
 		command.Flags().VisitAll(func(flag *pflag.Flag) { completeFlag(command, flag) })
 		command.PersistentFlags().VisitAll(func(flag *pflag.Flag) { completeFlag(command, flag) })
 		operands, _, _ := strings.Cut(command.Use, " [flags]")
-		if !strings.Contains(operands, " FILE") && !slices.Contains(a.args, "--") {
+		switch {
+		case command.ValidArgsFunction != nil:
+		case command.Name() == "describe" && !slices.Contains(a.args, "--"):
+			command.ValidArgsFunction = firstOperand(completeTool(a))
+		case !strings.Contains(operands, " FILE") && !slices.Contains(a.args, "--"):
 			command.ValidArgsFunction = cobra.NoFileCompletions
 		}
 	}
@@ -78,10 +89,15 @@ func completeFlag(command *cobra.Command, flag *pflag.Flag) {
 func (f *configFlags) completeServer(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var names []string
 	for _, entry := range config.Merge(f.readAll().Entries()) {
-		// Completion scripts hand names to the shell, so only plain ones are offered.
-		if strings.HasPrefix(entry.Name, typed) && render.ShellWords([]string{entry.Name}) == entry.Name {
-			names = append(names, entry.Name)
-		}
+		names = append(names, entry.Name)
 	}
-	return names, cobra.ShellCompDirectiveNoFileComp
+	return offerable(names, typed), cobra.ShellCompDirectiveNoFileComp
+}
+
+// offerable returns the names that start with what was typed. Completion scripts hand
+// names to the shell, so only plain ones are offered.
+func offerable(names []string, typed string) []string {
+	return slices.DeleteFunc(names, func(name string) bool {
+		return !strings.HasPrefix(name, typed) || render.ShellWords([]string{name}) != name
+	})
 }

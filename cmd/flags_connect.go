@@ -29,6 +29,10 @@ type connectFlags struct {
 	log     logFlags
 	as      asFlags
 
+	session      string
+	targetHelp   string // if the command takes no session
+	sessionGroup flagGroup
+
 	protocol   choice
 	wait       duration
 	timeout    duration
@@ -59,6 +63,7 @@ func addConnectFlags(command *cobra.Command) *connectFlags {
 	f.process.add(command)
 	f.http.add(command)
 	f.config.add(command)
+	f.addSession(command)
 	f.oauth.add(command)
 	f.input.add(command)
 	addFlags(command, connectionHeading, func(set *pflag.FlagSet) {

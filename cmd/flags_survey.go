@@ -41,6 +41,7 @@ func (f *surveyFlags) defineSelection(set *pflag.FlagSet) {
 // among them only so that validate can say where it belongs.
 func (f *surveyFlags) addConnection(command *cobra.Command) {
 	f.connect = addConnectFlags(command)
+	f.connect.withoutSession(command)
 	command.Flag("linger").Hidden = true
 	command.Flag("server").Usage += " (repeatable)"
 	track(command.Flags(), "lock", "steps")

@@ -160,7 +160,7 @@ func (f *connectFlags) entry(a *app, serverCommand []string) (config.Entry, erro
 		return entry, f.refuse(f.process.group, "a command after --")
 	case !hasCommand || serverCommand[0] == "":
 		return config.Entry{}, failure.Usagef("no server given").
-			WithHint(targetHelp, "for example: mcpcall -- npx -y @modelcontextprotocol/server-memory")
+			WithHint(cmp.Or(f.targetHelp, targetHelp), "for example: mcpcall -- npx -y @modelcontextprotocol/server-memory")
 	}
 	return config.FromCommand(serverCommand, f.process.dir), f.refuseRemoteFlags("--url")
 }
@@ -211,7 +211,7 @@ func (f *connectFlags) refuse(group flagGroup, needs string) error {
 // without their secrets.
 func (f *connectFlags) targetWords(serverCommand []string) []string {
 	protocol := flagGroup{f.set.Lookup("protocol")}
-	words := slices.Concat(f.process.group, f.http.group, f.config.group, protocol).words()
+	words := slices.Concat(f.process.group, f.http.group, f.config.group, f.sessionGroup, protocol).words()
 	if len(serverCommand) > 0 {
 		words = slices.Concat(words, []string{"--"}, serverCommand)
 	}

@@ -28,9 +28,10 @@ Usage:
   mcpcall doctor -- COMMAND ...                    will it work in my agent?
   mcpcall --url URL                                any of these, over HTTP
   mcpcall --server NAME                            or from a client's config
+  mcpcall --session NAME                           or held by: session start
 
-Other commands: info, resources, prompts, raw, run, servers, lock, check,
-audit, tap, stats, login, logout, completion.
+Other commands: info, resources, prompts, raw, run, session, servers, lock,
+check, audit, tap, stats, login, logout, completion.
 
 For example:
   mcpcall -- npx -y @modelcontextprotocol/server-memory
@@ -39,7 +40,10 @@ It ends as soon as the answer is there, and waits 60 s at most (--wait, or
 MCP_ESPERA in seconds). --trace shows every message; --help shows the rest.
 `
 
-const targetHelp = "TARGET is -- COMMAND [ARG...], --url URL, or --server NAME [--config FILE]."
+const (
+	targetHelp = "TARGET is -- COMMAND [ARG...], --url URL, --server NAME [--config FILE], or --session NAME."
+	launchHelp = "TARGET is -- COMMAND [ARG...], --url URL, or --server NAME [--config FILE]."
+)
 
 // targetKey is the annotation of a command that takes fewer targets than targetHelp names.
 const targetKey = "target"

@@ -19,8 +19,8 @@ import (
 var layers = [][]string{
 	{"."},
 	{"cmd"},
-	internal("probe", "survey", "lock", "check", "audit", "doctor", "steps", "tap", "stats", "dashboard"),
-	internal("connect", "lookup", "elicit", "arguments", "calllog"),
+	internal("probe", "survey", "lock", "check", "audit", "doctor", "steps", "tap", "stats", "dashboard", "holder"),
+	internal("connect", "lookup", "elicit", "arguments", "calllog", "held"),
 	internal("present", "report", "failure"),
 	internal("contract", "diagnosis", "spec", "schema", "content", "config", "clients", "launcher", "manifest", "versions",
 		"sockets", "installed", "lockv1", "secret", "variable", "suggest"),

@@ -24,6 +24,7 @@ mcpcall login --server tracker --client-id my-app --callback-port 8765`,
 		Args:        operandCount(a, 0, 0),
 	}
 	flags := addConnectFlags(command)
+	flags.withoutSession(command)
 	unused := flagGroup{command.Flag("login"), command.Flag("linger")}
 	for _, flag := range slices.Concat(unused, flags.process.group, flags.input.group) {
 		flag.Hidden = true
@@ -74,6 +75,7 @@ mcpcall logout --server tracker`,
 		Args:        operandCount(a, 0, 0),
 	}
 	flags := addConnectFlags(command)
+	flags.withoutSession(command)
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
 		flag.Hidden = flag.Name != "url" && !slices.Contains(flags.config.group, flag)
 	})

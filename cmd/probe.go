@@ -48,7 +48,7 @@ func runProbe(ctx context.Context, a *app, request probeRequest, work probe.Work
 	if err != nil {
 		return err
 	}
-	target, _, err := flags.target(a, request.serverCommand)
+	target, err := flags.anyTarget(a, request.serverCommand)
 	if err != nil {
 		return err
 	}

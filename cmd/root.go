@@ -33,6 +33,7 @@ func commands() map[string]func(*app) *cobra.Command {
 		"resources": newResourcesCommand,
 		"run":       newRunCommand,
 		"servers":   newServersCommand,
+		"session":   newSessionCommand,
 		"stats":     newStatsCommand,
 		"tap":       newTapCommand,
 	}
@@ -105,11 +106,12 @@ mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp
 }
 
 // addCommands makes only the commands that the command line may need, which saves
-// a call 1.3 ms. Without "--" that is all of them.
+// a call 1.3 ms. Without "--" or --session that is all of them.
 func addCommands(a *app, root *cobra.Command) {
 	own, hasDash := ownArgs(a.args)
 	helpWords := []string{"help", "--help", "-h", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd}
-	needsAll := !hasDash || slices.ContainsFunc(own, func(word string) bool { return slices.Contains(helpWords, word) })
+	hasTarget := hasDash || slices.Contains(own, "--session")
+	needsAll := !hasTarget || slices.ContainsFunc(own, func(word string) bool { return slices.Contains(helpWords, word) })
 	for name, newCommand := range commands() {
 		if needsAll || slices.Contains(own, name) {
 			root.AddCommand(newCommand(a))

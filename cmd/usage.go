@@ -104,7 +104,7 @@ func misplacedWord(args []string, command *cobra.Command, hasDash bool) error {
 		}
 	}
 	takesServer := strings.Contains(command.Use, "TARGET") || strings.Contains(command.Use, "COMMAND")
-	hasServer := hasDash || set.Changed("url") || set.Changed("server")
+	hasServer := hasDash || set.Changed("url") || set.Changed("server") || set.Changed("session")
 	// Of a command's own operands, only the required ones can be told from a program.
 	required := requiredOperands(command)
 	if !takesServer || hasServer || len(indexes) <= required {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -61,12 +60,8 @@ func (s *Session) exchange(ctx context.Context, v version, c call) (Result, erro
 
 // prepare gives a call its id, and the _meta and headers that its version requires.
 func (s *Session) prepare(v version, c call) (transport.Conn, transport.Request) {
-	s.mu.Lock()
-	s.lastID++
-	id := strconv.Itoa(s.lastID)
-	conn := s.conn
-	s.mu.Unlock()
-
+	conn, _ := s.current()
+	id := s.nextID(conn)
 	params := c.params
 	meta := jsonrpc.ParseObject(params.Get("_meta"))
 	setDefault := func(name, value string) { // what the caller wrote wins

@@ -95,6 +95,9 @@ func (s *Session) open(ctx context.Context) error {
 		return err
 	}
 	conn, _ := s.current()
+	if others, isShared := conn.(shared); isShared {
+		return s.join(ctx, others)
+	}
 	child, isProcess := conn.(process)
 	const asked = "it was asked for"
 	switch {
@@ -198,6 +201,11 @@ func (s *Session) beginLegacy(ctx context.Context, handshake outcome, reason str
 	if err := s.notify(ctx, "notifications/initialized"); err != nil {
 		return err
 	}
+	return s.askForLogs(ctx)
+}
+
+// askForLogs is for a legacy server, whose log level holds for the whole session.
+func (s *Session) askForLogs(ctx context.Context) error {
 	if s.options.Logs && s.offers("logging") {
 		params := jsonrpc.Object{{Name: "level", Value: `"debug"`}}
 		return s.requestOptional(ctx, "logging/setLevel", params)

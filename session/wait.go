@@ -34,7 +34,7 @@ func explainTimeout(err error, awaited string, conn transport.Conn) error {
 	} else if !errors.As(err, &timeout) {
 		return err
 	}
-	if child, ok := conn.(process); ok {
+	if child, ok := conn.(interface{ Stderr() []string }); ok {
 		timeout.Stderr = child.Stderr()
 	}
 	return timeout

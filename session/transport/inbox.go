@@ -127,6 +127,9 @@ func (in *inbox) deliver(frame string, from source) error {
 			in.deliverResponse(message, from.owner, from.whole && len(messages) == 1)
 		case in.isEcho(message):
 			in.events.fault(topic.Echo, "the server prints the requests that it reads; skipped them")
+		case in.events.InResponse != nil && from.owner != "":
+			in.checkKeys(message)
+			in.events.InResponse(from.owner, message)
 		case in.events.Message != nil:
 			in.checkKeys(message)
 			in.events.Message(message)

@@ -43,6 +43,7 @@ type Process struct {
 	child  *Child
 	inbox  *inbox
 	stderr *stderrLog
+	shared bool
 
 	writing    sync.Mutex // keeps messages whole
 	written    atomic.Int64
@@ -57,6 +58,7 @@ func (c Command) Dial(_ context.Context, events Events) (Conn, error) {
 	p := &Process{
 		inbox:   newInbox(events),
 		stderr:  &stderrLog{onLine: events.Stderr},
+		shared:  c.Shared,
 		closing: make(chan struct{}),
 		done:    make(chan struct{}),
 	}
@@ -76,6 +78,9 @@ func (p *Process) Kind() Kind { return Stdio }
 
 // Listen does nothing: everything arrives on stdout.
 func (p *Process) Listen() {}
+
+// Life ends with the connection. After the server's exit, its cause is an *ExitError.
+func (p *Process) Life() context.Context { return p.inbox.life }
 
 // RoundTrip implements Conn.
 func (p *Process) RoundTrip(ctx context.Context, request Request) (jsonrpc.Message, error) {
@@ -97,7 +102,7 @@ func (p *Process) Send(ctx context.Context, message Request) error {
 	var finished atomic.Bool
 	stop := context.AfterFunc(ctx, func() {
 		time.Sleep(pipeGrace)
-		if !finished.Load() {
+		if !finished.Load() && !p.shared {
 			_ = p.child.Stdin.Close()
 		}
 	})

@@ -76,6 +76,9 @@ func (c *sseConn) Kind() Kind { return SSE }
 func (c *sseConn) Listen()    {}
 func (c *sseConn) Close()     { c.inbox.fail(errClosed) }
 
+// Life ends with the connection.
+func (c *sseConn) Life() context.Context { return c.inbox.life }
+
 func (c *sseConn) RoundTrip(ctx context.Context, request Request) (jsonrpc.Message, error) {
 	return c.inbox.roundTrip(ctx, request, c.Send)
 }

@@ -51,6 +51,14 @@ func (c *streamable) Kind() Kind {
 	return HTTP
 }
 
+// Life ends with the connection.
+func (c *streamable) Life() context.Context {
+	if sse := c.fallback.Load(); sse != nil {
+		return sse.Life()
+	}
+	return c.inbox.life
+}
+
 func (c *streamable) RoundTrip(ctx context.Context, request Request) (jsonrpc.Message, error) {
 	if sse := c.fallback.Load(); sse != nil {
 		return sse.RoundTrip(ctx, request)

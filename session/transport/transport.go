@@ -55,7 +55,10 @@ type Request struct {
 type Events struct {
 	// Message receives the server's requests and notifications.
 	Message func(jsonrpc.Message)
-	Warning func(Warning)
+	// InResponse, if set, receives in place of Message what comes within the HTTP
+	// response to the request with that id.
+	InResponse func(id string, message jsonrpc.Message)
+	Warning    func(Warning)
 	// Stderr receives each line that a child process writes there.
 	Stderr func(line string)
 	// Trace receives each message on the wire.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"mcpcall/cmd/internal/elicit"
+	"mcpcall/cmd/internal/held"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/secret"
 	"mcpcall/session"
@@ -16,7 +17,7 @@ import (
 	"mcpcall/session/transport"
 )
 
-// Options say how to talk to any server.
+// Options say how to talk to any server. A session's holder gets them as JSON.
 type Options struct {
 	ClientVersion string
 	Protocol      string        // as in session.Options
@@ -26,7 +27,7 @@ type Options struct {
 
 	TLS   TLSOptions
 	OAuth OAuthOptions
-	Input elicit.Options
+	Input elicit.Options `json:"-"`
 	Log   LogOptions
 
 	Verbose       bool // show the server's stderr, progress and notifications
@@ -63,20 +64,24 @@ type route struct {
 	oauth      *oauth.Transport
 	base       *http.Transport
 	awaitToken func()
+	joined     **held.Conn // nil unless it leads to a session's holder
 }
 
 // Open is the one way to reach a server. If it fails, nothing is left running.
 func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Client, error) {
 	observer := c.newObserver(watch)
-	way, err := c.routeTo(target, observer)
+	questions := elicit.New(c.Streams, target.Label(), c.Options.Input)
+	way, err := c.routeTo(target, observer, questions)
 	if err != nil {
 		return nil, err
+	}
+	if watch.Relay != nil {
+		way.dial = watch.Relay(way.dial)
 	}
 	if way.oauth != nil {
 		way.awaitToken = newTokenWait(way.oauth, c.Streams)
 		c.Cleanup.trackTokenWait(way.awaitToken)
 	}
-	questions := elicit.New(c.Streams, target.Label(), c.Options.Input)
 	settings := session.Options{
 		Protocol:      c.Options.Protocol,
 		Wait:          c.Options.Wait,
@@ -96,21 +101,28 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 		way.close()
 		return nil, err
 	}
+	startup := time.Since(started)
+	if way.joined != nil {
+		startup = (*way.joined).Greeting.Startup
+	}
 	return &Client{
 		Session:     opened,
 		Questions:   questions,
-		Startup:     time.Since(started),
+		Startup:     startup,
 		route:       way,
 		listChanged: observer.listChanged,
 		closeLog:    func() { finishLog(nil) },
 	}, nil
 }
 
-func (c *Connector) routeTo(target Target, observer *observer) (route, error) {
-	if target.IsRemote() {
+func (c *Connector) routeTo(target Target, observer *observer, questions *elicit.Responder) (route, error) {
+	switch {
+	case target.Session != "":
+		return c.heldRoute(target, observer, questions), nil
+	case target.IsRemote():
 		return c.httpRoute(target, observer)
 	}
-	return c.processRoute(target), nil
+	return c.processRoute(target, observer.watch.Relay != nil), nil
 }
 
 func (r route) close() {

@@ -66,7 +66,7 @@ func (c *Connector) httpRoute(target Target, observer *observer) (route, error) 
 	}
 	base := baseTransport(tlsConfig)
 	var wire http.RoundTripper = base
-	if c.Options.Trace {
+	if c.Options.Trace || observer.watch.OnHeader != nil {
 		wire = tracingTransport{base, observer}
 	}
 	var pauseWait func() (resume func()) // known once the session dials, before any request

@@ -58,7 +58,7 @@ func (c *Connector) attachLog(target Target, settings *session.Options) (finish 
 	})
 	recorder.Serial = true
 	switch {
-	case target.isNamed():
+	case target.isNamed(), target.Session != "":
 		recorder.Name = target.Entry.Name
 	case target.IsRemote():
 		recorder.Fallback = target.Label()

@@ -23,7 +23,7 @@ type OAuthOptions struct {
 	ClientCredentials bool
 	ClientID          string
 	ClientSecret      string
-	ClientKey         crypto.Signer
+	ClientKey         crypto.Signer `json:"-"`
 	ClientMetadataURL string
 	CallbackPort      int
 

@@ -20,6 +20,11 @@ type Watch struct {
 	OnWarning func(Warning) // if set, it gets the warnings in place of stderr
 	// OnMessage gets what is sent and received, unmasked, from several goroutines. It may be nil.
 	OnMessage func(outgoing bool, text string)
+
+	// These two are for a session's holder. Relay stands between the session and its
+	// connections, and OnHeader gets each line of HTTP, masked.
+	Relay    func(transport.Dialer) transport.Dialer
+	OnHeader func(outgoing bool, line string)
 }
 
 // Warning is something that was worked around. Its message is not masked.

@@ -9,7 +9,7 @@ import (
 	"mcpcall/session/transport"
 )
 
-func (c *Connector) processRoute(target Target) route {
+func (c *Connector) processRoute(target Target, isShared bool) route {
 	c.Cleanup.AdoptOrphans()
 	inherited := ownEnv
 	if c.Options.CleanEnv {
@@ -23,6 +23,7 @@ func (c *Connector) processRoute(target Target) route {
 		Env:        append(env, target.Env...),
 		Dir:        target.Dir,
 		MaxMessage: c.Options.MaxMessage,
+		Shared:     isShared,
 	}
 	return route{dial: command.Dial}
 }

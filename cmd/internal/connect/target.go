@@ -3,6 +3,7 @@ package connect
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -31,7 +32,10 @@ type Target struct {
 	// Declares names client capabilities to declare even without their flags.
 	Declares []string
 	// As is the agent to start and open the server as, or nil for mcpcall itself.
-	As *agents.Agent
+	As *agents.Agent `json:"-"`
+	// Session names the session that holds the server. Nothing else is then known of it.
+	Session string
+	link    io.ReadWriteCloser
 }
 
 // IsRemote reports whether the server is at a URL.
@@ -43,7 +47,7 @@ func (t Target) isNamed() bool { return t.Entry.Name != "" && t.Entry.Name != co
 // Label names the server for a person who waits for it.
 func (t Target) Label() string {
 	switch {
-	case t.isNamed():
+	case t.isNamed(), t.Session != "":
 		return t.Entry.Name
 	case t.IsRemote():
 		return t.Address().Host
@@ -102,8 +106,8 @@ func (r *Resolver) Overrides() Overrides { return r.overrides }
 // Resolve returns how to reach a server now. It starts and contacts nothing.
 func (r *Resolver) Resolve(entry config.Entry) (Target, error) {
 	launch, err := entry.Launch(r.overrides.Inputs)
-	r.secrets.Add(launch.Secrets...)
 	if err != nil {
+		r.secrets.Add(launch.Secrets...)
 		return Target{}, err
 	}
 	target := Target{Entry: entry, Launch: launch}
@@ -112,12 +116,19 @@ func (r *Resolver) Resolve(entry config.Entry) (Target, error) {
 	} else {
 		target, err = r.resolveProcess(target)
 	}
-	for _, setting := range target.Settings() {
-		r.secrets.AddSetting(setting.Name, setting.Value)
-	}
-	r.secrets.AddWords(target.Command)
-	r.secrets.AddWords([]string{target.URL})
+	target.Secrets = launch.Secrets // also where it has failed
+	target.Register(r.secrets)
 	return target, err
+}
+
+// Register tells secrets of the target's credentials.
+func (t Target) Register(secrets *secret.Masker) {
+	secrets.Add(t.Secrets...)
+	for _, setting := range t.Settings() {
+		secrets.AddSetting(setting.Name, setting.Value)
+	}
+	secrets.AddWords(t.Command)
+	secrets.AddWords([]string{t.URL})
 }
 
 func (o Overrides) readEnv() ([]string, error) {

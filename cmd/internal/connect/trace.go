@@ -28,13 +28,13 @@ func (t tracingTransport) RoundTrip(request *http.Request) (*http.Response, erro
 }
 
 func (t tracingTransport) show(outgoing bool, first string, header http.Header) {
-	t.observer.trace(outgoing, first)
+	t.observer.header(outgoing, first)
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		for _, value := range header[name] {
 			if t.encodesSecret(value) {
 				value = secret.Mask
 			}
-			t.observer.trace(outgoing, "  "+name+": "+maskHeader(name, value))
+			t.observer.header(outgoing, "  "+name+": "+maskHeader(name, value))
 		}
 	}
 }

@@ -40,6 +40,7 @@ const (
 	Start       Kind = "start"       // the server's command could not be started
 	Exited      Kind = "exited"      // the server's process ended
 	Connect     Kind = "connect"     // DNS, TCP, TLS or a proxy failed
+	Session     Kind = "session"     // a held session is missing, or has ended
 	HTTP        Kind = "http"        // an HTTP response held no answer
 	Auth        Kind = "auth"        // a credential is missing or was refused
 	Protocol    Kind = "protocol"    // the server broke the protocol

@@ -172,7 +172,7 @@ func (p *Probe) warnOfRefusals(tools session.Listing) {
 		names = append(names, agent.Client.Name)
 	}
 	advice := "mcpcall doctor says why"
-	if !p.target.Entry.OnCommandLine() {
+	if p.target.Entry.File != "" {
 		// doctor reads no file of the user's, and judges a project's server only for the clients that have it.
 		advice = "add --as " + refusing[0].ID + " to see why"
 	}

@@ -42,6 +42,18 @@ func (m *Masker) AddJSON(text string) { m.Add(Values(Traced.InText(text))...) }
 func (m *Masker) Text(text string) string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	return m.search().Mask(text)
+}
+
+// Values returns what is masked, for the Masker of another process.
+func (m *Masker) Values() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.search().root.appendValues(nil, "")
+}
+
+// search needs m.mu.
+func (m *Masker) search() *Set {
 	if m.known == nil {
 		m.known = Shown.NewSet()
 		m.known.AddEnvironment()
@@ -50,7 +62,7 @@ func (m *Masker) Text(text string) string {
 		add(m.known)
 	}
 	m.pending = nil
-	return m.known.Mask(text)
+	return m.known
 }
 
 // Redact is Text for text that may or may not be JSON, such as an error or a

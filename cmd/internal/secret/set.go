@@ -119,6 +119,16 @@ func (n *prefixNode) insert(value string, certainty mark) {
 	n.ends = max(n.ends, certainty)
 }
 
+func (n *prefixNode) appendValues(values []string, prefix string) []string {
+	if n.ends != kept {
+		values = append(values, prefix+n.label)
+	}
+	for _, child := range n.children {
+		values = child.appendValues(values, prefix+n.label)
+	}
+	return values
+}
+
 // longest returns the length of the longest secret that text starts with. A shorter
 // one would leave the end of the longer showing.
 func (n *prefixNode) longest(text string) (length int, certainty mark) {

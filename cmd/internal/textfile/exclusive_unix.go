@@ -9,9 +9,9 @@ import (
 	"syscall"
 )
 
-// tryExclusive locks the file's folder, since the file itself is replaced by renaming.
+// TryExclusive locks the file's folder, since the file itself is replaced by renaming.
 // A file system that has no locks is not kept from being written to.
-func tryExclusive(path string) (release func(), busy bool) {
+func TryExclusive(path string) (release func(), busy bool) {
 	folder, err := os.Open(filepath.Dir(path))
 	if err != nil {
 		return func() {}, false

@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// tryExclusive holds a file beside path that nobody else can open, and that goes with its handle.
-func tryExclusive(path string) (release func(), busy bool) {
+// TryExclusive holds a file beside path that nobody else can open, and that goes with its handle.
+func TryExclusive(path string) (release func(), busy bool) {
 	name, err := windows.UTF16PtrFromString(path + ".busy")
 	if err != nil {
 		return func() {}, false

@@ -44,7 +44,7 @@ func followLinks(path string) string {
 func Exclusive(ctx context.Context, path string) (release func(), err error) {
 	const pause, limit = 10 * time.Millisecond, time.Minute
 	for started := time.Now(); time.Since(started) < limit; time.Sleep(pause) {
-		release, busy := tryExclusive(followLinks(path))
+		release, busy := TryExclusive(followLinks(path))
 		if !busy {
 			return release, nil
 		}

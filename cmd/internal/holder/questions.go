@@ -1,0 +1,129 @@
+package holder
+
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"mcpcall/cmd/internal/held"
+	"mcpcall/jsonrpc"
+	"mcpcall/session/transport"
+)
+
+// question is a request of a legacy server's, for which a caller has the answer.
+//
+// On stdio nothing in it says which call it is about, and one command's consent must not
+// be given to another's question. The call that asks cannot end without its answer, so
+// the question waits until the other calls have.
+type question struct {
+	message    jsonrpc.Message
+	candidates []*call
+}
+
+// ask hands on a request of the server's. answerOwn answers as the session's own flags say.
+func (h *holder) ask(inResponseTo string, message jsonrpc.Message, answerOwn func(jsonrpc.Message)) {
+	h.mu.Lock()
+	q := &question{message: message}
+	if message.Method != "ping" {
+		q.candidates = h.candidatesFor(inResponseTo, message)
+	}
+	// Roots are the same for every caller, unless only one could have brought its own.
+	isForCaller := len(q.candidates) > 0 && (message.Method != "roots/list" || q.callers() == 1)
+	if isForCaller {
+		h.questions = append(h.questions, q)
+		h.placeQuestions()
+	}
+	h.mu.Unlock()
+	if !isForCaller {
+		answerOwn(message)
+	}
+}
+
+// candidatesFor returns the calls that a question may be about. It needs h.mu.
+func (h *holder) candidatesFor(inResponseTo string, message jsonrpc.Message) []*call {
+	owner, isKnown := h.ownerOf(inResponseTo)
+	task := gjson.Get(message.Params, `_meta.io\.modelcontextprotocol/related-task.taskId`).Str
+	if follower := h.claims[taskClaim(task)]; follower != nil {
+		owner, isKnown = follower, true
+	}
+	mayAsk := []string{"tools/call", "resources/read", "prompts/get", "tasks/result"}
+	var candidates []*call
+	for c := range h.callers {
+		for _, pending := range c.calls {
+			if c == owner || !isKnown && slices.Contains(mayAsk, pending.request.Method) {
+				candidates = append(candidates, pending)
+			}
+		}
+	}
+	return candidates
+}
+
+// callers counts those that the question may be for.
+func (q *question) callers() int {
+	distinct := map[*caller]bool{}
+	for _, candidate := range q.candidates {
+		distinct[candidate.caller] = true
+	}
+	return len(distinct)
+}
+
+// placeQuestions hands out the questions that have one caller left. Where each call may be
+// waiting for an answer, none would ever end, so their questions are refused. It needs h.mu.
+func (h *holder) placeQuestions() {
+	h.questions = slices.DeleteFunc(h.questions, func(q *question) bool {
+		if q.callers() > 1 {
+			return false
+		}
+		about := q.candidates[0]
+		about.caller.questions[q.message.ID] = about
+		about.caller.tell(held.NewFrame(held.Message, held.MessageFields(q.message)...))
+		return true
+	})
+	waiting := len(h.questions)
+	h.questions = slices.DeleteFunc(h.questions, func(q *question) bool {
+		if q.callers() > waiting {
+			return false
+		}
+		h.giveUp(q)
+		return true
+	})
+}
+
+// withdraw takes a call that has ended out of every question's candidates. One that got
+// no answer may have been the one that asked. It needs h.mu.
+func (h *holder) withdraw(ended *call, isAnswered bool) {
+	if len(h.questions) == 0 {
+		return
+	}
+	h.questions = slices.DeleteFunc(h.questions, func(q *question) bool {
+		at := slices.Index(q.candidates, ended)
+		if at < 0 {
+			return false
+		}
+		q.candidates = slices.Delete(q.candidates, at, at+1)
+		if !isAnswered {
+			h.giveUp(q)
+		}
+		return !isAnswered
+	})
+	h.placeQuestions()
+}
+
+// dropQuestion forgets one that the server has cancelled. It needs h.mu.
+func (h *holder) dropQuestion(id string) {
+	h.questions = slices.DeleteFunc(h.questions, func(q *question) bool { return q.message.ID == id })
+}
+
+// giveUp refuses a question, and tells those that it may have been for.
+func (h *holder) giveUp(q *question) {
+	for _, candidate := range q.candidates {
+		candidate.caller.tell(held.NewFrame(held.Unplaced))
+	}
+	h.refuse(q.message.ID, q.candidates[0], "the client cannot tell which of its calls this is about")
+}
+
+// refuse answers a question with an error, so that the server does not wait for ever.
+func (h *holder) refuse(id string, about *call, why string) {
+	refusal := jsonrpc.Message{ID: id, Error: &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: why}}
+	h.sendNotice(transport.Request{Message: refusal, Header: about.request.Header})
+}

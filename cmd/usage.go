@@ -134,12 +134,12 @@ func requiredOperands(command *cobra.Command) int {
 // first flag that is not its own.
 func operandIndexes(args []string, command *cobra.Command) []int {
 	var indexes []int
-	needsName := command.HasParent()
+	names := strings.Fields(command.CommandPath())[1:]
 	for i := 0; i < len(args); i++ {
 		word := args[i]
 		switch {
-		case needsName && word == command.Name():
-			needsName = false
+		case len(names) > 0 && word == names[0]:
+			names = names[1:]
 		case len(word) < 2 || word[0] != '-':
 			indexes = append(indexes, i)
 		default:

@@ -119,6 +119,9 @@ func (h *holder) run() error {
 	record := h.launch.Record
 	record.State = ended.state
 	record.Ended = time.Now()
+	if child, isProcess := h.conn.(*transport.Process); isProcess && ended.reason.Stderr == nil {
+		ended.reason.Stderr = child.Stderr()
+	}
 	record.Reason = h.masked(ended.reason)
 	h.mu.Lock()
 	isKept := h.isKept

@@ -65,24 +65,19 @@ func (s setting) exits(ts *testscript.TestScript, args []string) { s.run(ts, arg
 // run is the command exits. It returns stderr as the script will see it.
 func (s setting) run(ts *testscript.TestScript, args []string) (stderr string) {
 	hostsOf(ts).reset()
+	stop := func() {}
+	if i := slices.Index(args, "TARGET"); i >= 0 && s.held != nil {
+		var target []string
+		target, stop = s.hold(ts)
+		args = slices.Replace(args, i, i+1, target...)
+	}
 	for _, h := range hostsOf(ts) {
 		ts.Check(os.WriteFile(h.files+recordFile, nil, 0o666))
 		ts.Check(os.WriteFile(h.files+requestsFile, nil, 0o666))
 	}
-	if i := slices.Index(args, "TARGET"); i >= 0 {
-		args = slices.Replace(args, i, i+1, s.target(ts)...)
-	}
-	status := 0
-	err := ts.Exec(args[1], args[2:]...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		status = exit.ExitCode()
-	} else {
-		ts.Check(err)
-	}
+	s.meanwhile(ts, args)
+	stop()
 	hostsOf(ts).reset()
-	if strconv.Itoa(status) != args[0] {
-		ts.Fatalf("exit status %d, want %s", status, args[0])
-	}
 	if anyAlive(ts.Getenv("WORK")) {
 		ts.Fatalf("a process was left running")
 	}
@@ -96,6 +91,22 @@ func (s setting) run(ts *testscript.TestScript, args []string) (stderr string) {
 		fmt.Fprint(ts.Stderr(), stderr)
 	}
 	return stderr
+}
+
+func (s setting) meanwhile(ts *testscript.TestScript, args []string) {
+	if i := slices.Index(args, "TARGET"); i >= 0 {
+		args = slices.Replace(args, i, i+1, s.target(ts)...)
+	}
+	status := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		status = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
 }
 
 func (s setting) ok(ts *testscript.TestScript, args []string) {
@@ -119,7 +130,10 @@ func is(ts *testscript.TestScript, args []string) {
 	}
 }
 
-func sequence(ts *testscript.TestScript, want []string) {
+func (s setting) sequence(ts *testscript.TestScript, want []string) {
+	if s.held != nil {
+		want = withoutOpening(want)
+	}
 	var got []string
 	for line := range strings.Lines(ts.ReadFile(workFile(ts, recordFile))) {
 		if line == "start\n" {

@@ -70,6 +70,7 @@ type setting struct {
 	era, revision string
 	transport     string // as package sessiontest names it, or "" for stdio
 	sessions      bool
+	held          []string // if set, only these scripts run, and TARGET is a held session
 }
 
 // Files in a script's folder.
@@ -138,14 +139,23 @@ func workFile(ts *testscript.TestScript, name string) string {
 //	dead-port                   an address that refuses connections, in $DEAD
 //	mdkb-host                   serve the mdkb that was built, at $MDKB
 //
+// For held sessions:
+//
+//	meanwhile N PROGRAM...     exits, but a session may run on, and "received" grows
+//	await FILE TEXT            wait until the file holds that
+//	await-end NAME             wait until the session's holder is gone
+//	signal-holder SIGNAL NAME
+//
 // A script that mostly waits should say so; see waitingMark.
 func runScripts(t *testing.T, folder string, defaults setting) {
 	module, err := os.Getwd()
 	if err != nil {
 		t.Fatal(err)
 	}
+	folder = filepath.Join("testdata", "script", folder)
 	runInPools(t, testscript.Params{
-		Dir:                 filepath.Join("testdata", "script", folder),
+		Dir:                 folder,
+		Files:               defaults.heldScripts(folder),
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
 		UpdateScripts:       *update,
@@ -154,6 +164,7 @@ func runScripts(t *testing.T, folder string, defaults setting) {
 			home := filepath.Join(env.WorkDir, ".home")
 			env.Setenv("HOME", home)
 			env.Setenv("XDG_CONFIG_HOME", filepath.Join(home, ".config"))
+			env.Setenv("XDG_RUNTIME_DIR", home)
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			env.Setenv("REVISION", defaults.revision)
 			env.Setenv("MCPCALL_WAIT", "20") // so that a hang fails sooner
@@ -169,20 +180,24 @@ func runScripts(t *testing.T, folder string, defaults setting) {
 			return errors.Join(os.Mkdir(home, 0o777), defaults.writeScript(mock.files, nil))
 		},
 		Cmds: map[string]scriptCommand{
-			"serve":     command(0, defaults.serve),
-			"exits":     command(2, defaults.exits),
-			"ok":        command(1, defaults.ok),
-			"fails":     command(2, defaults.fails),
-			"is":        command(2, is),
-			"sequence":  command(0, sequence),
-			"size":      command(2, size),
-			"build":     command(1, build),
-			"requests":  command(0, requests),
-			"host":      command(1, defaults.host),
-			"fill":      command(1, fill),
-			"proxy":     command(1, proxy),
-			"dead-port": command(0, deadPort),
-			"mdkb-host": command(0, mdkbHost),
+			"serve":         command(0, defaults.serve),
+			"exits":         command(2, defaults.exits),
+			"meanwhile":     command(2, defaults.meanwhile),
+			"await":         command(2, awaitText),
+			"await-end":     command(1, awaitEnd),
+			"signal-holder": command(2, signalHolder),
+			"ok":            command(1, defaults.ok),
+			"fails":         command(2, defaults.fails),
+			"is":            command(2, is),
+			"sequence":      command(0, defaults.sequence),
+			"size":          command(2, size),
+			"build":         command(1, build),
+			"requests":      command(0, requests),
+			"host":          command(1, defaults.host),
+			"fill":          command(1, fill),
+			"proxy":         command(1, proxy),
+			"dead-port":     command(0, deadPort),
+			"mdkb-host":     command(0, mdkbHost),
 		},
 	})
 }

@@ -58,8 +58,10 @@ func stayAlive(work string) {
 	time.AfterFunc(helperTimeout, func() { check(errors.New("still running")) })
 }
 
-func anyAlive(work string) bool {
-	fd, err := syscall.Open(filepath.Join(work, aliveFile), syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+func anyAlive(work string) bool { return isLocked(filepath.Join(work, aliveFile)) }
+
+func isLocked(path string) bool {
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
 		return false
 	}
@@ -99,10 +101,7 @@ func signalAt() {
 	work := os.Getenv("WORK")
 	program := commandWithStdio(os.Args[3:])
 	check(program.Start())
-	eventually(func() bool {
-		received, _ := os.ReadFile(filepath.Join(work, recordFile))
-		return strings.Contains(string(received), os.Args[2])
-	})
+	eventually(func() bool { return holdsText(filepath.Join(work, recordFile), os.Args[2]) })
 	check(program.Process.Signal(which))
 	if which == syscall.SIGKILL { // then it is the system that ends the server
 		eventually(func() bool { return !anyAlive(work) })
@@ -208,6 +207,11 @@ func commandWithStdio(words []string) *exec.Cmd {
 func exitAs(program *exec.Cmd) {
 	_ = program.Wait() // the state has it all
 	os.Exit(program.ProcessState.ExitCode())
+}
+
+func holdsText(path, text string) bool {
+	content, _ := os.ReadFile(path) // it may not be there yet
+	return strings.Contains(string(content), text)
 }
 
 // eventually waits until a condition holds, or ends the process.

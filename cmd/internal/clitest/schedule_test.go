@@ -28,7 +28,11 @@ var (
 func runInPools(t *testing.T, params testscript.Params) {
 	var running sync.WaitGroup
 	defer running.Wait()
-	testscript.RunT(pooledT{T: t, dir: params.Dir, running: &running}, params)
+	pooled := pooledT{T: t, dir: params.Dir, running: &running}
+	if params.Files != nil {
+		params.Dir = "" // testscript takes only one of them
+	}
+	testscript.RunT(pooled, params)
 }
 
 // pooledT starts each script as a subtest, once its pool has room.

@@ -34,6 +34,11 @@ type contender struct {
 // slows them all alike.
 func compare(b *testing.B, contenders ...contender) {
 	emptyHome(b)
+	compareAtHome(b, contenders...)
+}
+
+// compareAtHome is compare for a benchmark that has prepared the home folder.
+func compareAtHome(b *testing.B, contenders ...contender) {
 	times := make([][]time.Duration, len(contenders))
 	order := rand.New(rand.NewPCG(1, 2))
 	for b.Loop() {

@@ -12,6 +12,7 @@ var programs = map[string]program{
 	"filesystem_2025": npmProgram("mcp-server-filesystem", "@modelcontextprotocol/server-filesystem@2025.11.25"),
 	"everything":      npmProgram("mcp-server-everything", "@modelcontextprotocol/server-everything@2026.8.31"),
 	"chrome_devtools": npmProgram("chrome-devtools-mcp", "chrome-devtools-mcp@1.11.0"),
+	"playwright":      npmProgram("playwright-mcp", "@playwright/mcp@0.0.86"),
 	"inspector":       npmProgram("mcp-inspector", "@modelcontextprotocol/inspector@2.12.0"),
 	"conformance":     npmProgram("conformance", "@modelcontextprotocol/conformance@0.2.0-alpha.12"),
 	"typescript_sdk":  npmLibrary("@modelcontextprotocol/server@2.6.0"),

@@ -41,6 +41,7 @@ func setUpScript(env *testscript.Env, bin string) error {
 	home := filepath.Join(env.WorkDir, ".home")
 	env.Setenv("HOME", home)
 	env.Setenv("XDG_CONFIG_HOME", filepath.Join(home, ".config"))
+	env.Setenv("XDG_RUNTIME_DIR", home)
 	env.Setenv("PATH", prependPath(bin, env.Getenv("PATH")))
 	return os.Mkdir(home, 0o755)
 }

@@ -80,7 +80,7 @@ func (s *Session) prepare(v version, c call) (transport.Conn, transport.Request)
 	if v.modern {
 		setDefault(metaPrefix+"protocolVersion", jsonrpc.Quote(v.revision))
 		setDefault(metaPrefix+"clientInfo", s.clientInfo())
-		setDefault(metaPrefix+"clientCapabilities", s.capabilities())
+		setDefault(metaPrefix+"clientCapabilities", s.capabilitiesFor(c.method).String())
 		if s.options.Logs {
 			setDefault(metaPrefix+"logLevel", `"debug"`)
 		}

@@ -54,6 +54,8 @@ func supportingOnly(revision string) reply {
 // used in order, and silence follows them.
 type script struct {
 	discover, initialize, call []reply
+	poll, result, cancel       []reply // of tasks
+	tools                      []reply
 
 	dialTime     time.Duration
 	startTime    time.Duration // until a process reads its stdin
@@ -65,6 +67,10 @@ func (s *script) nextReply(method string) reply {
 		"server/discover": &s.discover,
 		"initialize":      &s.initialize,
 		"tools/call":      &s.call,
+		"tools/list":      &s.tools,
+		"tasks/get":       &s.poll,
+		"tasks/result":    &s.result,
+		"tasks/cancel":    &s.cancel,
 	}[method]
 	if replies == nil || len(*replies) == 0 {
 		return reply{}

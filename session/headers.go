@@ -34,15 +34,24 @@ func (v version) withHeaders(conn transport.Conn, message jsonrpc.Message, extra
 	request.Header.Set("MCP-Protocol-Version", v.revision)
 	if v.modern && !message.IsResponse() {
 		request.Header.Set("Mcp-Method", headerValue(message.Method))
-		if isInvocation(message.Method) {
-			source := "name"
-			if message.Method == "resources/read" {
-				source = "uri"
-			}
+		if source := nameSource(message.Method); source != "" {
 			request.Header.Set("Mcp-Name", headerValue(gjson.Get(message.Params, source).Str))
 		}
 	}
 	return request
+}
+
+// nameSource returns the member of a method's params that Mcp-Name repeats, or "".
+func nameSource(method string) string {
+	switch {
+	case method == "resources/read":
+		return "uri"
+	case isInvocation(method):
+		return "name"
+	case namesTask(method):
+		return "taskId"
+	}
+	return ""
 }
 
 // headerValue returns text as it is, or in base64 where a header cannot carry it.

@@ -49,7 +49,7 @@ func (e *UnsupportedInputError) Error() string {
 	return fmt.Sprintf("the server asks for %s, which was not offered to it", asked)
 }
 
-func (s *Session) capabilities() string {
+func (s *Session) capabilities() jsonrpc.Object {
 	in := s.options.Input
 	declared := jsonrpc.ParseObject(s.options.Identity.Capabilities)
 	declare := func(name, value string) {
@@ -66,7 +66,7 @@ func (s *Session) capabilities() string {
 	if in.SampleReply != nil {
 		declare("sampling", "{}")
 	}
-	return declared.String()
+	return declared
 }
 
 // answer returns the result for a server's request, in either era.
@@ -110,8 +110,9 @@ func (s *Session) serve(request jsonrpc.Message, dialed <-chan struct{}) {
 	go func() {
 		defer func() { <-s.answering }()
 		<-dialed
-		result, err := s.answer(s.life, request.Method, gjson.Parse(request.Params))
-		response := jsonrpc.Message{ID: request.ID, Result: result}
+		params := gjson.Parse(request.Params)
+		result, err := s.answer(s.life, request.Method, params)
+		response := jsonrpc.Message{ID: request.ID, Result: withRelatedTask(result, params)}
 		if err != nil {
 			response.Error = s.refuse(err)
 		}
@@ -143,6 +144,21 @@ func (s *Session) withInput(ctx context.Context, params jsonrpc.Object, result g
 	if len(questions) == 0 && state.Type == gjson.Null {
 		return nil, badResult("it requires input, but asks for none")
 	}
+	answers, err := s.answerAll(ctx, questions)
+	if err != nil {
+		return nil, err
+	}
+	if answers != nil {
+		params.Set("inputResponses", answers.String())
+	}
+	if state.Type != gjson.Null {
+		params.Set("requestState", state.Raw)
+	}
+	return params, nil
+}
+
+// answerAll returns the inputResponses for the members of inputRequests.
+func (s *Session) answerAll(ctx context.Context, questions jsonrpc.Object) (jsonrpc.Object, error) {
 	if len(questions) > maxQuestions {
 		return nil, fmt.Errorf("the server asks more than %d questions at once, which is the limit", maxQuestions)
 	}
@@ -155,13 +171,7 @@ func (s *Session) withInput(ctx context.Context, params jsonrpc.Object, result g
 		}
 		answers.Set(question.Name, answer)
 	}
-	if answers != nil {
-		params.Set("inputResponses", answers.String())
-	}
-	if state.Type != gjson.Null {
-		params.Set("requestState", state.Raw)
-	}
-	return params, nil
+	return answers, nil
 }
 
 func jsonArray[T any](values []T, encode func(T) string) string {

@@ -21,6 +21,7 @@ const (
 	Prompts           Catalog = "prompts"
 	Resources         Catalog = "resources"
 	ResourceTemplates Catalog = "resourceTemplates"
+	Skills            Catalog = "skills" // of the extension io.modelcontextprotocol/skills
 )
 
 // method returns the method that lists c.
@@ -33,8 +34,11 @@ func (c Catalog) method() string {
 
 // capability returns the capability by which a server declares c.
 func (c Catalog) capability() string {
-	if c == ResourceTemplates {
+	switch c {
+	case ResourceTemplates:
 		return "resources"
+	case Skills:
+		return "extensions." + gjson.Escape(metaPrefix+"skills")
 	}
 	return string(c)
 }
@@ -42,7 +46,7 @@ func (c Catalog) capability() string {
 // key returns the member that identifies an item of c.
 func (c Catalog) key() string {
 	switch c {
-	case Resources:
+	case Resources, Skills:
 		return "uri"
 	case ResourceTemplates:
 		return "uriTemplate"
@@ -50,7 +54,7 @@ func (c Catalog) key() string {
 	return "name"
 }
 
-// Item is a tool, prompt, resource or resource template.
+// Item is a tool, prompt, resource, resource template or skill.
 type Item struct {
 	Name       string // the name of a tool or prompt, the URI of the others
 	Definition gjson.Result

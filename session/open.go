@@ -131,7 +131,7 @@ func (s *Session) discover(ctx context.Context) outcome {
 func (s *Session) initialize(ctx context.Context, revision string) outcome {
 	params := jsonrpc.Object{
 		{Name: "protocolVersion", Value: jsonrpc.Quote(revision)},
-		{Name: "capabilities", Value: s.capabilities()},
+		{Name: "capabilities", Value: s.capabilities().String()},
 		{Name: "clientInfo", Value: s.clientInfo()},
 	}
 	result, err := s.exchange(ctx, version{}, call{method: "initialize", params: params})
@@ -225,4 +225,8 @@ func (s *Session) setServer(chosen version, result, identity gjson.Result, reaso
 func (s *Session) offers(capability string) bool {
 	declared := s.server.Capabilities.Get(capability)
 	return declared.Type != gjson.Null && declared.Type != gjson.False
+}
+
+func (s *Session) offersExtension(name string) bool {
+	return s.offers("extensions." + gjson.Escape(name))
 }

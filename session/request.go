@@ -15,13 +15,9 @@ import (
 	"mcpcall/session/transport"
 )
 
-const (
-	// maxInputRounds bounds how often a server may answer one request with questions.
-	maxInputRounds = 20
-	// maxBlocks bounds a result's content blocks. Each takes far more memory
-	// than its text, so the limit on a message's size is not enough.
-	maxBlocks = 1_000_000
-)
+// maxBlocks bounds a result's content blocks. Each takes far more memory
+// than its text, so the limit on a message's size is not enough.
+const maxBlocks = 1_000_000
 
 // Result is a result in two forms. The embedded one is for reading: in it, a
 // repeated key has only its last value.
@@ -44,26 +40,51 @@ func (s *Session) CallTool(ctx context.Context, name, args string) (gjson.Result
 
 // Do sends any request, answers the server's questions on the way, and returns
 // the result. params is a JSON object, or "". A JSON-RPC error comes back as a
-// *jsonrpc.Error.
+// *jsonrpc.Error. A tools/call is followed as by Call, unless params has "task".
 func (s *Session) Do(ctx context.Context, method, params string) (Result, error) {
-	object := jsonrpc.ParseObject(params)
-	if params != "" && (object == nil || jsonrpc.Validate(params) != nil) {
-		return Result{}, errors.New("params must be a JSON object")
+	object, err := parseParams(params)
+	switch {
+	case err != nil:
+		return Result{}, err
+	case method == "tools/call":
+		return s.callTool(ctx, object)
 	}
 	return s.request(ctx, method, object)
 }
 
-// Call calls a tool with args, a JSON object, and returns its result, in
-// which isError may be set. A call that may have run is never repeated.
-func (s *Session) Call(ctx context.Context, name, args string) (Result, error) {
+// Raw is Do that neither asks for a task nor follows one.
+func (s *Session) Raw(ctx context.Context, method, params string) (Result, error) {
+	object, err := parseParams(params)
+	if err != nil {
+		return Result{}, err
+	}
+	return s.request(ctx, method, object)
+}
+
+func parseParams(params string) (jsonrpc.Object, error) {
+	object := jsonrpc.ParseObject(params)
+	if params != "" && (object == nil || jsonrpc.Validate(params) != nil) {
+		return nil, errors.New("params must be a JSON object")
+	}
+	return object, nil
+}
+
+func callParams(name, args string) (jsonrpc.Object, error) {
 	if err := jsonrpc.Validate(args); err != nil {
-		return Result{}, fmt.Errorf("the arguments are %w", err)
+		return nil, fmt.Errorf("the arguments are %w", err)
 	}
-	params := jsonrpc.Object{
-		{Name: "name", Value: jsonrpc.Quote(name)},
-		{Name: "arguments", Value: args},
+	return jsonrpc.Object{{Name: "name", Value: jsonrpc.Quote(name)}, {Name: "arguments", Value: args}}, nil
+}
+
+// Call calls a tool with args, a JSON object, and returns its result, in
+// which isError may be set. A call that may have run is never repeated. One that
+// becomes a task is followed to its end, and cancelled if ctx ends first.
+func (s *Session) Call(ctx context.Context, name, args string) (Result, error) {
+	params, err := callParams(name, args)
+	if err != nil {
+		return Result{}, err
 	}
-	result, err := s.request(ctx, "tools/call", params)
+	result, err := s.callTool(ctx, params)
 	if err != nil {
 		return result, err
 	}
@@ -77,7 +98,7 @@ func (s *Session) Call(ctx context.Context, name, args string) (Result, error) {
 }
 
 // request repeats a request with the answers to the server's questions, until
-// its result is complete.
+// its result is complete or is a task.
 func (s *Session) request(ctx context.Context, method string, params jsonrpc.Object) (Result, error) {
 	_, v := s.current()
 	s.listenFor(method)
@@ -86,7 +107,8 @@ func (s *Session) request(ctx context.Context, method string, params jsonrpc.Obj
 		return Result{}, err
 	}
 	next := call{method: method, params: params, header: header}
-	for range maxInputRounds + 1 {
+	rounds := inputRounds{method: method, wait: s.options.Wait}
+	for {
 		result, err := s.exchangeWithRetry(ctx, next)
 		if err == nil && isInvocation(method) {
 			err = checkInvocationResult(v, method, result.Result)
@@ -97,20 +119,23 @@ func (s *Session) request(ctx context.Context, method string, params jsonrpc.Obj
 		if !v.modern {
 			return result, nil
 		}
-		switch kind := result.Get("resultType").String(); kind {
-		case "", "complete":
+		kind := result.Get("resultType").String()
+		switch {
+		case kind == "", kind == "complete", kind == "task" && method == "tools/call":
 			return result, nil
-		case "input_required":
+		case kind == "input_required":
+			if err := rounds.admit(result.Result); err != nil {
+				return Result{}, err
+			}
 			next.params, err = s.withInput(ctx, slices.Clone(params), result.Result)
 			if err != nil {
 				return Result{}, err
 			}
+			sleep(ctx, rounds.pause)
 		default:
 			return Result{}, badResult("unknown resultType %q", kind)
 		}
 	}
-	const format = "the server still asks for input after %d rounds, which is the limit"
-	return Result{}, fmt.Errorf(format, maxInputRounds)
 }
 
 func checkInvocationResult(v version, method string, result gjson.Result) error {
@@ -146,7 +171,7 @@ func asksForInput(result gjson.Result) bool {
 // listenFor opens the stream for a legacy server's own requests, which may
 // arrive outside the response to ours.
 func (s *Session) listenFor(method string) {
-	if conn, v := s.current(); !v.modern && isInvocation(method) {
+	if conn, v := s.current(); !v.modern && (isInvocation(method) || method == "tasks/result") {
 		conn.Listen()
 	}
 }

@@ -51,10 +51,14 @@ type Options struct {
 	Logs          bool // ask the server for its log messages
 	Input         Input
 	Identity      Identity
+	// ListsWithoutTasks declares tasks only where a call needs them, since a
+	// server may list other tools to a client that has them.
+	ListsWithoutTasks bool
 
 	OnWarning      func(transport.Warning) // called once for each topic
 	OnProgress     func(Progress)
 	OnNotification func(method string, params gjson.Result) // all but progress
+	OnTask         func(id, status, message string)         // when either of the last two changes
 	OnStderr       func(line string)
 	OnTrace        func(outgoing bool, text string)
 }
@@ -65,6 +69,7 @@ type Identity struct {
 	ClientInfo   string // a JSON object
 	Capabilities string // a JSON object, to which Input adds those that it lacks
 	Revision     string // asked for in initialize, unless Options.Protocol names one
+	AddsTasks    bool   // calls may be tasks, although Capabilities are given
 }
 
 // Progress is a server's report on a request. Total is 0 where unknown.
@@ -96,10 +101,11 @@ type Session struct {
 	endLife    context.CancelFunc
 	background sync.WaitGroup
 	answering  chan struct{} // a semaphore for the server's requests
+	taskNews   chan struct{} // holds a value when a task has changed
 
-	cachedTools  atomic.Pointer[Listing]            // until the server says that they changed
-	onSubscribed atomic.Pointer[context.CancelFunc] // called when a subscription is acknowledged
-	invalidTools map[string]error                   // tools that cannot be called, and why
+	cachedTools  atomic.Pointer[Listing]      // until the server says that they changed
+	subscription atomic.Pointer[subscription] // the latest
+	invalidTools map[string]error             // tools that cannot be called, and why
 
 	mu      sync.Mutex // guards the fields below
 	conn    transport.Conn
@@ -134,6 +140,7 @@ func Open(ctx context.Context, dial transport.Dialer, options Options) (*Session
 		options:      options,
 		dial:         dial,
 		answering:    make(chan struct{}, maxServerRequests),
+		taskNews:     make(chan struct{}, 1),
 		clock:        waitClock{limit: options.Wait},
 		invalidTools: map[string]error{},
 		warned:       map[string]bool{},
@@ -204,12 +211,15 @@ func (s *Session) receive(message jsonrpc.Message, dialed <-chan struct{}) {
 			})
 		}
 	case message.Method == "notifications/subscriptions/acknowledged":
-		if ready := s.onSubscribed.Load(); ready != nil {
-			(*ready)()
-		}
+		s.noteAcknowledgement(message.Method, params)
 	default:
-		if message.Method == "notifications/tools/list_changed" {
+		switch message.Method {
+		case "notifications/tools/list_changed":
 			s.cachedTools.Store(nil)
+		case "notifications/tasks/status":
+			s.noteTaskNews(params)
+		case "notifications/cancelled":
+			s.noteCancellation(params)
 		}
 		if s.options.OnNotification != nil {
 			s.options.OnNotification(message.Method, params)

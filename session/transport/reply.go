@@ -137,7 +137,8 @@ func (e *ReplyError) blamesSession() bool {
 }
 
 func isRepeatable(method string) bool {
-	return method == "initialize" || method == "server/discover" || strings.HasSuffix(method, "/list")
+	isOpening := method == "initialize" || method == "server/discover"
+	return isOpening || method == "tasks/get" || method == "tasks/result" || strings.HasSuffix(method, "/list")
 }
 
 func startsEventStream(text string) bool {

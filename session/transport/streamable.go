@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/http/httptrace"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -23,8 +22,6 @@ const (
 	defaultRetry = 250 * time.Millisecond
 	// maxIdleResumes bounds how often in a row a resumed stream may bring nothing.
 	maxIdleResumes = 5
-	// listenLead is the head start that the GET stream gets on the next request.
-	listenLead = 50 * time.Millisecond
 	// deleteWait bounds the DELETE that ends a session.
 	deleteWait = 2 * time.Second
 	// fallbackWait bounds the search for an HTTP+SSE server.
@@ -41,6 +38,7 @@ type streamable struct {
 	revision      atomic.Pointer[string] // the last one sent, for GET and DELETE
 	stopListening atomic.Pointer[context.CancelFunc]
 	streamsLinger atomic.Bool // the server keeps a stream open after the answer
+	isWatched     atomic.Bool // notifications are wanted
 	closing       sync.Once
 }
 
@@ -309,29 +307,6 @@ func (c *streamable) Send(ctx context.Context, message Request) error {
 	sent := cmp.Or(message.Method, "an answer")
 	c.inbox.events.fault(topic.NotAccepted, fmt.Sprintf("%s was not accepted: %v", sent, reply))
 	return nil
-}
-
-// Listen opens the optional GET stream. A server may withhold its headers
-// until it has something to say, so those are never waited for.
-func (c *streamable) Listen() {
-	if c.fallback.Load() != nil || !c.client.hasSession() || c.stopListening.Load() != nil {
-		return // without a session, no answer of ours could find its way back
-	}
-	ctx, stop := context.WithCancel(c.inbox.life)
-	c.stopListening.Store(&stop)
-	opening, opened := context.WithTimeout(ctx, listenLead)
-	defer opened()
-	go func() {
-		defer opened()
-		traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotFirstResponseByte: opened})
-		stream := &eventStream{limit: c.client.MaxMessage}
-		for c.readStream(traced, stream, "") == nil {
-			if !sleep(ctx, max(cmp.Or(stream.retry, time.Second), minRetry)) {
-				return
-			}
-		}
-	}()
-	<-opening.Done()
 }
 
 func (c *streamable) Close() {

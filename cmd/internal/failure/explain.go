@@ -69,6 +69,8 @@ func Explain(err error) *Error {
 		return explainReply(reply)
 	case errors.As(err, &input):
 		return as(ExitRefused, Input, inputHints(input)...)
+	case errors.Is(err, session.ErrTaskCancelled):
+		return as(ExitRefused, Tool)
 	case errors.As(err, &timeout):
 		explained := as(ExitTimeout, Timeout, timeoutHint(timeout))
 		explained.Stderr = timeout.Stderr
@@ -131,6 +133,9 @@ func CapabilityHints(text string) []string {
 	}
 	if strings.Contains(text, "roots") {
 		hints = append(hints, "offer a root with --root DIR")
+	}
+	if strings.Contains(text, "io.modelcontextprotocol/tasks") {
+		hints = append(hints, "it runs only as a task, which takes revision "+session.CurrentRevision+" and no --as")
 	}
 	return hints
 }

@@ -15,7 +15,8 @@ const maxCompletions = 100
 
 func (e *era) checkResponse(asked request, response jsonrpc.Message, members jsonrpc.Object) {
 	e.checkEnvelope(members)
-	if reports := e.progress[asked.token]; reports != nil && !asked.isForTask { // a task outlives its request
+	isTask := asked.isForTask || e.isModern() && gjson.Get(response.Result, "resultType").Str == "task"
+	if reports := e.progress[asked.token]; reports != nil && !isTask { // a task outlives its request
 		reports.isOver = true
 	}
 	hasResult := members.Get("result") != ""

@@ -43,6 +43,16 @@ const (
 	Cursor         Topic = "cursor"   // pagination repeats or refuses its own cursor
 )
 
+// Topics about notifications of change that will not come.
+const (
+	NotSubscribed     Topic = "subscription refused" // none could be made
+	NotGranted        Topic = "subscription partial" // the server left some of it out
+	SubscriptionEnded Topic = "subscription ended"   // its stream is gone, or never began
+)
+
+// Task is the topic for how the task with this id ended.
+func Task(id string) Topic { return Topic("task " + id) }
+
 // Refused is the topic for an optional request that the server refused.
 func Refused(method string) Topic { return Topic(method) }
 

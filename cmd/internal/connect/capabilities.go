@@ -11,6 +11,8 @@ const (
 	elicitation = "elicitation"
 	roots       = "roots"
 	sampling    = "sampling"
+	// Tasks counts only for listing, and only in the current revision. Every call declares them.
+	Tasks = "tasks"
 )
 
 // Capabilities returns, sorted, what is declared to the server: by flags, and by Target.Declares.
@@ -21,6 +23,9 @@ func (o Options) Capabilities(target Target) []string {
 	}
 	if o.Input.SampleReply != nil || slices.Contains(target.Declares, sampling) {
 		declared = append(declared, sampling)
+	}
+	if slices.Contains(target.Declares, Tasks) {
+		declared = append(declared, Tasks)
 	}
 	return declared
 }

@@ -76,15 +76,17 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 		way.awaitToken = newTokenWait(way.oauth, c.Streams)
 		c.Cleanup.trackTokenWait(way.awaitToken)
 	}
-	questions := elicit.New(c.Streams, target.Label(), c.Options.Input)
+	questions := elicit.New(c.Streams, c.Secrets, target.Label(), c.Options.Input)
 	settings := session.Options{
 		Protocol:      c.Options.Protocol,
 		Wait:          c.Options.Wait,
 		ClientVersion: c.Options.ClientVersion,
 		Input:         declaring(questions.Input(), target.Declares),
 	}
+	settings.ListsWithoutTasks = target.ListsWithoutTasks
 	if target.As != nil {
 		settings = c.Options.imitating(target.As, settings)
+		settings.Identity.AddsTasks = target.AddsTasks
 	}
 	observer.attach(&settings)
 	finishLog := c.attachLog(target, &settings)

@@ -40,6 +40,9 @@ const (
 	TopicRepeatedTool  Topic = "twice tools"
 )
 
+// subscriptionTopics starts the topics about notifications that will not come.
+const subscriptionTopics = "subscription "
+
 // observer shows on stderr what happens on a connection, besides the answer.
 type observer struct {
 	options Options
@@ -49,6 +52,7 @@ type observer struct {
 	started time.Time
 	// listChanged holds the method of a list_changed notification, until it is taken.
 	listChanged chan string
+	taskAsked   bool // the task that is being followed has had a question
 }
 
 func (c *Connector) newObserver(watch Watch) *observer {
@@ -66,6 +70,7 @@ func (o *observer) attach(settings *session.Options) {
 	settings.OnWarning = o.warning
 	settings.OnStderr = o.stderr
 	settings.OnProgress = o.progress
+	settings.OnTask = o.task
 	settings.OnNotification = o.notification
 	settings.Logs = o.showsNotifications()
 	settings.OnTrace = o.watch.OnMessage
@@ -84,6 +89,10 @@ func (o *observer) show(label, text string) {
 }
 
 func (o *observer) warning(warning transport.Warning) {
+	// Only --linger depends on a subscription. --settle lists again, whatever it has heard.
+	if strings.HasPrefix(warning.Topic, subscriptionTopics) && !o.options.Notifications {
+		return
+	}
 	if o.watch.OnWarning == nil {
 		o.streams.Warn(o.secrets.Redact(warning.Message))
 		return
@@ -107,6 +116,18 @@ func (o *observer) progress(progress session.Progress) {
 			count += fmt.Sprintf("/%g", progress.Total)
 		}
 		o.show("progress:", strings.TrimSpace(count+" "+progress.Message))
+	}
+}
+
+func (o *observer) task(id, status, message string) {
+	if o.taskAsked && status == "working" && o.watch.OnWarning == nil {
+		o.streams.BeginStatus("waiting for the task") // a prompt has taken the status line away
+	}
+	o.taskAsked = status == "input_required"
+	state := strings.TrimSuffix(status+": "+message, ": ")
+	o.streams.SetStatusDetail(o.secrets.Redact(state))
+	if o.options.Verbose {
+		o.show("task:", id+" "+state)
 	}
 }
 

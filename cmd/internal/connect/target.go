@@ -30,6 +30,10 @@ type Target struct {
 	FlagSettings []config.Setting
 	// Declares names client capabilities to declare even without their flags.
 	Declares []string
+	// ListsWithoutTasks is as in session.Options.
+	ListsWithoutTasks bool
+	// AddsTasks lets calls be tasks even with As.
+	AddsTasks bool
 	// As is the agent to start and open the server as, or nil for mcpcall itself.
 	As *agents.Agent
 }

@@ -20,6 +20,7 @@ import (
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/schema"
+	"mcpcall/cmd/internal/secret"
 	"mcpcall/jsonrpc"
 	"mcpcall/session"
 )
@@ -68,6 +69,7 @@ func Roots(dirs []string) ([]session.Root, error) {
 type Responder struct {
 	options Options
 	streams *render.Streams
+	secrets *secret.Masker
 	server  string // who the person is told is asking
 
 	asking sync.Mutex // held while a question is answered, so that prompts do not mix
@@ -76,12 +78,13 @@ type Responder struct {
 	cancelled  []string       // the questions that had no answer
 	unanswered *failure.Error // what they lacked
 	refused    []string       // the questions that the user said no to
+	opened     []string       // the requests to open a page that were accepted
 	hints      []string       // how to offer what else the server asked for
 }
 
 // New returns a Responder that prompts on stderr.
-func New(streams *render.Streams, server string, options Options) *Responder {
-	return &Responder{options: options, streams: streams, server: server}
+func New(streams *render.Streams, secrets *secret.Masker, server string, options Options) *Responder {
+	return &Responder{options: options, streams: streams, secrets: secrets, server: server}
 }
 
 // Input returns the callbacks for a session.
@@ -123,6 +126,7 @@ func (r *Responder) FinishRequest(err error) error {
 	r.unanswered = nil
 	r.cancelled = nil
 	r.refused = nil
+	r.opened = nil
 	switch {
 	case unanswered == nil || errors.Is(err, unanswered):
 		return err
@@ -148,6 +152,10 @@ func (r *Responder) elicit(ctx context.Context, params gjson.Result) (string, er
 	form := schema.New(params.Get("requestedSchema"))
 	fields := form.Properties()
 	isURL := params.Get("mode").Str == "url"
+	page := message + " " + params.Get("url").Str
+	if isURL && r.hasOpened(page) { // the server asks until the person has finished there
+		return accept.result(), nil
+	}
 	if isURL {
 		fields = nil
 		r.streams.Note(render.Line(r.server) + " asks you to open a page: " + render.Prose(message) + "\n" +
@@ -164,9 +172,22 @@ func (r *Responder) elicit(ctx context.Context, params gjson.Result) (string, er
 		r.noteRefused(params.Raw)
 		return chosen.result(), nil
 	case isURL:
+		r.noteOpened(page)
 		return accept.result(), nil
 	}
 	return `{"action":"accept","content":` + content.String() + "}", nil
+}
+
+func (r *Responder) hasOpened(page string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Contains(r.opened, page)
+}
+
+func (r *Responder) noteOpened(page string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.opened = append(r.opened, page)
 }
 
 func (r *Responder) noteRefused(question string) {

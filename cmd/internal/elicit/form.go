@@ -87,6 +87,7 @@ func (r *Responder) fill(ctx context.Context, fields []schema.Property) (jsonrpc
 		case err != nil:
 			return nil, err
 		case value != "":
+			r.warnOfViolation(field, value)
 			content = append(content, jsonrpc.Member{Name: field.Name, Value: value})
 		case preset.Type != gjson.Null:
 			content = append(content, jsonrpc.Member{Name: field.Name, Value: jsontext.Compact(preset.Raw)})
@@ -99,6 +100,18 @@ func (r *Responder) fill(ctx context.Context, fields []schema.Property) (jsonrpc
 		return nil, noAnswer("it needs " + strings.Join(missing, ", ")).WithHint("add " + render.ShellWords(flags))
 	}
 	return content, nil
+}
+
+// warnOfViolation leaves the value out of its warning, since it may be a secret.
+func (r *Responder) warnOfViolation(field schema.Property, value string) {
+	if violation, _ := schema.Validate(jsontext.Parse(field.Schema.Raw), value); violation != nil {
+		message := "the answer for " + field.Name + " is sent as given, but is outside its schema: "
+		r.streams.Warn(r.secrets.Redact(message + strings.Join(factsOf(field), "; ")))
+	}
+}
+
+func factsOf(field schema.Property) []string {
+	return append([]string{field.Schema.TypeText()}, field.Schema.Constraints()...)
 }
 
 // fieldValue returns a field's JSON from --answer, or else from the person, or "".
@@ -118,7 +131,7 @@ func (r *Responder) fieldValue(ctx context.Context, field schema.Property) (stri
 
 // ask returns a field's value as JSON, or "" where Enter skips it.
 func (r *Responder) ask(ctx context.Context, field schema.Property) (string, error) {
-	facts := append([]string{field.Schema.TypeText()}, field.Schema.Constraints()...)
+	facts := factsOf(field)
 	if !field.Required {
 		facts = append(facts, "optional")
 	}

@@ -39,6 +39,7 @@ type Probe struct {
 	printer    *present.Printer
 	streams    *render.Streams
 	secrets    *secret.Masker
+	detaches   bool // a call that becomes a task is not followed
 }
 
 // Work is what a command does with its server.
@@ -71,7 +72,7 @@ func Run(ctx context.Context, connector *connect.Connector, target connect.Targe
 			return adviseAsAgent(err, target, connector.Options)
 		}
 	}
-	err = work(ctx, &Probe{
+	p := &Probe{
 		Client:     client,
 		options:    options,
 		target:     target,
@@ -79,7 +80,8 @@ func Run(ctx context.Context, connector *connect.Connector, target connect.Targe
 		printer:    present.New(streams, options.Output),
 		streams:    streams,
 		secrets:    connector.Secrets,
-	})
+	}
+	err = work(ctx, p)
 	err = adviseAsAgent(client.Questions.FinishRequest(err), target, connector.Options)
 	if hints := client.Questions.TakeHints(); err != nil && hints != nil {
 		err = failure.Explain(err).WithHint(hints...)
@@ -90,10 +92,7 @@ func Run(ctx context.Context, connector *connect.Connector, target connect.Targe
 	flushErr := streams.Flush()
 	isServerWell := err == nil || failure.Explain(err).Exit == failure.ExitRefused
 	if options.Linger > 0 && isServerWell && flushErr == nil {
-		select {
-		case <-ctx.Done():
-		case <-time.After(options.Linger):
-		}
+		p.linger(ctx)
 	}
 	return err
 }

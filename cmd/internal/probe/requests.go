@@ -67,7 +67,7 @@ func (p *Probe) GetPrompt(ctx context.Context, name, args string) error {
 
 // Raw sends any request, and prints its result as JSON.
 func (p *Probe) Raw(ctx context.Context, method, params string) error {
-	result, err := p.Client.Do(ctx, method, params)
+	result, err := p.Client.Raw(ctx, method, params)
 	if err != nil {
 		return err
 	}

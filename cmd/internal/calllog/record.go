@@ -48,6 +48,8 @@ type Record struct {
 	Code    string // of a failure, if it has one
 	Repeat  Repeat
 	Args    string // JSON text, where arguments are logged
+
+	task string // the id that a request about a task names
 }
 
 // Line returns the record as it stands in a log, with its newline.

@@ -41,6 +41,7 @@ type Recorder struct {
 	ownName  string
 	waiting  map[requestID]Record
 	newest   requestID
+	tasks    map[string]Record // the calls that became tasks, by the task's id
 	probe    *Record           // a refused server/discover, held until the server has a name
 	lastArgs map[string]uint64 // a hash for each tool
 	seed     maphash.Seed
@@ -81,6 +82,8 @@ func (r *Recorder) Received(frame string) {
 	for _, message := range messages {
 		if message.IsResponse() {
 			r.receivedResponse(message)
+		} else if message.Method == "notifications/tasks" {
+			r.receivedTaskNotice(jsonrpc.ParseObject(message.Params))
 		}
 	}
 }
@@ -90,11 +93,12 @@ func (r *Recorder) receivedResponse(response jsonrpc.Message) {
 	// Sloppy servers answer a notification with an empty result or "method not
 	// found". Any other response without an id is probably meant for a request.
 	answersRequest := false
+	var result jsonrpc.Object
 	if response.Error != nil {
 		ending.Code = strconv.FormatInt(response.Error.Code, 10)
 		answersRequest = response.Error.Code != jsonrpc.CodeMethodNotFound
 	} else if response.Result != "" {
-		result := jsonrpc.ParseObject(response.Result)
+		result = jsonrpc.ParseObject(response.Result)
 		r.learnName(result)
 		ending = resultOutcome(result)
 		ending.Code = r.masked(ending.Code)
@@ -102,6 +106,7 @@ func (r *Recorder) receivedResponse(response jsonrpc.Message) {
 		answersRequest = len(result) > 0
 	}
 	if response.HasID() {
+		r.followTask(response.ID, result, ending)
 		r.end(response.ID, ending)
 	} else if answersRequest {
 		r.endWithoutID(ending)
@@ -180,6 +185,9 @@ func (r *Recorder) beginRequest(request jsonrpc.Message) {
 			record.Repeat = r.compareArgs(record.Tool, args)
 		}
 	}
+	if strings.HasPrefix(request.Method, "tasks/") {
+		record.task = taskID(params)
+	}
 	r.begin(request.ID, record)
 }
 
@@ -192,9 +200,9 @@ func (r *Recorder) begin(id string, record Record) {
 	if len(r.waiting) >= maxWaiting {
 		r.abandonAll()
 	}
-	// These two stay open while the client sends other requests.
+	// These stay open while the client sends other requests.
 	previous := r.waiting[r.newest].Method
-	staysOpen := previous == "server/discover" || previous == "subscriptions/listen"
+	staysOpen := previous == "server/discover" || previous == "subscriptions/listen" || previous == "tasks/result"
 	if r.Serial && !staysOpen {
 		r.finish(r.newest, Record{Outcome: Unanswered})
 	}
@@ -203,6 +211,7 @@ func (r *Recorder) begin(id string, record Record) {
 	record.Time = time.Now()
 	record.Method = truncate(record.Method)
 	r.waiting[r.newest] = record
+	r.noteTaskRequest(record)
 }
 
 func (r *Recorder) compareArgs(tool, args string) Repeat {
@@ -320,6 +329,7 @@ func (r *Recorder) abandonAll() {
 	for _, id := range slices.SortedFunc(maps.Keys(r.waiting), byAge) {
 		r.finish(id, Record{Outcome: Unanswered})
 	}
+	r.abandonTasks()
 }
 
 // masked hides the secrets in a server's own text before it is cut, which would leave half of one.

@@ -177,12 +177,13 @@ func checkHiddenText(facts *Facts, s *Server) verdict {
 		{"tool", offered.Tools},
 		{"prompt", offered.Prompts},
 		{"resource template", offered.ResourceTemplates},
+		{"skill", offered.Skills},
 	}
 	for _, list := range lists {
 		for _, definition := range list.definitions {
 			tree := jsontext.Parse(definition)
 			if _, hidden := diagnosis.FirstHidden(tree); hidden >= 0 {
-				name := render.Truncate(tree.Get("name").Str(), maxNameColumns)
+				name := render.Truncate(cmp.Or(tree.Get("name").Str(), tree.Get("uri").Str()), maxNameColumns)
 				report("the "+list.noun+" "+name, hidden)
 			}
 		}

@@ -26,11 +26,14 @@ type Contract struct {
 	Capabilities string // JSON text, or ""
 	// Each definition is JSON text, as the server sent it.
 	Tools, Prompts, ResourceTemplates []string
+	// Skills has the entries of skills/list, with the digests of their files. It is
+	// nil where they were not read, and empty for a server that lists none.
+	Skills []string
 }
 
 type node = jsontext.Node
 
-// definition is a tool, prompt or resource template in canonical form.
+// definition is a tool, prompt, resource template or skill in canonical form.
 type definition struct {
 	name string
 	text string
@@ -44,6 +47,9 @@ func canonicalList(texts []string, key string) []definition {
 		tree := parseDefinition(text)
 		sortSets(tree.Get("inputSchema"))
 		sortSets(tree.Get("outputSchema"))
+		if key == "uri" {
+			sortElements(tree.Get("resources")) // the files of a skill
+		}
 		definitions[i] = definition{tree.Get(key).Str(), tree.Canonical()}
 	}
 	slices.SortFunc(definitions, func(a, b definition) int {
@@ -133,5 +139,6 @@ func (c Contract) lists() []list {
 			key:   "uriTemplate",
 			texts: c.ResourceTemplates,
 		},
+		{field: "skills", noun: "skill", key: "uri", texts: c.Skills},
 	}
 }

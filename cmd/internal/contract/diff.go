@@ -149,7 +149,13 @@ func (d *differ) list(kind list, before, after []definition) {
 		d.add(Breaking, member(kind.field, each.name), message, each.text, "")
 	}
 	for _, each := range added {
-		message := kind.noun + " added" + described(jsontext.Parse(each.text).Get("description"))
+		tree := jsontext.Parse(each.text)
+		if kind.field == "skills" { // it is all instructions, of which only digests are seen here
+			message := "skill added" + described(tree.Get("frontmatter").Get("description"))
+			d.add(Review, member(kind.field, each.name), message+hiddenNote("", each.text), "", each.text)
+			continue
+		}
+		message := kind.noun + " added" + described(tree.Get("description"))
 		d.addition(member(kind.field, each.name), message, each.text)
 	}
 }
@@ -230,6 +236,8 @@ func (d *differ) definition(kind list, path string, before, after *node) {
 			d.outputSchema(member(path, "output"), was, is)
 		case field == "prompts.arguments":
 			d.arguments(member(path, name), was, is)
+		case field == "skills.resources":
+			d.skillFiles(path, was, is)
 		}
 		if len(d.changes) == found { // no rule knows this difference
 			d.value(member(path, name), was, is)

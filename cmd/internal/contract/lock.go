@@ -87,7 +87,8 @@ func (a Approval) text(fileVersion string) string {
 		for _, each := range canonicalList(list.texts, list.key) {
 			texts = append(texts, definitionText(jsontext.Parse(each.text), list.key))
 		}
-		if len(texts) > 0 {
+		// An empty list of skills is kept, to tell it from a lock that is older than they are.
+		if len(texts) > 0 || list.field == "skills" && list.texts != nil {
 			fields = append(fields, jsonrpc.Quote(list.field)+": "+block("[", texts, "]"))
 		}
 	}

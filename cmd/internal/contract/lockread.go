@@ -131,6 +131,11 @@ func (r *lockReader) approval(what string, entry gjson.Result) Approval {
 			a.Launch = r.launch(value)
 		case r.isVersion1:
 			return name == "lockVersion"
+		case name == "skills":
+			a.Skills = []string{}
+			for _, each := range r.array(name, value) {
+				a.Skills = append(a.Skills, each.Raw)
+			}
 		case name == "packages":
 			a.Packages = r.stringMap(name, value)
 		case name == "capabilities":

@@ -108,6 +108,7 @@ func approve(visit *survey.Visit, renew bool) (approval contract.Approval, isNew
 	}
 	isSame := !earlier.IsVersion1 &&
 		len(visit.Covered) == 0 &&
+		(earlier.Skills == nil) == (approval.Skills == nil) &&
 		earlier.Approved == approval.Approved &&
 		earlier.Settle == approval.Settle &&
 		slices.Equal(earlier.ClientCapabilities, approval.ClientCapabilities)

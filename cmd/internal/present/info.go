@@ -22,6 +22,7 @@ type Info struct {
 	Startup  time.Duration
 	ForcedBy string // the flag that chose the version, if one did, so that the server was not asked
 	Tools    session.Listing
+	Skills   []session.Item
 	View     *View // nil unless mcpcall behaves as an agent
 }
 
@@ -36,18 +37,19 @@ func (i Info) speaksCurrent() *bool {
 }
 
 type infoJSON struct {
-	Name            string          `json:"name"`
-	Version         string          `json:"version"`
-	Transport       string          `json:"transport"`
-	Revision        string          `json:"revision"`
-	Reason          string          `json:"reason"`
-	Revisions       []string        `json:"revisions"`
-	Current         *bool           `json:"current"`
-	Capabilities    json.RawMessage `json:"capabilities"`
-	Instructions    string          `json:"instructions"`
-	StartupMs       json.Number     `json:"startupMs"`
-	ToolCount       int             `json:"toolCount"`
-	EstimatedTokens int             `json:"estimatedTokens"`
+	Name            string            `json:"name"`
+	Version         string            `json:"version"`
+	Transport       string            `json:"transport"`
+	Revision        string            `json:"revision"`
+	Reason          string            `json:"reason"`
+	Revisions       []string          `json:"revisions"`
+	Current         *bool             `json:"current"`
+	Capabilities    json.RawMessage   `json:"capabilities"`
+	Instructions    string            `json:"instructions"`
+	StartupMs       json.Number       `json:"startupMs"`
+	ToolCount       int               `json:"toolCount"`
+	EstimatedTokens int               `json:"estimatedTokens"`
+	Skills          []json.RawMessage `json:"skills,omitempty"`
 	*agentJSON
 }
 
@@ -73,6 +75,9 @@ func (i Info) json() string {
 		StartupMs:       render.Milliseconds(i.Startup),
 		ToolCount:       len(i.Tools.Items),
 		EstimatedTokens: i.estimateTokens(),
+	}
+	for _, skill := range i.Skills {
+		object.Skills = append(object.Skills, json.RawMessage(skill.Definition.Raw))
 	}
 	if view := i.View; view != nil {
 		object.ToolCount = len(view.Tools)
@@ -111,6 +116,14 @@ func (p *Printer) Info(info Info) error {
 		row("tools", fmt.Sprintf(cost, len(info.Tools.Items), "an agent", info.estimateTokens()))
 	}
 	row("start-up", render.Duration(info.Startup))
+	if len(info.Skills) > 0 {
+		p.heading("Skills")
+	}
+	for _, i := range orderByName(info.Skills) {
+		skill := info.Skills[i]
+		p.out.Println("  ", p.out.Style.Bold(render.Line(skill.Name)))
+		p.description("  "+indent, skill.Definition.Get("frontmatter.description").Str)
+	}
 	if info.Instructions != "" {
 		p.heading("Instructions")
 		p.description("  ", info.Instructions)

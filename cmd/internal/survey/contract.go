@@ -26,6 +26,7 @@ func ReadContract(ctx context.Context, client *connect.Client, visit *Visit) err
 	packages, inProject := packagesOf(visit.target)
 	visit.Contract.Packages = packages
 	visit.Comparable = visit.Contract
+	visit.noteExtensions(client)
 
 	cameLate := visit.early != nil && len(contract.Diff(*visit.early, offered)) > 0
 	if !cameLate && (visit.Approval == nil || visit.Approval.Settle == 0) {
@@ -46,12 +47,15 @@ func ReadContract(ctx context.Context, client *connect.Client, visit *Visit) err
 		// Where the lock was written, a version manager's shim may have hidden the package.
 		visit.Comparable.Packages = nil
 	}
+	if predatesSkills(visit.Approval) {
+		visit.Comparable.Skills = nil
+	}
 	visit.Changes = contract.Diff(visit.Approval.Contract, visit.Comparable)
 	return nil
 }
 
 // readOffer returns what a server offers, in its own words.
-func readOffer(
+func (v *Visit) readOffer(
 	ctx context.Context, client *connect.Client, tools session.Listing, onFault func(string),
 ) (offered contract.Contract, err error) {
 	server := client.Server()
@@ -71,6 +75,11 @@ func readOffer(
 		return offered, err
 	}
 	offered.ResourceTemplates, err = list(ctx, client, session.ResourceTemplates, onFault)
+	if err != nil || v.skipsSkills || !client.Offers(session.Skills) {
+		return offered, err
+	}
+	skills, err := list(ctx, client, session.Skills, onFault)
+	offered.Skills = append([]string{}, skills...)
 	return offered, err
 }
 
@@ -105,7 +114,7 @@ func definitions(catalog session.Catalog, listing session.Listing) ([]string, er
 // redactContract passes each text that the server wrote through redact.
 func redactContract(c contract.Contract, redact func(string) string) contract.Contract {
 	each := func(definitions []string) []string {
-		var redacted []string
+		redacted := definitions[:0:0] // nil stays nil, and empty stays empty
 		for _, definition := range definitions {
 			redacted = append(redacted, secret.ReplaceStrings(definition, redact))
 		}
@@ -118,5 +127,6 @@ func redactContract(c contract.Contract, redact func(string) string) contract.Co
 	c.Tools = each(c.Tools)
 	c.Prompts = each(c.Prompts)
 	c.ResourceTemplates = each(c.ResourceTemplates)
+	c.Skills = each(c.Skills)
 	return c
 }

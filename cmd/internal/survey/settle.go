@@ -32,7 +32,7 @@ func (v *Visit) listSettled(ctx context.Context, client *connect.Client, options
 	if options.Approves {
 		v.early = new(contract.Contract)
 		if err == nil {
-			*v.early, err = readOffer(ctx, client, v.Listing, func(string) {}) // the last listing reports faults
+			*v.early, err = v.readOffer(ctx, client, v.Listing, func(string) {}) // the last listing reports faults
 		}
 	}
 	if err != nil && failure.Explain(err).Kind != failure.RPC { // one that is still starting may refuse
@@ -62,5 +62,5 @@ func (v *Visit) offer(ctx context.Context, client *connect.Client) (contract.Con
 	if v.keepsEarly {
 		return *v.early, nil
 	}
-	return readOffer(ctx, client, v.Listing, v.AddFault)
+	return v.readOffer(ctx, client, v.Listing, v.AddFault)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"mcpcall/cmd/internal/config"
@@ -96,6 +97,10 @@ func (s *Survey) visit(ctx context.Context, entry config.Entry, inspect Inspect)
 		if approval, isLocked := s.Lock.Servers[entry.Name]; isLocked {
 			visit.Approval = &approval
 			target.Declares = approval.ClientCapabilities
+			if !s.Options.Approves { // only lock asks for more than an approval knew of
+				target.ListsWithoutTasks = !slices.Contains(approval.ClientCapabilities, connect.Tasks)
+				visit.skipsSkills = predatesSkills(&approval)
+			}
 		}
 		visit.target = target
 		visit.ClientCapabilities = s.Connector.Options.Capabilities(target)

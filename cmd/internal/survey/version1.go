@@ -72,6 +72,7 @@ func (v version1) remask(launch contract.Launch) contract.Launch {
 // server's own texts.
 func (v version1) contracts(approved, offered contract.Contract) (was, is contract.Contract) {
 	offered.Capabilities = ""
+	offered.Skills = nil
 	was = redactContract(approved, v.today.secrets.Mask)
 	is = redactContract(redactContract(offered, v.text), v.today.secrets.Mask)
 	was.Launch, is.Launch = v.launches(approved.Launch)

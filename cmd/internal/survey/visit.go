@@ -29,11 +29,12 @@ type Visit struct {
 	// ReadContract fills these in. Comparable is Contract as far as Approval records it.
 	Contract, Comparable contract.Contract
 
-	target     connect.Target
-	early      *contract.Contract // what it offered before the wait, if lock waited
-	keepsEarly bool               // the server did not last the wait
-	secrets    *secret.Masker
-	checker    *spec.Checker // of the latest attempt; nil unless the survey ChecksSpec
+	target      connect.Target
+	early       *contract.Contract // what it offered before the wait, if lock waited
+	keepsEarly  bool               // the server did not last the wait
+	skipsSkills bool               // the approval has none to compare them with
+	secrets     *secret.Masker
+	checker     *spec.Checker // of the latest attempt; nil unless the survey ChecksSpec
 
 	mu     sync.Mutex // guards Warnings and the fields below while the connection is open
 	faults int

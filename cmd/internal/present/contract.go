@@ -35,6 +35,9 @@ func (p *Printer) Contract(c contract.Contract) {
 	for _, template := range c.ResourceTemplates {
 		p.contractItem("template "+gjson.Get(template, "uriTemplate").Str, gjson.Get(template, "description").Str)
 	}
+	for _, skill := range c.Skills {
+		p.contractItem("skill "+gjson.Get(skill, "uri").Str, gjson.Get(skill, "frontmatter.description").Str)
+	}
 }
 
 func (p *Printer) contractTool(tool session.Item) {

@@ -42,7 +42,10 @@ func (p *Probe) CallTool(ctx context.Context, name string, given arguments.Argum
 		return failure.Explain(err).WithHint(present.ToolUsage(name, tool))
 	}
 	p.streams.BeginStatus("calling " + name)
-	result, err := p.Client.Call(ctx, name, args)
+	result, taskID, err := p.call(ctx, name, args)
+	if taskID != "" {
+		return p.printTask(taskID, result)
+	}
 	if err != nil {
 		if refusal := failure.Explain(err); refusal.Kind == failure.RPC {
 			return p.adviseOnCall(ctx, refusal, name, args, refusal.RPC.Message)
@@ -139,7 +142,12 @@ func (p *Probe) Info(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return p.printer.Info(p.info(tools))
+	info := p.info(tools)
+	info.Skills, err = p.skills(ctx)
+	if err != nil {
+		return err
+	}
+	return p.printer.Info(info)
 }
 
 func (p *Probe) info(tools session.Listing) present.Info {

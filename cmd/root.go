@@ -55,6 +55,7 @@ func dispatch(ctx context.Context, a *app) error {
 
 type rootFlags struct {
 	tool      string
+	detach    bool
 	arguments argumentFlags
 	output    outputFlags
 	connect   *connectFlags
@@ -86,6 +87,7 @@ mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp
 	addFlags(root, "Call", func(set *pflag.FlagSet) {
 		set.StringVar(&flags.tool, "tool", "", "call the tool `NAME`, instead of listing")
 		flags.arguments.define(set)
+		set.BoolVar(&flags.detach, "detach", false, "print the id of the call's task, and leave it running")
 	})
 	flags.output.add(root, a, withNames|withSave)
 	flags.connect = addConnectFlags(root)
@@ -126,6 +128,8 @@ func runRoot(ctx context.Context, a *app, flags *rootFlags, serverCommand []stri
 	switch {
 	case !calls && givesArguments(set):
 		return failure.Usagef("--args and --arg need --tool").WithHint("name the tool to call: --tool NAME")
+	case flags.detach && (!calls || set.Changed("as")):
+		return failure.Usagef("--detach needs --tool, and does not go with --as")
 	case calls && flags.tool == "":
 		return failure.Usagef("--tool needs a name").WithHint("leave --tool out to list the tools")
 	}
@@ -139,6 +143,9 @@ func runRoot(ctx context.Context, a *app, flags *rootFlags, serverCommand []stri
 	}
 	request := probeRequest{flags: flags.connect, serverCommand: serverCommand, output: output}
 	return runProbe(ctx, a, request, func(ctx context.Context, p *probe.Probe) error {
+		if flags.detach {
+			return p.DetachTool(ctx, flags.tool, given)
+		}
 		if calls {
 			return p.CallTool(ctx, flags.tool, given)
 		}

@@ -42,7 +42,7 @@ func (p *Printer) Contract(c contract.Contract) {
 
 func (p *Printer) contractTool(tool session.Item) {
 	input := InputSchema(tool.Definition)
-	p.signature(indent+tool.Name, input.Parameters(), effectOf(tool.Definition))
+	p.signature(indent+tool.Name, input.Parameters(), tool.Definition)
 	p.contractText(tool.Definition.Get("description").Str)
 	for _, parameter := range input.Properties() {
 		if description := parameter.Schema.Keyword("description").Str; description != "" {

@@ -25,7 +25,7 @@ func (p *Printer) Tool(name string, tools session.Listing, exampleCall func() []
 	if p.options.WantsJSON() {
 		return p.ServerJSON(session.Result{Result: tool, Original: item.Original}, Escaped)
 	}
-	p.signature(name, InputSchema(tool).Parameters(), effectOf(tool))
+	p.signature(name, InputSchema(tool).Parameters(), tool)
 	p.description(indent, cmp.Or(tool.Get("title").Str, tool.Get("annotations.title").Str))
 	p.description(indent, tool.Get("description").Str)
 

@@ -18,14 +18,14 @@ const summaryLines = 2
 // Tools prints a server's tools.
 func (p *Printer) Tools(server session.Server, tools session.Listing) error {
 	return p.listing(server, tools, "tool", func(tool session.Item) {
-		p.signature(tool.Name, InputSchema(tool.Definition).Parameters(), effectOf(tool.Definition))
+		p.signature(tool.Name, InputSchema(tool.Definition).Parameters(), tool.Definition)
 	})
 }
 
 // Prompts prints a server's prompts.
 func (p *Printer) Prompts(server session.Server, prompts session.Listing) error {
 	return p.listing(server, prompts, "prompt", func(prompt session.Item) {
-		p.signature(prompt.Name, promptParameters(prompt.Definition), unknownEffect)
+		p.signature(prompt.Name, promptParameters(prompt.Definition), gjson.Result{})
 	})
 }
 

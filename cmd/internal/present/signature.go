@@ -65,8 +65,10 @@ func effectOf(tool gjson.Result) effect {
 	return unknownEffect
 }
 
-// signature prints name(parameters) and the effect on one line.
-func (p *Printer) signature(name string, parameters []string, does effect) {
+// signature prints name(parameters) and a tool's marks on one line.
+func (p *Printer) signature(name string, parameters []string, tool gjson.Result) {
+	does := effectOf(tool)
+	marks := callMarks(tool)
 	style := p.out.Style
 	name = render.Line(name)
 	mark := ""
@@ -80,11 +82,11 @@ func (p *Printer) signature(name string, parameters []string, does effect) {
 	list := render.Line(strings.Join(parameters, ", "))
 	if p.out.Terminal {
 		// Where the terminal is too narrow, the last parameters give way to their number.
-		room := p.out.Columns - render.Width(name+"()"+mark)
+		room := p.out.Columns - render.Width(name+"()"+mark+marks)
 		for shown := min(len(parameters)-1, p.out.Columns); shown >= 0 && render.Width(list) > room; shown-- {
 			rest := fmt.Sprintf("…+%d", len(parameters)-shown)
 			list = render.Line(strings.Join(append(slices.Clip(parameters[:shown]), rest), ", "))
 		}
 	}
-	p.out.Println(style.Bold(name), "(", style.Cyan(list), ")", paint(mark))
+	p.out.Println(style.Bold(name), "(", style.Cyan(list), ")", paint(mark), style.Yellow(marks))
 }

@@ -102,7 +102,7 @@ func (p *Printer) View(server session.Server, view View) error {
 		" as ", style.Bold(view.Client()), "\n")
 	byName := func(a, b agents.Tool) int { return strings.Compare(a.Name, b.Name) }
 	for _, tool := range slices.SortedFunc(slices.Values(view.Tools), byName) {
-		p.signature(tool.Name, parametersOf(tool).Parameters(), unknownEffect)
+		p.signature(tool.Name, parametersOf(tool).Parameters(), gjson.Result{})
 		if description := render.Prose(tool.Description); description != "" {
 			p.out.Paragraph(indent, description, summaryLines)
 		}
@@ -145,7 +145,7 @@ func (p *Printer) ViewedTool(view View, tool agents.Tool, exampleCall func() []s
 		}
 		return p.JSON(jsontext.Marshal(described), Escaped)
 	}
-	p.signature(tool.Name, parametersOf(tool).Parameters(), unknownEffect)
+	p.signature(tool.Name, parametersOf(tool).Parameters(), gjson.Result{})
 	p.description(indent, tool.Description)
 	p.heading("Parameters")
 	p.schema(parametersOf(tool))

@@ -15,6 +15,7 @@ var programs = map[string]program{
 	"inspector":       npmProgram("mcp-inspector", "@modelcontextprotocol/inspector@2.12.0"),
 	"conformance":     npmProgram("conformance", "@modelcontextprotocol/conformance@0.2.0-alpha.12"),
 	"typescript_sdk":  npmLibrary("@modelcontextprotocol/server@2.6.0"),
+	"extensions":      npmLibrary("@modelcontextprotocol/server@2.6.0", "@modelcontextprotocol/ext-apps@2.2.0"),
 	"tokenizer":       npmLibrary("js-tiktoken@1.0.21"),
 	"go_sdk":          goProgram("everything-server", goSDK+"/conformance/everything-server@v1.8.0"),
 	"python_1_28":     condaProgram("python", "python=3.12", "mcp=1.28.1"),

@@ -134,7 +134,7 @@ func (s *Session) discover(ctx context.Context) outcome {
 func (s *Session) initialize(ctx context.Context, revision string) outcome {
 	params := jsonrpc.Object{
 		{Name: "protocolVersion", Value: jsonrpc.Quote(revision)},
-		{Name: "capabilities", Value: s.capabilities()},
+		{Name: "capabilities", Value: s.capabilities().String()},
 		{Name: "clientInfo", Value: s.clientInfo()},
 	}
 	result, err := s.exchange(ctx, version{}, call{method: "initialize", params: params})
@@ -233,4 +233,8 @@ func (s *Session) setServer(chosen version, result, identity gjson.Result, reaso
 func (s *Session) offers(capability string) bool {
 	declared := s.server.Capabilities.Get(capability)
 	return declared.Type != gjson.Null && declared.Type != gjson.False
+}
+
+func (s *Session) offersExtension(name string) bool {
+	return s.offers("extensions." + gjson.Escape(name))
 }

@@ -70,7 +70,7 @@ type route struct {
 // Open is the one way to reach a server. If it fails, nothing is left running.
 func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Client, error) {
 	observer := c.newObserver(watch)
-	questions := elicit.New(c.Streams, target.Label(), c.Options.Input)
+	questions := elicit.New(c.Streams, c.Secrets, target.Label(), c.Options.Input)
 	way, err := c.routeTo(target, observer, questions)
 	if err != nil {
 		return nil, err
@@ -88,8 +88,10 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 		ClientVersion: c.Options.ClientVersion,
 		Input:         declaring(questions.Input(), target.Declares),
 	}
+	settings.ListsWithoutTasks = target.ListsWithoutTasks
 	if target.As != nil {
 		settings = c.Options.imitating(target.As, settings)
+		settings.Identity.AddsTasks = target.AddsTasks
 	}
 	observer.attach(&settings)
 	finishLog := c.attachLog(target, &settings)

@@ -31,6 +31,10 @@ type Target struct {
 	FlagSettings []config.Setting
 	// Declares names client capabilities to declare even without their flags.
 	Declares []string
+	// ListsWithoutTasks is as in session.Options.
+	ListsWithoutTasks bool
+	// AddsTasks lets calls be tasks even with As.
+	AddsTasks bool
 	// As is the agent to start and open the server as, or nil for mcpcall itself.
 	As *agents.Agent `json:"-"`
 	// Session names the session that holds the server. Nothing else is then known of it.

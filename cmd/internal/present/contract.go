@@ -35,11 +35,14 @@ func (p *Printer) Contract(c contract.Contract) {
 	for _, template := range c.ResourceTemplates {
 		p.contractItem("template "+gjson.Get(template, "uriTemplate").Str, gjson.Get(template, "description").Str)
 	}
+	for _, skill := range c.Skills {
+		p.contractItem("skill "+gjson.Get(skill, "uri").Str, gjson.Get(skill, "frontmatter.description").Str)
+	}
 }
 
 func (p *Printer) contractTool(tool session.Item) {
 	input := InputSchema(tool.Definition)
-	p.signature(indent+tool.Name, input.Parameters(), effectOf(tool.Definition))
+	p.signature(indent+tool.Name, input.Parameters(), tool.Definition)
 	p.contractText(tool.Definition.Get("description").Str)
 	for _, parameter := range input.Properties() {
 		if description := parameter.Schema.Keyword("description").Str; description != "" {

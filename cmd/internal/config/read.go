@@ -111,12 +111,12 @@ func (r *fileReader) parse(source string) (node, error) {
 	}
 	top, extensions, err := parseJSON(r.Path, source)
 	client := r.format.ClientName
-	if extensions.commentLine > 0 && r.format.RefusesComments {
-		r.note(extensions.commentLine, client+" refuses a file with comments", "remove them")
+	if extensions.CommentLine > 0 && r.format.RefusesComments {
+		r.note(extensions.CommentLine, client+" refuses a file with comments", "remove them")
 	}
-	if extensions.trailingCommaLine > 0 && r.format.RefusesTrailingCommas {
+	if extensions.TrailingCommaLine > 0 && r.format.RefusesTrailingCommas {
 		message := client + " refuses a comma after the last item"
-		r.note(extensions.trailingCommaLine, message, "remove that comma")
+		r.note(extensions.TrailingCommaLine, message, "remove that comma")
 	}
 	return top, err
 }

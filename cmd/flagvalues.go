@@ -13,6 +13,7 @@ import (
 
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/cmd/internal/textfile"
 )
 
 // choice is a flag that takes one of a few words.
@@ -52,23 +53,10 @@ func (d *duration) String() string {
 }
 
 func (d *duration) Set(text string) error {
-	const day = 24 * time.Hour
-	text = strings.TrimSpace(text)
-	value, err := time.ParseDuration(text)
-	number, inDays := strings.CutSuffix(text, "d")
-	if count, numberErr := strconv.ParseFloat(number, 64); numberErr == nil {
-		unit := time.Second
-		if inDays {
-			unit = day
-		}
-		if nanoseconds := count * float64(unit); math.Abs(nanoseconds) < float64(100*365*day) {
-			value = time.Duration(nanoseconds)
-			err = nil
-		}
-	}
+	value, err := textfile.ParseDuration(text)
 	switch {
 	case err != nil:
-		return errors.New("write a time such as 30 (seconds), 500ms or 2m")
+		return err
 	case value < 0 || value == 0 && !d.mayBeZero:
 		return errors.New("the time must be more than zero")
 	}

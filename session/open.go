@@ -198,11 +198,7 @@ func (s *Session) beginLegacy(ctx context.Context, handshake outcome, reason str
 	if err := s.notify(ctx, "notifications/initialized"); err != nil {
 		return err
 	}
-	if s.options.Logs && s.offers("logging") {
-		params := jsonrpc.Object{{Name: "level", Value: `"debug"`}}
-		return s.requestOptional(ctx, "logging/setLevel", params)
-	}
-	return nil
+	return s.setLogLevel(ctx)
 }
 
 // setServer records the negotiated version, and what the server said of itself.

@@ -53,6 +53,7 @@ type Client struct {
 
 	route       route
 	listChanged <-chan string // as in observer
+	listener    *listener
 	closeLog    func()
 }
 
@@ -87,6 +88,7 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 		settings = c.Options.imitating(target.As, settings)
 	}
 	observer.attach(&settings)
+	listener := newListener(&settings)
 	finishLog := c.attachLog(target, &settings)
 
 	started := time.Now()
@@ -102,6 +104,7 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 		Startup:     time.Since(started),
 		route:       way,
 		listChanged: observer.listChanged,
+		listener:    listener,
 		closeLog:    func() { finishLog(nil) },
 	}, nil
 }

@@ -32,6 +32,8 @@ type probeRequest struct {
 	subscribe     []string
 	catalog       session.Catalog // the list that the command is about; "" means the tools
 	stdinIsTaken  bool            // so no question can be asked
+	// run, if set, takes the place of the work, and makes its own connections.
+	run func(context.Context, *connect.Connector, connect.Target, probe.Options) error
 }
 
 // runProbe does work on the server that the command line names, within --timeout.
@@ -67,6 +69,9 @@ func runProbe(ctx context.Context, a *app, request probeRequest, work probe.Work
 		Settle:     flags.settle.Duration,
 		ServerName: string(flags.as.name),
 		Catalog:    cmp.Or(request.catalog, session.Tools),
+	}
+	if request.run != nil {
+		return request.run(ctx, newConnector(a, options), target, around)
 	}
 	return probe.Run(ctx, newConnector(a, options), target, around, work)
 }

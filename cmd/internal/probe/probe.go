@@ -27,6 +27,8 @@ type Options struct {
 	Catalog session.Catalog
 	// ServerName is what the target's agent calls a server that is in no config.
 	ServerName string
+	// Watch is for a caller that judges the server's messages.
+	Watch connect.Watch
 }
 
 // Probe is an open connection, and the place where its answers are printed.
@@ -54,7 +56,7 @@ func Run(ctx context.Context, connector *connect.Connector, target connect.Targe
 		streams.BeginStatus("starting " + target.Label())
 	}
 	defer streams.EndStatus()
-	client, err := connector.Open(ctx, target, connect.Watch{})
+	client, err := connector.Open(ctx, target, options.Watch)
 	if err != nil {
 		return adviseAsAgent(err, target, connector.Options)
 	}

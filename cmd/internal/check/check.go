@@ -61,7 +61,7 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 	checking := *s
 	checking.ChecksSpec = true
 	err = checking.VisitAll(ctx, options.Servers.Entries, inspect, func(visit *survey.Visit) {
-		addSpecFaults(visit)
+		visit.AddSpecFaults()
 		if options.Strict && visit.Faults() > 0 {
 			message := render.Count(visit.Faults(), "protocol fault") + " under --strict; see the warnings"
 			visit.Fail(&failure.Error{Exit: failure.ExitBroken, Kind: failure.Protocol, Message: message}, secrets)

@@ -1,4 +1,4 @@
-package check
+package survey
 
 import (
 	"fmt"
@@ -8,15 +8,14 @@ import (
 	"mcpcall/cmd/internal/diagnosis"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/spec"
-	"mcpcall/cmd/internal/survey"
 )
 
-// addSpecFaults adds a fault for each way in which the server's messages break the specification.
-func addSpecFaults(visit *survey.Visit) {
+// AddSpecFaults adds a fault for each way in which the server's messages break the specification.
+func (v *Visit) AddSpecFaults() {
 	var messages []string
 	alike := map[string][]diagnosis.Finding{}
-	for _, finding := range visit.SpecFindings() {
-		if finding.Severity != diagnosis.Error || isToolFault(visit, finding) {
+	for _, finding := range v.SpecFindings() {
+		if finding.Severity != diagnosis.Error || v.isToolFault(finding) {
 			continue
 		}
 		if alike[finding.Message] == nil {
@@ -25,17 +24,17 @@ func addSpecFaults(visit *survey.Visit) {
 		alike[finding.Message] = append(alike[finding.Message], finding)
 	}
 	for _, message := range messages {
-		visit.AddFault(describeFault(alike[message]))
+		v.AddFault(describeFault(alike[message]))
 	}
 }
 
 // isToolFault reports whether AddToolFaults has found fault with the same schema, in more detail.
-func isToolFault(visit *survey.Visit, finding diagnosis.Finding) bool {
+func (v *Visit) isToolFault(finding diagnosis.Finding) bool {
 	field, _, _ := strings.Cut(strings.TrimPrefix(finding.Path, "/"), "/")
 	if !strings.HasSuffix(field, "Schema") {
 		return false
 	}
-	definition, isListed := visit.Listing.Find(finding.Tool)
+	definition, isListed := v.Listing.Find(finding.Tool)
 	return isListed && contract.HasFault(definition.Raw, field)
 }
 

@@ -7,7 +7,10 @@ func (r *Responder) Override(answers arguments.Assignments) (restore func()) {
 	r.asking.Lock()
 	defer r.asking.Unlock()
 	before := r.options
-	r.options = Options{Answers: answers}
+	own := before
+	own.Answers = answers
+	own.ReadLine = nil
+	r.options = own
 	return func() {
 		r.asking.Lock()
 		defer r.asking.Unlock()

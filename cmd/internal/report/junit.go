@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"strings"
@@ -9,11 +10,13 @@ import (
 	"mcpcall/cmd/internal/render"
 )
 
-// Case is one server in a JUnit report. Nothing in it is escaped.
+// Case is one server or step in a JUnit report. Nothing in it is escaped.
 type Case struct {
 	Name      string
+	Class     string // what groups it with others; "" is mcpcall
 	Took      time.Duration
 	IsSkipped bool
+	Reason    string   // why it is skipped; "" is for a server that is left out
 	Failures  []string // with none, it has passed
 	Kind      Status   // of the failure
 	Notes     []string
@@ -46,12 +49,13 @@ func Suite(name string, cases []Case) string {
 	var seconds float64
 	for _, c := range cases {
 		seconds += c.Took.Seconds()
-		fmt.Fprintf(&body, "    <testcase classname=\"mcpcall\" name=\"%s\" time=\"%.3f\">\n",
-			xmlText(c.Name), c.Took.Seconds())
+		fmt.Fprintf(&body, "    <testcase classname=\"%s\" name=\"%s\" time=\"%.3f\">\n",
+			xmlText(cmp.Or(c.Class, "mcpcall")), xmlText(c.Name), c.Took.Seconds())
 		switch {
 		case c.IsSkipped:
 			skipped++
-			body.WriteString("      <skipped message=\"switched off, or left out by --skip\"/>\n")
+			reason := cmp.Or(c.Reason, "switched off, or left out by --skip")
+			fmt.Fprintf(&body, "      <skipped message=\"%s\"/>\n", xmlText(reason))
 		case len(c.Failures) > 0:
 			failures++
 			fmt.Fprintf(&body, "      <failure type=\"%s\" message=\"%s\">%s</failure>\n",

@@ -87,7 +87,11 @@ func inputFiles(set *pflag.FlagSet) []string {
 		}
 	})
 	if set.Name() == "run" {
-		files = append(files, set.Arg(0))
+		operands := set.Args()
+		if dash := set.ArgsLenAtDash(); dash >= 0 {
+			operands = operands[:dash]
+		}
+		files = append(files, operands...)
 	}
 	return files
 }

@@ -38,7 +38,7 @@ type Options struct {
 func Run(ctx context.Context, s *survey.Survey, options Options) error {
 	out := s.Connector.Streams
 	secrets := s.Connector.Secrets
-	smoke, err := planSmokeTests(ctx, out.In, secrets, options)
+	smoke, err := planSmokeTests(ctx, out, secrets, options)
 	if err != nil {
 		return err
 	}

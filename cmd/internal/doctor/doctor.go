@@ -82,7 +82,7 @@ func readSteps(ctx context.Context, out *render.Streams, options Options) (map[s
 	if options.StepsFile == "" {
 		return nil, nil
 	}
-	all, err := steps.Read(ctx, options.StepsFile, out.In)
+	all, err := steps.Read(ctx, options.StepsFile, out)
 	if err != nil {
 		return nil, err
 	}

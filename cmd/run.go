@@ -2,34 +2,51 @@ package cmd
 
 import (
 	"context"
-	"os"
+	"math"
+	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"mcpcall/cmd/internal/connect"
+	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/lock"
+	"mcpcall/cmd/internal/lookup"
 	"mcpcall/cmd/internal/probe"
 	"mcpcall/cmd/internal/steps"
 )
 
 func newRunCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
-		Use:   "run FILE [flags] TARGET",
+		Use:   "run FILE [FILE]... [flags] TARGET",
 		Short: "Run a file of steps over one connection, and check their results.",
 		Long: `Run a file of steps over one connection, and check their results.
-FILE has one JSON object on each line; - reads stdin, answering line by line:
+FILE has a JSON object for each step; - reads stdin, answering step by step:
 
-  {"tool":"open_cart","save":{"cart":"structuredContent.handle"}}
-  {"tool":"add","args":{"cart":{"$saved":"cart"}},"expect":{"contains":"added"}}
-  {"method":"resources/read","params":{"uri":"note://a"}}`,
+  {"version":2}
+  {"tool":"open_cart","args":{"user":"${USER}"},"save":{"cart":{"regex":"cart (\\w+)"}}}
+  {"tool":"add","args":{"cart":"{{cart}}"},"expect":{"contains":"added","maxMs":500}}
+  {"method":"resources/read","params":{"uri":"cart://{{cart}}"},"poll":"10s"}`,
 		Example: `mcpcall run checks.jsonl -- python server.py
+mcpcall run tests/*.jsonl --strict --junit report.xml -- python server.py
 echo '{"tool":"read_graph"}' | mcpcall run - --json -- npx -y @modelcontextprotocol/server-memory`,
-		Args: operandCount(a, 1, 1),
+		Args: func(command *cobra.Command, args []string) error {
+			// Without a server, what follows the first file is more likely its command.
+			if err := misplacedWord(a.args, command, command.ArgsLenAtDash() >= 0); err != nil {
+				return err
+			}
+			return operandCount(a, 1, math.MaxInt)(command, args)
+		},
 	}
-	var keepGoing bool
+	var options steps.Options
 	addFlags(command, "Steps", func(set *pflag.FlagSet) {
-		set.BoolVar(&keepGoing, "keep-going", false, "go on after a step has failed")
+		set.BoolVar(&options.KeepGoing, "keep-going", false, "go on in a file after a step has failed")
+		set.BoolVar(&options.Strict, "strict", false, "fail on protocol faults, as check --strict does")
 		set.BoolVar(&a.json, "json", false, "print one line of JSON for each step")
+		set.StringVar(&options.JUnitPath, "junit", "", "also write a JUnit report to `FILE`")
 	})
 	flags := addConnectFlags(command)
 	flags.log.add(command)
@@ -40,36 +57,48 @@ echo '{"tool":"read_graph"}' | mcpcall run - --json -- npx -y @modelcontextproto
 		if err := flags.refuseSeveralServers(); err != nil {
 			return err
 		}
-		ctx := command.Context()
-		operands, serverCommand := splitAtDash(command, args)
-		file := operands[0]
-		all, err := readStepsAhead(ctx, file, a.streams.In, flags.config.server)
+		paths, serverCommand := splitAtDash(command, args)
+		stdin := slices.Index(paths, "-")
+		if slices.Contains(paths[stdin+1:], "-") {
+			return failure.Usagef("- stands twice, and stdin can be read only once")
+		}
+		files, err := steps.ReadFiles(command.Context(), paths, a.streams, flags.config.server)
 		if err != nil {
 			return err
 		}
-		options := steps.Options{Steps: all, Server: flags.config.server, KeepGoing: keepGoing, JSON: a.json}
-		request := probeRequest{flags: flags, serverCommand: serverCommand, stdinIsTaken: file == "-"}
-		return runProbe(ctx, a, request, func(ctx context.Context, p *probe.Probe) error {
-			return steps.NewPerformer(p.Client, &a.secrets).Run(ctx, a.streams, options)
-		})
+		options.Files = files
+		options.NamesFiles = len(paths) > 1
+		options.Server = flags.config.server
+		options.JSON = a.json
+		request := probeRequest{flags: flags, serverCommand: serverCommand, stdinIsTaken: stdin >= 0}
+		request.run = func(ctx context.Context, c *connect.Connector, target connect.Target, around probe.Options) error {
+			if err := checkJUnitPath(flags, target, options.JUnitPath); err != nil {
+				return err
+			}
+			options.Target = target
+			options.Probe = around
+			return steps.Run(ctx, c, options)
+		}
+		return runProbe(command.Context(), a, request, nil)
 	}
 	return command
 }
 
-// readStepsAhead checks a whole file before the server starts, also one behind
-// "<". It returns nil for a pipe or a terminal, which is answered line by line.
-func readStepsAhead(ctx context.Context, file string, stdin *os.File, server string) ([]steps.Step, error) {
-	if file == "-" && !isRegularFile(stdin) {
-		return nil, nil
+// checkJUnitPath keeps the report of run from taking the place of a file that mcpcall reads.
+func checkJUnitPath(flags *connectFlags, target connect.Target, path string) error {
+	if path == "" {
+		return nil
 	}
-	all, err := steps.Read(ctx, file, stdin)
-	if err != nil {
-		return nil, err
+	vars, _ := flags.config.inputs() // finding the target has checked them
+	inputs := slices.Concat([]string{"/dev/stdin"}, lookup.Paths(nil).All(), target.Entry.NamedFiles(vars))
+	shared := surveyFlags{connect: flags, lockPath: lock.DefaultPath}
+	if err := shared.refuseOverwriting(inputs, reportFile{"--junit", path}); err != nil {
+		return err
 	}
-	return steps.ForServer(all, file, server)
-}
-
-func isRegularFile(file *os.File) bool {
-	info, err := file.Stat()
-	return err == nil && info.Mode().IsRegular()
+	// After "--junit *.jsonl", the first file of steps would be lost.
+	if strings.HasPrefix(filepath.Ext(path), ".json") {
+		return failure.Usagef("--junit writes XML, and %s looks like a file of steps", path).
+			WithHint("name the report first, as in --junit report.xml")
+	}
+	return nil
 }

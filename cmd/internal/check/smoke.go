@@ -3,13 +3,11 @@ package check
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"mcpcall/cmd/internal/config"
 	"mcpcall/cmd/internal/connect"
-	"mcpcall/cmd/internal/contract"
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/present"
 	"mcpcall/cmd/internal/render"
@@ -29,7 +27,7 @@ type smokeTests struct {
 }
 
 func planSmokeTests(
-	ctx context.Context, stdin io.Reader, secrets *secret.Masker, options Options,
+	ctx context.Context, streams *render.Streams, secrets *secret.Masker, options Options,
 ) (*smokeTests, error) {
 	plan := &smokeTests{tools: map[string][]string{}, secrets: secrets}
 	enabled := options.Servers.Enabled()
@@ -50,7 +48,7 @@ func planSmokeTests(
 	if options.StepsFile == "" {
 		return plan, nil
 	}
-	all, err := steps.Read(ctx, options.StepsFile, stdin)
+	all, err := steps.Read(ctx, options.StepsFile, streams)
 	if err != nil {
 		return nil, err
 	}
@@ -72,11 +70,7 @@ func (t *smokeTests) run(ctx context.Context, client *connect.Client, visit *sur
 	performer := steps.NewPerformer(client, t.secrets)
 	for _, step := range t.steps[visit.Name] {
 		outcome := performer.Perform(ctx, step)
-		if tool, listed := visit.Listing.Find(step.Tool); listed && outcome.Err == nil {
-			if fault := contract.CheckOutput(tool.Raw, outcome.Result.Raw); fault != "" {
-				visit.AddOutputFault(step.Tool, fmt.Sprintf("step on line %d: %s", step.Line, fault))
-			}
-		}
+		outcome.CheckOutput(visit)
 		if !outcome.Passed() {
 			details := strings.Join(performer.Details(outcome, render.Palette{}), "\n")
 			message := fmt.Sprintf("the step on line %d (%s) failed\n%s", step.Line, step.Label(), details)

@@ -14,7 +14,10 @@ func Assign(all []Step, file string, servers lookup.Selection) (map[string][]Ste
 	enabled := servers.Enabled()
 	named := servers.Filter.Named
 	if !servers.IsWholeProject() && len(named) < 2 {
-		own, err := ForServer(all, file, strings.Join(named, ""))
+		own, err := forServer(all, file, strings.Join(named, ""))
+		if err == nil && len(own) == 0 {
+			err = noStepsError(file, named[0])
+		}
 		return map[string][]Step{enabled[0].Name: own}, err
 	}
 	assigned := map[string][]Step{}
@@ -38,6 +41,11 @@ func Assign(all []Step, file string, servers lookup.Selection) (map[string][]Ste
 	}
 	if len(assigned) == 0 && len(named) > 0 {
 		return nil, &textfile.Error{File: file, Cause: "holds no steps for the servers " + strings.Join(named, ", ")}
+	}
+	for _, server := range enabled {
+		if err := checkVariables(file, assigned[server.Name]...); err != nil {
+			return nil, err
+		}
 	}
 	return assigned, nil
 }

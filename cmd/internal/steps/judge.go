@@ -1,69 +1,16 @@
 package steps
 
 import (
-	"fmt"
+	"cmp"
+	"errors"
+	"maps"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/jsonrpc"
 )
 
-const savedKey = "$saved"
-
-// Saved holds, as JSON text, the values that steps have saved.
-type Saved map[string]string
-
-func (s Saved) lookUp(name string) (string, bool) {
-	value, found := s[name]
-	return value, found
-}
-
-// Input returns the step's args or params, with saved values filled in.
-func (s Step) Input(saved Saved) (string, error) { return substitute(s.input, saved.lookUp) }
-
-// Forget drops what the step is about to save, so that after a failure no later
-// step goes on with an older value.
-func (s Step) Forget(saved Saved) {
-	for _, member := range s.save {
-		delete(saved, member.Name)
-	}
-}
-
-// substitute replaces each {"$saved":NAME} in JSON text without white space.
-// There a quote after { or , and before $ can only open a string.
-func substitute(text string, lookUp func(name string) (string, bool)) (string, error) {
-	const key = `"` + savedKey + `":`
-	if !strings.Contains(text, key) {
-		return text, nil
-	}
-	misused := fmt.Errorf(`a saved value is used as {%s"NAME"}, with no other key`, key)
-	if strings.Contains(text, ","+key) {
-		return "", misused
-	}
-	var filled strings.Builder
-	for {
-		before, rest, found := strings.Cut(text, "{"+key)
-		filled.WriteString(before)
-		if !found {
-			return filled.String(), nil
-		}
-		if rest[0] != '"' {
-			return "", misused
-		}
-		name := gjson.Parse(rest)
-		text, found = strings.CutPrefix(rest[len(name.Raw):], "}")
-		if !found {
-			return "", misused
-		}
-		value, found := lookUp(name.Str)
-		if !found {
-			return "", fmt.Errorf("no earlier step has saved %q", name.Str)
-		}
-		filled.WriteString(value)
-	}
-}
+const nothing = "nothing at that path"
 
 // Answer is what a server said to a step.
 type Answer struct {
@@ -76,6 +23,8 @@ type Answer struct {
 // Mismatch is one way in which an answer is not what its step expects.
 type Mismatch struct {
 	What, Expected, Actual string
+
+	compared *check // set where Expected and Actual are both JSON, and so have a difference
 }
 
 // Judge compares an answer with the step's expectations, and saves what the
@@ -89,35 +38,104 @@ func (s Step) Judge(answer Answer, saved Saved) []Mismatch {
 	switch {
 	case answer.Refused && !expect.isError:
 		s.Forget(saved)
-		return []Mismatch{{"isError", "success", "an error: " + answer.Text()}} // the rest would only repeat it
+		// The rest would only repeat it.
+		return []Mismatch{{What: "isError", Expected: "success", Actual: "an error: " + answer.Text()}}
 	case !answer.Refused && expect.isError:
-		mismatches = append(mismatches, Mismatch{"isError", "an error", "success: " + answer.Text()})
+		mismatches = []Mismatch{{What: "isError", Expected: "an error", Actual: "success: " + answer.Text()}}
 	}
-	for _, wanted := range expect.contains {
-		if text := answer.Text(); !strings.Contains(text, wanted) {
-			mismatches = append(mismatches, Mismatch{"contains", jsonrpc.Quote(wanted), jsonrpc.Quote(text)})
-		}
+	mismatches = append(mismatches, s.compareAll(expect.checks, answer, saved)...)
+	if s.save == nil {
+		return mismatches
 	}
-	const nothing = "nothing at that path"
-	for _, member := range expect.paths {
-		wanted, err := substitute(member.Value, saved.lookUp)
-		found := jsontext.Get(answer.JSON, member.Name)
-		switch {
-		case err != nil:
-			mismatches = append(mismatches, Mismatch{member.Name, member.Value, err.Error()})
-		case !found.Exists():
-			mismatches = append(mismatches, Mismatch{member.Name, wanted, nothing})
-		case !jsontext.Equal(found.Raw, wanted):
-			mismatches = append(mismatches, Mismatch{member.Name, wanted, found.Raw})
+	found := Saved{}
+	for _, each := range s.save {
+		value, err := s.capture(each, answer, saved)
+		if err != nil {
+			what := plain(cmp.Or(each.regex, each.path))
+			expected := "a value to save as " + each.name
+			mismatches = append(mismatches, Mismatch{What: what, Expected: expected, Actual: err.Error()})
+			continue
 		}
+		found[each.name] = value
 	}
 	s.Forget(saved)
-	for _, member := range s.save {
-		if found := jsontext.Get(answer.JSON, member.Value); jsonrpc.Validate(found.Raw) == nil {
-			saved[member.Name] = jsontext.Compact(found.Raw)
-		} else {
-			mismatches = append(mismatches, Mismatch{member.Value, "a value to save as " + member.Name, nothing})
+	maps.Copy(saved, found)
+	return mismatches
+}
+
+func (s Step) compareAll(checks []check, answer Answer, saved Saved) []Mismatch {
+	var mismatches []Mismatch
+	for i, c := range checks {
+		mismatch, holds := s.compare(&checks[i], answer, saved)
+		if !holds {
+			mismatch.What = cmp.Or(c.kind, plain(c.path))
+			mismatches = append(mismatches, mismatch)
 		}
 	}
 	return mismatches
+}
+
+func (s Step) compare(c *check, answer Answer, saved Saved) (_ Mismatch, holds bool) {
+	if c.kind == matches {
+		pattern, err := s.fillRegex(c.value, saved)
+		if err != nil {
+			return Mismatch{Expected: c.value, Actual: err.Error()}, false
+		}
+		// The pattern is shown as written, since a secret with its dots escaped would not be masked.
+		text := answer.Text()
+		return Mismatch{Expected: c.value, Actual: jsonrpc.Quote(text)}, pattern.MatchString(text)
+	}
+	wanted, err := s.fill(c.value, saved)
+	path, pathErr := s.fillPath(c.path, saved)
+	switch {
+	case err != nil || pathErr != nil:
+		return Mismatch{Expected: c.value, Actual: cmp.Or(err, pathErr).Error()}, false
+	case c.kind == "":
+		found := jsontext.Get(answer.JSON, path)
+		if !found.Exists() {
+			return Mismatch{Expected: wanted, Actual: nothing}, false
+		}
+		return Mismatch{Expected: wanted, Actual: found.Raw, compared: c}, jsontext.Equal(found.Raw, wanted)
+	case wanted == `""`: // which every text contains
+		return Mismatch{Expected: c.value, Actual: "nothing to look for, since that is empty"}, false
+	}
+	text := answer.Text()
+	if strings.Contains(text, plain(wanted)) == (c.kind == contains) {
+		return Mismatch{}, true
+	}
+	return Mismatch{Expected: wanted, Actual: jsonrpc.Quote(text), compared: c}, false
+}
+
+// fillPath checks the limit again, since a saved value may have any length.
+func (s Step) fillPath(quoted string, saved Saved) (string, error) {
+	path, err := s.fillString(quoted, saved)
+	return path, cmp.Or(err, jsontext.CheckPath(path))
+}
+
+// capture returns the JSON to save, or as its error what the answer has instead.
+func (s Step) capture(c capture, answer Answer, saved Saved) (string, error) {
+	text := answer.Text
+	if c.path != "" {
+		path, err := s.fillPath(c.path, saved)
+		if err != nil {
+			return "", err
+		}
+		found := jsontext.Get(answer.JSON, path).Raw
+		if jsonrpc.Validate(found) != nil {
+			return "", errors.New(nothing)
+		}
+		if c.regex == "" {
+			return jsontext.Compact(found), nil
+		}
+		text = func() string { return plain(found) }
+	}
+	pattern, err := s.fillRegex(c.regex, saved)
+	if err != nil {
+		return "", err
+	}
+	groups := pattern.FindStringSubmatch(text())
+	if groups == nil {
+		return "", errors.New("no match in " + jsonrpc.Quote(text()))
+	}
+	return jsonrpc.Quote(groups[min(1, len(groups)-1)]), nil
 }

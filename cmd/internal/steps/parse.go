@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -18,7 +19,13 @@ import (
 // maxFile is the largest steps file, in bytes.
 const maxFile = 64 << 20
 
-// Step is one line of a steps file.
+// The pause between the attempts of a step that polls.
+const (
+	defaultInterval = time.Second
+	minInterval     = 10 * time.Millisecond
+)
+
+// Step is one request of a steps file.
 type Step struct {
 	Line   int
 	Name   string // a label for reports, if the file gives one
@@ -26,15 +33,16 @@ type Step struct {
 	Tool   string // one of Tool and Method is set
 	Method string
 
-	input  string         // args or params, which may refer to saved values
-	expect *expectation   // nil if the step has none
-	save   jsonrpc.Object // names and gjson paths
-}
+	input  string       // args or params
+	expect *expectation // nil if the step has none
+	save   []capture
+	answer string // a JSON object, or "" to go by --answer
 
-type expectation struct {
-	isError  bool
-	contains []string
-	paths    jsonrpc.Object
+	wait           time.Duration // 0 to go by --wait
+	poll, interval time.Duration // 0 for a single attempt
+
+	isVersion2 bool
+	variables  []variable // those of the environment that it uses
 }
 
 // Label names the step in a report.
@@ -51,170 +59,215 @@ func (s Step) CalledTool() string {
 // Expects reports whether the step says what its result must be.
 func (s Step) Expects() bool { return s.expect != nil }
 
-// Parser reads steps line by line, and knows what the earlier ones save.
-type Parser struct {
-	File  string
-	line  int
-	saved map[string]bool
+// parser reads steps line by line, and knows what the earlier ones save.
+type parser struct {
+	objects    textfile.Splitter
+	warn       func(string)
+	isVersion2 bool
+	saved      Saved // with values that only stand in
 }
 
-// Parse reads a whole file's text. It fails at the first wrong line, and for a
+func newParser(file string, warn func(string)) *parser {
+	return &parser{objects: textfile.Splitter{File: file, Limit: maxFile}, warn: warn, saved: Saved{}}
+}
+
+// Parse reads a whole file's text. It fails at the first wrong step, and for a
 // file without steps.
-func Parse(file, text string) ([]Step, error) {
-	parser := Parser{File: file}
+func Parse(file, text string, warn func(string)) ([]Step, error) {
+	p := newParser(file, warn)
 	var all []Step
+	var firstErr error
+	keep := func(step Step, err error) bool {
+		all = append(all, step)
+		firstErr = err
+		return err == nil
+	}
 	for line := range strings.Lines(textfile.UnixLines(text)) {
-		step, found, err := parser.Next(line)
-		if err != nil {
-			return nil, err
-		}
-		if found {
-			all = append(all, step)
+		if !p.next(line, keep) {
+			return nil, firstErr
 		}
 	}
+	if err := p.objects.End(); err != nil {
+		return nil, err
+	}
 	if len(all) == 0 {
-		return nil, &textfile.Error{File: file, Cause: "holds no steps", Fix: oneOnEachLine}
+		return nil, &textfile.Error{File: file, Cause: "holds no steps", Fix: `write one such as {"tool":"NAME","args":{}}`}
 	}
 	return all, nil
 }
 
-const oneOnEachLine = `write one whole JSON object on each line, as in {"tool":"NAME","args":{}}`
-
-// Next reads one line. A blank line or a comment holds no step.
-func (p *Parser) Next(line string) (step Step, found bool, err error) {
-	p.line++
-	line = strings.TrimRight(strings.TrimPrefix(line, "\ufeff"), " \t\r\n")
-	trimmed := strings.TrimSpace(line)
-	if trimmed == "" || trimmed[0] == '#' {
-		return Step{}, false, nil
+// next yields the steps that end on a line, and reports whether to go on.
+func (p *parser) next(line string, yield func(Step, error) bool) bool {
+	objects, syntaxErr := p.objects.Next(line)
+	if syntaxErr != nil {
+		return yield(Step{Line: syntaxErr.Line}, syntaxErr) && !p.objects.IsLost
 	}
-	lineErr := textfile.CheckJSON(p.File, line)
-	if lineErr != nil && (strings.HasSuffix(line, "{") || strings.HasSuffix(line, ",") || trimmed[0] == '[') {
-		lineErr.Fix = oneOnEachLine + ", with no commas between them"
-	} else if lineErr == nil {
-		step, lineErr = p.parseStep(jsontext.Compact(line))
-	}
-	step.Line = p.line
-	if lineErr != nil {
-		lineErr.File = p.File
-		lineErr.Line = p.line
-		return step, false, lineErr
-	}
-	return step, true, nil
-}
-
-func (p *Parser) parseStep(text string) (Step, *textfile.Error) {
-	fields, lineErr := members("a step", text, "tool", "args", "method", "params", "expect", "save", "server", "name")
-	if lineErr != nil {
-		return Step{}, lineErr
-	}
-	var step Step
-	texts := map[string]*string{"tool": &step.Tool, "method": &step.Method, "server": &step.Server, "name": &step.Name}
-	for _, field := range fields {
-		value := gjson.Parse(field.Value)
-		destination := texts[field.Name]
-		switch {
-		case destination != nil && value.Str == "":
-			return Step{}, errorf("%q must be a string that is not empty", field.Name)
-		case destination != nil:
-			*destination = value.Str
-		case !value.IsObject():
-			return Step{}, errorf("%q must be an object", field.Name)
+	for _, object := range objects {
+		fields := jsonrpc.ParseObject(jsontext.Compact(object.Text))
+		step := Step{Line: object.Line, isVersion2: p.isVersion2}
+		isVersion := fields.Get("version") != ""
+		var err *textfile.Error
+		if isVersion {
+			err = p.parseVersion(fields)
+		} else {
+			err = p.parseStep(&step, fields)
+		}
+		if err != nil {
+			err.File = p.objects.File
+			err.Line = object.Line
+			// What follows an unknown version may mean anything.
+			if !yield(Step{Line: object.Line}, err) || isVersion {
+				return false
+			}
+		} else if !isVersion && !yield(step, nil) {
+			return false
 		}
 	}
+	return true
+}
+
+func (p *parser) parseVersion(fields jsonrpc.Object) *textfile.Error {
+	version := fields.Get("version")
+	switch {
+	case len(fields) > 1:
+		return &textfile.Error{Cause: `"version" takes no other key`, Fix: `put {"version":2} by itself, before the steps`}
+	case version != "1" && version != "2":
+		return &textfile.Error{Cause: `"version" must be the number 1 or 2`, Fix: "a later one needs a newer mcpcall"}
+	}
+	p.isVersion2 = version == "2"
+	return nil
+}
+
+func (p *parser) parseStep(step *Step, fields jsonrpc.Object) *textfile.Error {
+	err := checkKeys("a step", fields,
+		"tool", "args", "method", "params", "expect", "save", "server", "name", "answer", "wait", "poll")
+	if err != nil {
+		return err
+	}
+	for _, field := range fields {
+		if err := step.parseField(field); err != nil {
+			return err
+		}
+	}
+	step.input = cmp.Or(step.input, "{}")
 	switch {
 	case (step.Tool == "") == (step.Method == ""):
-		return Step{}, errorf(`a step needs either "tool" or "method"`)
+		return errorf(`a step needs either "tool" or "method"`)
 	case step.Tool != "" && fields.Get("params") != "", step.Method != "" && fields.Get("args") != "":
-		return Step{}, errorf(`"args" goes with "tool", and "params" with "method"`)
+		return errorf(`"args" goes with "tool", and "params" with "method"`)
 	case strings.HasPrefix(step.Method, "notifications/"):
-		return Step{}, errorf("a step is a request, so it needs a method that gets an answer")
+		const fix = `to wait for one, write "expect":{"notification":"METHOD"}`
+		return &textfile.Error{Cause: "a step is a request, so it needs a method that gets an answer", Fix: fix}
+	case step.Expects() && step.expect.unknownTool && step.Tool == "" && step.Method != "tools/call":
+		return errorf(`"unknownTool" is for a step that calls a tool`)
 	}
-	step.input = cmp.Or(fields.Get("args"), fields.Get("params"), "{}")
-	if text := fields.Get("expect"); text != "" {
-		step.expect, lineErr = parseExpectation(text)
-		if lineErr != nil {
-			return Step{}, lineErr
-		}
+	if err := p.checkReferences(step, fields); err != nil {
+		return err
 	}
-	mayReferToSaved := "[" + step.input + "," + cmp.Or(fields.Get("expect"), "{}") + "]"
-	if lineErr := p.checkReferences(mayReferToSaved); lineErr != nil {
-		return Step{}, lineErr
-	}
-	return step, p.parseSave(&step, fields.Get("save"))
-}
-
-func (p *Parser) checkReferences(text string) *textfile.Error {
-	_, err := substitute(text, func(name string) (string, bool) { return "null", p.saved[name] })
-	if err != nil {
-		return &textfile.Error{Cause: err.Error(), Fix: `an earlier step saves a value with "save":{"NAME":"PATH"}`}
+	for _, each := range step.save {
+		p.saved[each.name] = "null"
 	}
 	return nil
 }
 
-func (p *Parser) parseSave(step *Step, text string) *textfile.Error {
-	for _, member := range jsonrpc.ParseObject(text) {
-		path := gjson.Parse(member.Value).Str
-		if path == "" {
-			return errorf(`"save" needs a path as a string for %q`, member.Name)
+func (s *Step) parseField(field jsonrpc.Member) (err *textfile.Error) {
+	value := gjson.Parse(field.Value)
+	switch field.Name {
+	case "tool":
+		s.Tool, err = parseName(field)
+	case "method":
+		s.Method, err = parseName(field)
+	case "server":
+		s.Server, err = parseName(field)
+	case "name":
+		s.Name, err = parseName(field)
+	case "wait":
+		s.wait, err = parseTime("wait", value)
+	case "poll":
+		err = s.parsePoll(value)
+	case "answer":
+		err = s.parseAnswer(value)
+	default:
+		switch {
+		case !value.IsObject():
+			err = errorf("%q must be an object", field.Name)
+		case field.Name == "expect":
+			err = s.parseExpectation(field.Value)
+		case field.Name == "save":
+			err = s.parseSave(field.Value)
+		default:
+			s.input = field.Value
 		}
-		if err := jsontext.CheckPath(path); err != nil {
-			return errorf("%v", err)
+	}
+	return err
+}
+
+func parseName(field jsonrpc.Member) (string, *textfile.Error) {
+	name := gjson.Parse(field.Value).Str
+	if name == "" {
+		return "", errorf("%q must be a string that is not empty", field.Name)
+	}
+	return name, nil
+}
+
+func parseTime(key string, value gjson.Result) (time.Duration, *textfile.Error) {
+	parsed, err := textfile.ParseDuration(value.String())
+	if err != nil || parsed <= 0 {
+		const fix = `write one such as 30 (seconds), "500ms" or "2m"`
+		return 0, &textfile.Error{Cause: fmt.Sprintf("%q must be a time above zero", key), Fix: fix}
+	}
+	return parsed, nil
+}
+
+func (s *Step) parsePoll(value gjson.Result) (err *textfile.Error) {
+	s.interval = defaultInterval
+	if !value.IsObject() {
+		s.poll, err = parseTime("poll", value)
+		return err
+	}
+	if err := checkKeys(`"poll"`, jsonrpc.ParseObject(value.Raw), "timeout", "interval"); err != nil {
+		return err
+	}
+	s.poll, err = parseTime("poll.timeout", value.Get("timeout"))
+	if interval := value.Get("interval"); err == nil && interval.Exists() {
+		s.interval, err = parseTime("poll.interval", interval)
+	}
+	if err == nil && s.interval < minInterval {
+		return errorf(`"poll.interval" must be %s or more`, minInterval)
+	}
+	return err
+}
+
+func (s *Step) parseAnswer(value gjson.Result) *textfile.Error {
+	if slices.Contains([]string{"accept", "decline", "cancel"}, value.Str) {
+		s.answer = `{"action":` + value.Raw + "}"
+		return nil
+	}
+	if !value.IsObject() {
+		return errorf(`"answer" must be an object of a form's fields, or "accept", "decline" or "cancel"`)
+	}
+	s.answer = value.Raw
+	for _, field := range jsonrpc.ParseObject(value.Raw) {
+		if field.Name == "" || strings.Contains(field.Name, "=") {
+			return errorf(`"answer" takes no field whose name is empty or has a "="`)
 		}
-		if p.saved == nil {
-			p.saved = map[string]bool{}
-		}
-		p.saved[member.Name] = true
-		step.save = append(step.save, jsonrpc.Member{Name: member.Name, Value: path})
 	}
 	return nil
 }
 
-func parseExpectation(text string) (*expectation, *textfile.Error) {
-	fields, lineErr := members(`"expect"`, text, "isError", "contains", "paths")
-	if lineErr != nil {
-		return nil, lineErr
-	}
-	isError, paths := gjson.Parse(fields.Get("isError")), gjson.Parse(fields.Get("paths"))
-	switch {
-	case isError.Exists() && !isError.IsBool():
-		return nil, errorf(`"isError" must be true or false`)
-	case paths.Exists() && !paths.IsObject():
-		return nil, errorf(`"paths" must be an object of paths and their values`)
-	}
-	expect := &expectation{isError: isError.Bool(), paths: jsonrpc.ParseObject(paths.Raw)}
-	for _, member := range expect.paths {
-		if err := jsontext.CheckPath(member.Name); err != nil {
-			return nil, errorf("%v", err)
-		}
-	}
-	contains := gjson.Parse(fields.Get("contains"))
-	for _, text := range contains.Array() {
-		expect.contains = append(expect.contains, text.Str)
-	}
-	if contains.Exists() && len(expect.contains) == 0 || slices.Contains(expect.contains, "") {
-		return nil, errorf(`"contains" must be a string that is not empty, or a list of those`)
-	}
-	return expect, nil
-}
-
-// members refuses unknown and repeated keys: either would be a check that
+// checkKeys refuses unknown and repeated keys: either would be a check that
 // silently never runs.
-func members(what, text string, known ...string) (jsonrpc.Object, *textfile.Error) {
-	fields := jsonrpc.ParseObject(text)
-	if fields == nil {
-		return nil, &textfile.Error{Cause: what + " must be a JSON object", Fix: oneOnEachLine}
-	}
+func checkKeys(what string, fields jsonrpc.Object, known ...string) *textfile.Error {
 	for i, field := range fields {
 		if !slices.Contains(known, field.Name) {
 			fix := what + " takes " + strings.Join(known, ", ")
-			return nil, &textfile.Error{Cause: fmt.Sprintf("unknown key %q", field.Name), Fix: fix}
+			return &textfile.Error{Cause: fmt.Sprintf("unknown key %q", field.Name), Fix: fix}
 		}
 		if fields[:i].Get(field.Name) != "" {
-			return nil, errorf("%q stands twice", field.Name)
+			return errorf("%q stands twice", field.Name)
 		}
 	}
-	return fields, nil
+	return nil
 }
 
 func errorf(format string, values ...any) *textfile.Error {

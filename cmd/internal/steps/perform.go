@@ -1,23 +1,23 @@
 package steps
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
-	"strings"
+	"fmt"
+	"maps"
+	"os"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"mcpcall/cmd/internal/arguments"
 	"mcpcall/cmd/internal/connect"
-	"mcpcall/cmd/internal/content"
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/present"
+	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/secret"
 	"mcpcall/jsonrpc"
 	"mcpcall/session"
-	"mcpcall/session/transport"
 )
 
 // Performer makes the requests of steps to one server, and keeps what they save.
@@ -25,6 +25,12 @@ type Performer struct {
 	client  *connect.Client
 	secrets *secret.Masker
 	saved   Saved
+	// hidden has the secrets that steps took from the environment, which even a result
+	// must not show. It is nil until there is one.
+	hidden *secret.Set
+
+	subscribed   []string // the URIs of resources
+	setsLogLevel bool     // a step has chosen the level, so it is left alone
 }
 
 // NewPerformer returns a Performer that tells secrets of those in each step's input.
@@ -32,99 +38,193 @@ func NewPerformer(client *connect.Client, secrets *secret.Masker) *Performer {
 	return &Performer{client: client, secrets: secrets, saved: Saved{}}
 }
 
-// Outcome is how one step went.
-type Outcome struct {
-	Step
-	Result session.Result
-	Err    error // of the request; a JSON-RPC error may be what was expected
-	Exit   int
-
-	took       time.Duration
-	mismatches []Mismatch
-	hints      []string // for a step that failed
-}
-
 // Perform makes a step's request and judges the answer.
 func (p *Performer) Perform(ctx context.Context, step Step) Outcome {
-	started := time.Now()
-	result, err := p.request(ctx, step)
-	outcome := Outcome{Step: step, Result: result, Err: err, took: time.Since(started)}
-	outcome.hints = p.client.Questions.TakeHints()
-	errWithQuestions := p.client.Questions.FinishRequest(err)
-	// A step that says what it expects may well be testing a cancelled question.
-	if !step.Expects() {
-		outcome.Err = errWithQuestions
-	}
-	answer := Answer{JSON: result.Raw, Refused: result.Get("isError").Bool(), Text: outcome.text}
-	if outcome.Err != nil {
-		explained := failure.Explain(outcome.Err)
-		if explained.Kind != failure.RPC || explained.Exit != failure.ExitRefused {
-			step.Forget(p.saved)
-			outcome.Exit = explained.Exit
-			return outcome
-		}
-		answer.JSON = jsonrpc.Message{Error: explained.RPC}.String()
-		answer.Refused = true
-	}
-	outcome.mismatches = step.Judge(answer, p.saved)
-	if len(outcome.mismatches) > 0 {
-		outcome.Exit = failure.ExitRefused
+	p.hideVariables(step)
+	outcome, err := p.perform(ctx, step)
+	if err != nil {
+		outcome.Step = step
+		outcome.abort(step.reword(err))
+		step.Forget(p.saved)
 	}
 	return outcome
 }
 
-func (p *Performer) request(ctx context.Context, step Step) (session.Result, error) {
+// perform returns an error where there is no answer to judge.
+func (p *Performer) perform(ctx context.Context, step Step) (Outcome, error) {
 	input, err := step.Input(p.saved)
 	if err != nil {
-		return session.Result{}, failure.Refused(failure.Step, err.Error())
+		return Outcome{}, failure.Refused(failure.Step, err.Error())
 	}
 	p.secrets.AddJSON(input)
-	if step.Tool != "" {
-		return p.client.Call(ctx, step.Tool, input)
+	p.setsLogLevel = p.setsLogLevel || step.Method == "logging/setLevel"
+	if step.wait > 0 {
+		defer p.client.SetWait(p.client.SetWait(step.wait))
 	}
-	return p.client.Do(ctx, step.Method, input)
+	if step.answer != "" {
+		answers, err := p.answers(step)
+		if err != nil {
+			return Outcome{}, err
+		}
+		defer p.client.Questions.Override(answers)()
+	}
+	if !step.Expects() || step.expect.notifications == nil {
+		return p.poll(ctx, step, input)
+	}
+
+	if err := p.subscribe(ctx, step); err != nil {
+		return Outcome{}, err
+	}
+	arrivals := newInbox(step, p.saved)
+	defer p.client.Listen(arrivals.receive)()
+	outcome, err := p.poll(ctx, step, input)
+	if err != nil || !outcome.Passed() {
+		return outcome, err
+	}
+	answered := time.Now()
+	missing, err := arrivals.await(ctx)
+	outcome.took += time.Since(answered)
+	outcome.fail(missing...)
+	outcome.hints = append(outcome.hints, p.notificationHints(step)...)
+	return outcome, err
 }
 
-// Passed reports whether the step got what it expects.
-func (o Outcome) Passed() bool { return o.Exit == failure.ExitOK }
-
-// text returns what an answer says in words: an error's message and data, the
-// result's content blocks, or else its JSON.
-func (o Outcome) text() string {
-	if o.Err != nil {
-		rpc := failure.Explain(o.Err).RPC
-		return strings.TrimSpace(rpc.Error() + " " + rpc.Data)
-	}
-	fields := jsonrpc.ParseObject(o.Result.Raw)
-	blocks := slices.Concat(
-		content.Parse(fields.Get("content")),
-		content.Parse(fields.Get("contents")),
-		content.Parse(gjson.Get(fields.Get("messages"), "#.content").Raw),
-	)
-	if len(blocks) == 0 {
-		return cmp.Or(fields.Get("structuredContent"), o.Result.Raw)
-	}
-	texts := make([]string, len(blocks))
-	for i, block := range blocks {
-		if block.QuotedText != "" {
-			texts[i] = block.Text()
-		} else {
-			texts[i] = present.BlockSummary(block)
+func (p *Performer) hideVariables(step Step) {
+	for _, used := range step.variables {
+		value := os.Getenv(used.name)
+		p.secrets.AddSetting(used.name, value)
+		if spans := secret.Shown.InSetting(used.name, value); len(spans) > 0 {
+			if p.hidden == nil {
+				p.hidden = secret.Shown.NewSet()
+			}
+			p.hidden.AddSpans(spans)
 		}
 	}
-	return strings.Join(texts, "\n")
 }
 
-// endsRun reports whether no later step could work.
-func (o Outcome) endsRun() bool {
-	if o.Passed() || len(o.mismatches) > 0 {
-		return false
+func (p *Performer) answers(step Step) (arguments.Assignments, error) {
+	form, err := step.fill(step.answer, p.saved)
+	if err != nil {
+		return nil, failure.Refused(failure.Step, err.Error())
 	}
-	if timeout, ok := errors.AsType[*session.TimeoutError](o.Err); ok {
-		return timeout.Wait == 0 // --timeout ran out, not --wait
+	var pairs []string
+	for _, field := range jsonrpc.ParseObject(form) {
+		pairs = append(pairs, field.Name+":="+field.Value)
 	}
-	if _, replied := errors.AsType[*transport.ReplyError](o.Err); replied {
-		return o.Exit == failure.ExitUnauthorized
+	return arguments.Reader{Secrets: p.secrets}.Assignments(`"answer"`, pairs)
+}
+
+// poll makes one attempt, or more if the step asks for that. Only a wrong answer is
+// tried again: without one, the request may still be running.
+func (p *Performer) poll(ctx context.Context, step Step, input string) (Outcome, error) {
+	if step.poll == 0 {
+		return p.attempt(ctx, step, input)
 	}
-	return o.Exit != failure.ExitRefused && o.Exit != failure.ExitUsage
+	before := p.saved
+	started := time.Now()
+	for attempts := 1; ; attempts++ {
+		p.saved = maps.Clone(before)
+		outcome, err := p.attempt(ctx, step, input)
+		outcome.attempts = attempts
+		outcome.took = time.Since(started)
+		left := step.poll - outcome.took
+		if err != nil || outcome.Passed() || left <= 0 {
+			return outcome, err
+		}
+		select {
+		case <-time.After(min(step.interval, max(left, minInterval))):
+		case <-ctx.Done():
+			return outcome, interruption(ctx, "the step to pass")
+		}
+	}
+}
+
+func (p *Performer) attempt(ctx context.Context, step Step, input string) (Outcome, error) {
+	outcome := Outcome{Step: step}
+	started := time.Now()
+	if step.Tool != "" {
+		outcome.Result, outcome.Err = p.client.Call(ctx, step.Tool, input)
+	} else {
+		outcome.Result, outcome.Err = p.client.Do(ctx, step.Method, input)
+	}
+	outcome.took = time.Since(started)
+	outcome.hints = p.client.Questions.TakeHints()
+	errWithQuestions := p.client.Questions.FinishRequest(outcome.Err)
+	// A step that says what it expects may well be testing a cancelled question. One
+	// with an answer of its own meant to give that.
+	if !step.Expects() || step.answer != "" {
+		outcome.Err = errWithQuestions
+	}
+	answer := Answer{JSON: outcome.Result.Raw, Refused: outcome.Result.Get("isError").Bool(), Text: outcome.text}
+	if outcome.Err != nil {
+		explained := failure.Explain(outcome.Err)
+		if explained.Kind != failure.RPC || explained.Exit != failure.ExitRefused {
+			return outcome, outcome.Err
+		}
+		answer.JSON = jsonrpc.Message{Error: explained.RPC}.String()
+		answer.Refused = true
+	}
+	outcome.fail(step.Judge(answer, p.saved)...)
+	if !step.Expects() {
+		return outcome, nil
+	}
+	if limit := step.expect.maxMs; limit > 0 && outcome.took.Seconds()*1000 > limit {
+		expected := fmt.Sprintf("at most %g ms", limit)
+		outcome.fail(Mismatch{What: "maxMs", Expected: expected, Actual: render.Duration(outcome.took)})
+	}
+	if answer.Refused && step.expect.isError {
+		return outcome, p.checkToolExists(ctx, &outcome, input)
+	}
+	return outcome, nil
+}
+
+// checkToolExists keeps a mistyped name from passing for the error that a step expects.
+func (p *Performer) checkToolExists(ctx context.Context, outcome *Outcome, input string) error {
+	name := outcome.Tool
+	if outcome.Method == "tools/call" {
+		name = gjson.Get(input, "name").Str
+	}
+	expect := outcome.expect
+	// Version 1 had no other way to expect an unknown tool than to describe the error.
+	mayBeUnknown := !outcome.isVersion2 && len(expect.checks) > 0 && outcome.Passed()
+	if !expect.unknownTool && (name == "" || mayBeUnknown || p.client.ListedTool(name).Exists()) {
+		return nil
+	}
+	tools, err := p.client.List(ctx, session.Tools)
+	_, isListed := tools.Find(name)
+	switch {
+	case err != nil && (expect.unknownTool || ctx.Err() != nil):
+		return err
+	case expect.unknownTool && isListed:
+		outcome.fail(Mismatch{What: "unknownTool", Expected: "no tool named " + name, Actual: "one in the server's list"})
+	case !expect.unknownTool && !isListed && err == nil && !tools.Incomplete:
+		outcome.fail(Mismatch{What: "tool", Expected: "an error from " + name, Actual: "no tool of that name"})
+		outcome.hints = append(outcome.hints,
+			failure.NameHint("tool", name, present.SortedNames(tools)), `if that is the test, expect "unknownTool":true`)
+	}
+	return nil
+}
+
+// reword keeps an error from advising a flag that the step overrides.
+func (s Step) reword(err error) error {
+	explained := failure.Explain(err)
+	timeout, isTimeout := errors.AsType[*session.TimeoutError](err)
+	_, isUnsupported := errors.AsType[*session.UnsupportedInputError](err)
+	switch {
+	case isTimeout && timeout.Wait > 0 && s.wait > 0:
+		explained.Hints = []string{`give it longer with the step's "wait"`}
+	case explained.Kind == failure.Input && s.answer != "" && !isUnsupported:
+		explained.Hints = []string{`the step's "answer" takes the place of --answer, and must have all that is needed`}
+	default:
+		return err
+	}
+	return errors.Join(explained, err) // the first is shown, and the second says whether the run ends
+}
+
+// interruption returns why ctx has ended.
+func interruption(ctx context.Context, awaited string) error {
+	if errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+		return &session.TimeoutError{Awaited: awaited}
+	}
+	return context.Cause(ctx)
 }

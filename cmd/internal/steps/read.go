@@ -2,10 +2,12 @@ package steps
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"iter"
+	"os"
 	"slices"
 
 	"mcpcall/cmd/internal/render"
@@ -13,33 +15,78 @@ import (
 	"mcpcall/session"
 )
 
+// stdinName stands for the file "-" in messages.
+const stdinName = "stdin"
+
 // Read reads and checks a whole file of steps; "-" is stdin.
-func Read(ctx context.Context, file string, stdin io.Reader) ([]Step, error) {
-	name := file
-	if file == "-" {
-		name = "stdin"
-	}
+func Read(ctx context.Context, file string, streams *render.Streams) ([]Step, error) {
 	text, err := textfile.Interruptibly(ctx, func() (string, error) {
 		if file == "-" {
-			return textfile.ReadFrom(name, stdin, maxFile)
+			return textfile.ReadFrom(stdinName, streams.In, maxFile)
 		}
 		return textfile.Read(file, maxFile)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return Parse(name, text)
+	return Parse(shownName(file), text, streams.Warn)
 }
 
-// ForServer returns the steps of a file that are meant for one server: the
-// configured one called name, or if name is "" the one after -- or --url.
-func ForServer(all []Step, file, name string) ([]Step, error) {
-	if name != "" {
-		own := slices.DeleteFunc(all, func(step Step) bool { return step.isForAnother(name) })
-		if len(own) == 0 {
-			return nil, &textfile.Error{File: file, Cause: "holds no steps for the server " + name}
+func shownName(file string) string {
+	if file == "-" {
+		return stdinName
+	}
+	return file
+}
+
+// File is the steps that run takes from one file.
+type File struct {
+	Name  string
+	Steps []Step // if nil, they come from stdin, one after each answer
+}
+
+// ReadFiles checks each whole file before the server starts, also one behind "<". A pipe
+// or a terminal is left to be answered step by step. server is as for forServer.
+func ReadFiles(ctx context.Context, paths []string, streams *render.Streams, server string) ([]File, error) {
+	var files []File
+	for _, path := range paths {
+		file := File{Name: shownName(path)}
+		if path == "-" && !isRegularFile(streams.In) {
+			files = append(files, file)
+			continue
 		}
-		return own, nil
+		all, err := Read(ctx, path, streams)
+		if err != nil {
+			return nil, err
+		}
+		file.Steps, err = forServer(all, file.Name, server)
+		if err != nil {
+			return nil, err
+		}
+		if len(file.Steps) > 0 {
+			files = append(files, file)
+		}
+	}
+	if files == nil {
+		return nil, noStepsError(paths[0], server)
+	}
+	return files, nil
+}
+
+func isRegularFile(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
+}
+
+func noStepsError(file, server string) error {
+	return &textfile.Error{File: file, Cause: "holds no steps for the server " + server}
+}
+
+// forServer returns the steps of a file that are meant for one server: the
+// configured one called name, or if name is "" the one after -- or --url.
+func forServer(all []Step, file, name string) ([]Step, error) {
+	if name != "" {
+		all = slices.DeleteFunc(all, func(step Step) bool { return step.isForAnother(name) })
 	}
 	for _, step := range all {
 		if step.isForAnother(name) {
@@ -54,7 +101,7 @@ func ForServer(all []Step, file, name string) ([]Step, error) {
 			name = step.Server
 		}
 	}
-	return all, nil
+	return all, checkVariables(file, all...)
 }
 
 func (s Step) isForAnother(server string) bool {
@@ -80,12 +127,23 @@ func streamed(ctx context.Context, streams *render.Streams, server string) sourc
 	lines.Split(textfile.ScanLines)
 	lines.Buffer(nil, maxFile)
 	return func(yield func(Step, error) bool) {
-		parser := Parser{File: "stdin"}
+		p := newParser(stdinName, streams.Warn)
+		p.objects.IsLive = true
+		checked := func(step Step, err error) bool {
+			if step.isForAnother(server) {
+				// Skipping it would leave the writer waiting for an answer.
+				err = &textfile.Error{File: stdinName, Line: step.Line, Cause: "the step is for the server " + step.Server}
+			}
+			return yield(step, cmp.Or(err, checkVariables(stdinName, step)))
+		}
 		for {
 			streams.EndStatus()
 			line, err := textfile.Interruptibly(ctx, func() (string, error) { return nextLine(lines) })
 			switch {
 			case errors.Is(err, io.EOF):
+				if endErr := p.objects.End(); endErr != nil {
+					yield(Step{Line: endErr.Line}, endErr)
+				}
 				return
 			case errors.Is(err, context.DeadlineExceeded):
 				yield(Step{}, &session.TimeoutError{Awaited: "the next step"})
@@ -93,13 +151,7 @@ func streamed(ctx context.Context, streams *render.Streams, server string) sourc
 			case err != nil:
 				yield(Step{}, err)
 				return
-			}
-			step, found, err := parser.Next(line)
-			if found && step.isForAnother(server) {
-				// Skipping it would leave the writer waiting for an answer.
-				err = &textfile.Error{File: "stdin", Line: step.Line, Cause: "the step is for the server " + step.Server}
-			}
-			if (found || err != nil) && !yield(step, err) {
+			case !p.next(line, checked):
 				return
 			}
 		}
@@ -109,11 +161,11 @@ func streamed(ctx context.Context, streams *render.Streams, server string) sourc
 func nextLine(lines *bufio.Scanner) (string, error) {
 	switch {
 	case lines.Scan():
-		return textfile.Decode("stdin", lines.Bytes())
+		return textfile.Decode(stdinName, lines.Bytes())
 	case errors.Is(lines.Err(), bufio.ErrTooLong):
-		return "", &textfile.Error{File: "stdin", Cause: "a line is longer than the limit of " + render.Size(maxFile)}
+		return "", &textfile.Error{File: stdinName, Cause: "a line is longer than the limit of " + render.Size(maxFile)}
 	case lines.Err() != nil:
-		return "", textfile.SystemError("stdin", lines.Err())
+		return "", textfile.SystemError(stdinName, lines.Err())
 	}
 	return "", io.EOF
 }

@@ -2,6 +2,7 @@ package steps
 
 import (
 	"errors"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -14,9 +15,34 @@ const saving = `{"tool":"a","save":{"v":"n"}}` + "\n"
 
 // wrongLines are what may not follow saving, with a part of each one's error.
 var wrongLines = map[string]string{
-	`{"tool":"a"},`:                                          "not valid JSON",
+	`{"tool":"a"}}`:                       "must start here",
+	`{"tool":"a"} x`:                      "more text after the end",
+	`{"tool":"a"` + "\n" + `{"tool":"b"}`: "ends early",
+	`{"tool":"a","args":{"n":[1}}`:        "unexpected",
+	`{"tool":"a}`:                         "a line break",
+	`[{"tool":"a"}`:                       "array is never closed",
+	`/* {"tool":"a"}`:                     "comment is never closed",
+	`["a"]`:                               "must start here",
+	`{"version":3}`:                       "the number 1 or 2",
+	`{"version":2,"tool":"a"}`:            "takes no other key",
+	`{"version":2} {"tool":"a","args":{"n":"{{w}}"}}`:        `has saved "w"`,
+	`{"tool":"a","wait":0}`:                                  "a time above zero",
+	`{"tool":"a","wait":"soon"}`:                             "a time above zero",
+	`{"tool":"a","poll":true}`:                               "a time above zero",
+	`{"tool":"a","poll":{"interval":1}}`:                     `"poll.timeout" must be`,
+	`{"tool":"a","poll":{"timeout":1,"interval":"1ms"}}`:     "10ms or more",
+	`{"tool":"a","answer":"yes"}`:                            `"answer" must be`,
+	`{"tool":"a","answer":{"n":{"$saved":"w"}}}`:             `has saved "w"`,
+	`{"tool":"a","expect":{"matches":["a","(?=b)"]}}`:        "no regular expression",
+	`{"tool":"a","expect":{"notContains":[]}}`:               `"notContains" must be`,
+	`{"tool":"a","expect":{"maxMs":"5"}}`:                    "a number above zero",
+	`{"tool":"a","expect":{"notification":[]}}`:              `"notification" must be`,
+	`{"tool":"a","expect":{"notification":{"params":{}}}}`:   `unknown key "params"`,
+	`{"method":"a","expect":{"unknownTool":true}}`:           "calls a tool",
+	`{"tool":"a","save":{"w":{"regex":"("}}}`:                "no regular expression",
+	`{"tool":"a","save":{"w":{}}}`:                           "needs a path",
 	`{`:                                                      "ends early",
-	`[{"tool":"a"}]`:                                         "must be a JSON object",
+	`[[{"tool":"a"}]]`:                                       "must start here",
 	`{}`:                                                     `either "tool" or "method"`,
 	`{"tool":"a","method":"b"}`:                              `either "tool" or "method"`,
 	`{"tool":7}`:                                             "must be a string",
@@ -40,7 +66,7 @@ var wrongLines = map[string]string{
 
 func TestWrongLines(t *testing.T) {
 	for line, want := range wrongLines {
-		_, err := Parse("f", saving+"\r\n# comment\r"+line)
+		_, err := Parse("f", saving+"\r\n# comment\r"+line, nil)
 		if fault, ok := errors.AsType[*textfile.Error](err); !ok || fault.Line != 4 || !strings.Contains(fault.Cause, want) {
 			t.Errorf("%s: got %v, want line 4 and %q", line, err, want)
 		}
@@ -50,7 +76,7 @@ func TestWrongLines(t *testing.T) {
 func TestSavedValues(t *testing.T) {
 	const using = `{"tool":"b","args":{"z":1.10,"s":"$saved","in":[{"$saved":"v"}]},` +
 		`"expect":{"paths":{"n":{"$saved":"v"}}}}`
-	all, err := Parse("f", saving+using)
+	all, err := Parse("f", saving+using, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -81,10 +107,17 @@ func FuzzParse(f *testing.F) {
 		f.Add(saving + line)
 	}
 	f.Add("# only a comment")
+	for _, version := range []string{"1", "2"} {
+		sample, err := os.ReadFile("../../../testdata/formats/steps-v" + version + ".jsonl")
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(string(sample))
+	}
 	f.Add(saving + "\n" + ` { "method": "m", "params": {"a": [{"$saved": "v"}, "é"]}, ` +
 		`"expect": {"contains": "x", "paths": {"a.#": 1}} }`)
 	f.Fuzz(func(t *testing.T, text string) {
-		all, err := Parse("f", text)
+		all, err := Parse("f", text, nil)
 		if err != nil {
 			fileErr, ok := errors.AsType[*textfile.Error](err)
 			if !ok || fileErr.File != "f" || fileErr.Line == 0 && fileErr.Cause != "holds no steps" {
@@ -97,11 +130,11 @@ func FuzzParse(f *testing.F) {
 			if input, err := step.Input(saved); err != nil || input[0] != '{' || jsonrpc.Validate(input) != nil {
 				t.Fatalf("line %d sends %q, %v", step.Line, input, err)
 			}
-			for _, member := range step.save {
-				saved[member.Name] = "{}"
+			for _, each := range step.save {
+				saved[each.name] = "{}"
 			}
 		}
-		again, err := Parse("f", strings.ReplaceAll(textfile.UnixLines(text), "\n", "\r\n"))
+		again, err := Parse("f", strings.ReplaceAll(textfile.UnixLines(text), "\n", "\r\n"), nil)
 		same := func(a, b Step) bool { return a.Line == b.Line && a.Label() == b.Label() && a.input == b.input }
 		if !slices.EqualFunc(all, again, same) {
 			t.Fatalf("with CRLF it is %v, %v", again, err)

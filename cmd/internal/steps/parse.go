@@ -127,14 +127,15 @@ func (p *parser) next(line string, yield func(Step, error) bool) bool {
 }
 
 func (p *parser) parseVersion(fields jsonrpc.Object) *textfile.Error {
-	version := fields.Get("version")
+	version := gjson.Parse(fields.Get("version")).Num
 	switch {
 	case len(fields) > 1:
 		return &textfile.Error{Cause: `"version" takes no other key`, Fix: `put {"version":2} by itself, before the steps`}
-	case version != "1" && version != "2":
-		return &textfile.Error{Cause: `"version" must be the number 1 or 2`, Fix: "a later one needs a newer mcpcall"}
+	case version != 1 && version != 2:
+		const fix = `write {"version":2}; a later one needs a newer mcpcall`
+		return &textfile.Error{Cause: `"version" must be the number 1 or 2`, Fix: fix}
 	}
-	p.isVersion2 = version == "2"
+	p.isVersion2 = version == 2
 	return nil
 }
 

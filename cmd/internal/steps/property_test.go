@@ -18,7 +18,8 @@ func init() { _ = flag.Set("rapid.seed", "1") } // the command line may name ano
 // awkward makes text out of what means something outside a string.
 func awkward() *rapid.Generator[string] {
 	pieces := []string{
-		"{", "}", "[", "]", ",", `"`, `\`, "//", "/*", "*/", "#", "\n", " ", "é", "word", "{{v}}", "${HOME}", `{"$saved":"v"}`,
+		"{", "}", "[", "]", ",", `"`, `\`, "//", "/*", "*/", "#", "\n", " ", "é", "word",
+		"{{v}}", "${HOME}", `{"$saved":"v"}`,
 	}
 	return rapid.Custom(func(t *rapid.T) string {
 		return strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30).Draw(t, "pieces"), "")

@@ -9,6 +9,7 @@ import (
 	"iter"
 	"os"
 	"slices"
+	"strings"
 
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/textfile"
@@ -151,8 +152,12 @@ func streamed(ctx context.Context, streams *render.Streams, server string) sourc
 			case err != nil:
 				yield(Step{}, err)
 				return
-			case !p.next(line, checked):
-				return
+			}
+			// A lone carriage return ends a line too, and with it a comment.
+			for part := range strings.SplitSeq(strings.TrimRight(line, "\r\n"), "\r") {
+				if !p.next(part, checked) {
+					return
+				}
 			}
 		}
 	}

@@ -201,16 +201,7 @@ func (s *Session) beginLegacy(ctx context.Context, handshake outcome, reason str
 	if err := s.notify(ctx, "notifications/initialized"); err != nil {
 		return err
 	}
-	return s.askForLogs(ctx)
-}
-
-// askForLogs is for a legacy server, whose log level holds for the whole session.
-func (s *Session) askForLogs(ctx context.Context) error {
-	if s.options.Logs && s.offers("logging") {
-		params := jsonrpc.Object{{Name: "level", Value: `"debug"`}}
-		return s.requestOptional(ctx, "logging/setLevel", params)
-	}
-	return nil
+	return s.setLogLevel(ctx)
 }
 
 // setServer records the negotiated version, and what the server said of itself.

@@ -31,7 +31,7 @@ func (s *Session) join(ctx context.Context, conn shared) error {
 	if server.Revision == CurrentRevision {
 		return nil
 	}
-	return s.askForLogs(ctx)
+	return s.setLogLevel(ctx)
 }
 
 func (s *Session) nextID(conn transport.Conn) string {

@@ -38,7 +38,7 @@ type Options struct {
 func Run(ctx context.Context, s *survey.Survey, options Options) error {
 	out := s.Connector.Streams
 	secrets := s.Connector.Secrets
-	smoke, err := planSmokeTests(ctx, out.In, secrets, options)
+	smoke, err := planSmokeTests(ctx, out, secrets, options)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 	checking := *s
 	checking.ChecksSpec = true
 	err = checking.VisitAll(ctx, options.Servers.Entries, inspect, func(visit *survey.Visit) {
-		addSpecFaults(visit)
+		visit.AddSpecFaults()
 		if options.Strict && visit.Faults() > 0 {
 			message := render.Count(visit.Faults(), "protocol fault") + " under --strict; see the warnings"
 			visit.Fail(&failure.Error{Exit: failure.ExitBroken, Kind: failure.Protocol, Message: message}, secrets)

@@ -54,6 +54,7 @@ type Client struct {
 
 	route       route
 	listChanged <-chan string // as in observer
+	listener    *listener
 	closeLog    func()
 }
 
@@ -94,6 +95,7 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 		settings.Identity.AddsTasks = target.AddsTasks
 	}
 	observer.attach(&settings)
+	listener := newListener(&settings)
 	finishLog := c.attachLog(target, &settings)
 
 	started := time.Now()
@@ -113,6 +115,7 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 		Startup:     startup,
 		route:       way,
 		listChanged: observer.listChanged,
+		listener:    listener,
 		closeLog:    func() { finishLog(nil) },
 	}, nil
 }

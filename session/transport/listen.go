@@ -20,7 +20,12 @@ const (
 
 // Watch says that notifications are wanted. From now on Listen opens the GET stream
 // even without a session, and losing that stream is a warning.
-func (c *streamable) Watch() { c.isWatched.Store(true) }
+func (c *streamable) Watch() {
+	c.isWatched.Store(true)
+	if c.gaveUpListening.Swap(false) { // so that this watcher too gets a stream, or a warning
+		c.stopListening.Store(nil)
+	}
+}
 
 // Listen opens the optional GET stream. A server may withhold its headers
 // until it has something to say, so those are never waited for.
@@ -37,6 +42,7 @@ func (c *streamable) Listen() {
 	go func() {
 		defer opened()
 		err := c.keepListening(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotFirstResponseByte: opened}))
+		c.gaveUpListening.Store(ctx.Err() == nil)
 		if ctx.Err() == nil && c.isWatched.Load() {
 			message := "there is no GET stream, so changes go unreported: " + err.Error()
 			c.inbox.events.warn(topic.SubscriptionEnded, message)

@@ -34,12 +34,13 @@ type streamable struct {
 	client *httpClient
 	inbox  *inbox
 
-	fallback      atomic.Pointer[sseConn]
-	revision      atomic.Pointer[string] // the last one sent, for GET and DELETE
-	stopListening atomic.Pointer[context.CancelFunc]
-	streamsLinger atomic.Bool // the server keeps a stream open after the answer
-	isWatched     atomic.Bool // notifications are wanted
-	closing       sync.Once
+	fallback        atomic.Pointer[sseConn]
+	revision        atomic.Pointer[string] // the last one sent, for GET and DELETE
+	stopListening   atomic.Pointer[context.CancelFunc]
+	gaveUpListening atomic.Bool
+	streamsLinger   atomic.Bool // the server keeps a stream open after the answer
+	isWatched       atomic.Bool // notifications are wanted
+	closing         sync.Once
 }
 
 func (c *streamable) Kind() Kind {

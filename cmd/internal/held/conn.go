@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"mcpcall/jsonrpc"
@@ -49,7 +50,8 @@ type Conn struct {
 	life context.Context
 	fail context.CancelCauseFunc
 
-	outgoing chan Frame
+	outgoing  chan Frame
+	isWatched atomic.Bool
 
 	mu      sync.Mutex // guards the fields below
 	lastKey int
@@ -210,10 +212,10 @@ func (c *Conn) await(ctx context.Context, replied <-chan Frame) (Frame, error) {
 }
 
 // askHolder is ask for what needs no server. A holder that does not reply is of no more use.
-func (c *Conn) askHolder(kind Kind) (Frame, error) {
+func (c *Conn) askHolder(kind Kind, fields ...string) (Frame, error) {
 	ctx, stop := context.WithTimeoutCause(c.life, holderWait, stuck(c.name))
 	defer stop()
-	reply, err := c.ask(ctx, kind)
+	reply, err := c.ask(ctx, kind, fields...)
 	if err != nil {
 		c.fail(err)
 	}
@@ -260,10 +262,13 @@ func (c *Conn) Send(ctx context.Context, message transport.Request) error {
 	return err
 }
 
+// Watch makes the next Listen one for notifications.
+func (c *Conn) Watch() { c.isWatched.Store(true) }
+
 // Listen implements transport.Conn.
 func (c *Conn) Listen() {
 	if c.Kind() == transport.HTTP {
-		_, _ = c.askHolder(Listen) // the next request reports a failure
+		_, _ = c.askHolder(Listen, Flag(c.isWatched.Swap(false))) // the next request reports a failure
 	}
 }
 

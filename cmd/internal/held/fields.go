@@ -62,14 +62,21 @@ func (f Frame) Request() transport.Request {
 	return request
 }
 
+// failureJSON is an error as the user gets it, with what package session must know of its cause.
 type failureJSON struct {
-	Explained *failure.Error
-	IsReply   bool
+	Explained     *failure.Error
+	Status        int // of an HTTP response that held no answer
+	IsUnreachable bool
 }
 
-// FailureField spells an error as the user would get it. isReply says that it was an HTTP response.
-func FailureField(err error, isReply bool) string {
-	return jsontext.Marshal(failureJSON{failure.Explain(err), isReply})
+// FailureField spells an error. cause is that error before it was masked, or nil.
+func FailureField(err, cause error) string {
+	spelt := failureJSON{Explained: failure.Explain(err)}
+	if reply, isReply := errors.AsType[*transport.ReplyError](cause); isReply {
+		spelt.Status = reply.Status
+	}
+	_, spelt.IsUnreachable = errors.AsType[*transport.ConnectError](cause)
+	return jsontext.Marshal(spelt)
 }
 
 // Failure reads what FailureField has spelt. "" is no error.
@@ -81,14 +88,22 @@ func Failure(field string) error {
 	if err := json.Unmarshal([]byte(field), &read); err != nil || read.Explained == nil {
 		return errors.New("the session's holder cannot be understood")
 	}
-	if read.IsReply {
-		return replyFailure{read.Explained}
+	switch {
+	case read.Status != 0:
+		return causedError{read.Explained, &transport.ReplyError{Status: read.Status}}
+	case read.IsUnreachable:
+		return causedError{read.Explained, new(transport.ConnectError)}
+	case read.Explained.Kind == failure.Exited:
+		return causedError{read.Explained, new(transport.ExitError)}
 	}
 	return read.Explained
 }
 
-// replyFailure still counts as an HTTP response, after which a session may go on.
-type replyFailure struct{ explained *failure.Error }
+// causedError lets package session tell whether it may go on. Its cause is only a type, and never shown.
+type causedError struct {
+	explained *failure.Error
+	cause     error
+}
 
-func (e replyFailure) Error() string   { return e.explained.Message }
-func (e replyFailure) Unwrap() []error { return []error{e.explained, new(transport.ReplyError)} }
+func (e causedError) Error() string   { return e.explained.Message }
+func (e causedError) Unwrap() []error { return []error{e.explained, e.cause} }

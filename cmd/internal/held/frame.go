@@ -26,7 +26,7 @@ const (
 
 	Request Kind = 'R' // an outgoing message; the reply has its response
 	Send    Kind = 'S' // an outgoing message
-	Listen  Kind = 'G'
+	Listen  Kind = 'G' // whether notifications are wanted, and not only questions
 	MoreIDs Kind = 'I' // the reply has the first of IDBlock more
 	Keep    Kind = 'K' // the start has worked, so the session may outlive its starter
 	Recall  Kind = 'Q' // the reply has the starter's folder, arguments and environment

@@ -27,7 +27,7 @@ type caller struct {
 	// The holder's mu guards these.
 	traces    bool
 	calls     map[string]*call // by their keys
-	questions map[string]*call // the ids of those that it has not answered, and what they are about
+	questions map[string]bool  // the ids of those that it has not answered
 
 	wake    chan struct{}
 	written chan struct{} // closed when nothing more will be
@@ -41,7 +41,7 @@ type caller struct {
 func (h *holder) newCaller(out io.Writer) *caller {
 	c := &caller{
 		calls:     map[string]*call{},
-		questions: map[string]*call{},
+		questions: map[string]bool{},
 		wake:      make(chan struct{}, 1),
 		written:   make(chan struct{}),
 	}
@@ -144,9 +144,7 @@ func (h *holder) serveOpen(c *caller, frame held.Frame) {
 	case held.Send:
 		go h.send(c, key, frame.From(1).Request())
 	case held.Listen:
-		h.listening.Lock()
-		h.conn.Listen()
-		h.listening.Unlock()
+		h.listen(frame.Field(1) != "")
 		c.reply(key, "")
 	case held.MoreIDs:
 		c.reply(key, "", h.giveIDs(c))
@@ -162,7 +160,7 @@ func (h *holder) attach(c *caller, frame held.Frame) {
 	if frame.Field(0) != held.Version {
 		other := held.Because("session " + h.launch.Name + " was started by another version of mcpcall").
 			WithHint("start it afresh with: mcpcall session restart " + h.launch.Name)
-		c.tell(held.NewFrame(held.Ended, held.FailureField(other, false)))
+		c.tell(held.NewFrame(held.Ended, held.FailureField(other, nil)))
 		return
 	}
 	h.tellSecrets(c)
@@ -214,8 +212,8 @@ func (h *holder) detach(c *caller) {
 			delete(h.claims, claim)
 		}
 	}
-	for id, about := range c.questions {
-		h.refuse(id, about, "the command that was asked has ended")
+	for id := range c.questions {
+		h.refuse(id, "the command that was asked has ended")
 	}
 	if len(h.callers) == 0 {
 		idle := h.launch.Record.Idle

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"net/http"
 	"os"
 	"strings"
 	"sync"
@@ -48,6 +49,7 @@ type holder struct {
 	questions []*question        // whose caller is not known yet
 	opening   []held.Frame       // the trace of the opening
 	idle      *time.Timer        // it runs while there is no caller
+	header    http.Header        // of the latest request; in the legacy era, every message has the same
 	isKept    bool
 }
 
@@ -281,7 +283,7 @@ func (h *holder) sayGoodbye(why error) {
 	var written []<-chan struct{}
 	h.mu.Lock()
 	for c := range h.callers {
-		c.tell(held.NewFrame(held.Ended, held.FailureField(why, false)))
+		c.tell(held.NewFrame(held.Ended, held.FailureField(why, nil)))
 		written = append(written, c.written)
 	}
 	h.mu.Unlock()

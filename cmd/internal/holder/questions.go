@@ -22,40 +22,47 @@ type question struct {
 
 // ask hands on a request of the server's. answerOwn answers as the session's own flags say.
 func (h *holder) ask(inResponseTo string, message jsonrpc.Message, answerOwn func(jsonrpc.Message)) {
-	h.mu.Lock()
-	q := &question{message: message}
-	if message.Method != "ping" {
-		q.candidates = h.candidatesFor(inResponseTo, message)
-	}
-	// Roots are the same for every caller, unless only one could have brought its own.
-	isForCaller := len(q.candidates) > 0 && (message.Method != "roots/list" || q.callers() == 1)
-	if isForCaller {
-		h.questions = append(h.questions, q)
-		h.placeQuestions()
-	}
-	h.mu.Unlock()
-	if !isForCaller {
+	if message.Method == "ping" || !h.findCaller(inResponseTo, message) {
 		answerOwn(message)
 	}
 }
 
-// candidatesFor returns the calls that a question may be about. It needs h.mu.
-func (h *holder) candidatesFor(inResponseTo string, message jsonrpc.Message) []*call {
+// findCaller reports whether a question is, or will be, some caller's.
+func (h *holder) findCaller(inResponseTo string, message jsonrpc.Message) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	owner, isKnown := h.ownerOf(inResponseTo)
-	task := gjson.Get(message.Params, `_meta.io\.modelcontextprotocol/related-task.taskId`).Str
-	if follower := h.claims[taskClaim(task)]; follower != nil {
-		owner, isKnown = follower, true
+	if task := gjson.Get(message.Params, `_meta.io\.modelcontextprotocol/related-task.taskId`); !isKnown && task.Exists() {
+		owner, isKnown = h.claims[taskClaim(task.Str)], true
 	}
+	if owner != nil {
+		owner.ask(message)
+	}
+	if isKnown {
+		return owner != nil
+	}
+	q := &question{message: message}
 	mayAsk := []string{"tools/call", "resources/read", "prompts/get", "tasks/result"}
-	var candidates []*call
 	for c := range h.callers {
 		for _, pending := range c.calls {
-			if c == owner || !isKnown && slices.Contains(mayAsk, pending.request.Method) {
-				candidates = append(candidates, pending)
+			if slices.Contains(mayAsk, pending.request.Method) {
+				q.candidates = append(q.candidates, pending)
 			}
 		}
 	}
-	return candidates
+	// Every caller would name the same roots.
+	if len(q.candidates) == 0 || message.Method == "roots/list" && q.callers() > 1 {
+		return false
+	}
+	h.questions = append(h.questions, q)
+	h.placeQuestions()
+	return true
+}
+
+// ask needs the holder's mu.
+func (c *caller) ask(message jsonrpc.Message) {
+	c.questions[message.ID] = true
+	c.tell(held.NewFrame(held.Message, held.MessageFields(message)...))
 }
 
 // callers counts those that the question may be for.
@@ -74,9 +81,7 @@ func (h *holder) placeQuestions() {
 		if q.callers() > 1 {
 			return false
 		}
-		about := q.candidates[0]
-		about.caller.questions[q.message.ID] = about
-		about.caller.tell(held.NewFrame(held.Message, held.MessageFields(q.message)...))
+		q.candidates[0].caller.ask(q.message)
 		return true
 	})
 	waiting := len(h.questions)
@@ -119,11 +124,11 @@ func (h *holder) giveUp(q *question) {
 	for _, candidate := range q.candidates {
 		candidate.caller.tell(held.NewFrame(held.Unplaced))
 	}
-	h.refuse(q.message.ID, q.candidates[0], "the client cannot tell which of its calls this is about")
+	h.refuse(q.message.ID, "the client cannot tell which of its calls this is about")
 }
 
-// refuse answers a question with an error, so that the server does not wait for ever.
-func (h *holder) refuse(id string, about *call, why string) {
+// refuse answers a question with an error, so that the server does not wait for ever. It needs h.mu.
+func (h *holder) refuse(id, why string) {
 	refusal := jsonrpc.Message{ID: id, Error: &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: why}}
-	h.sendNotice(transport.Request{Message: refusal, Header: about.request.Header})
+	h.sendNotice(transport.Request{Message: refusal, Header: h.header})
 }

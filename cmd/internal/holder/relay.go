@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -78,9 +79,13 @@ func (h *holder) request(c *caller, key string, request transport.Request) {
 	if token != "" && token != request.ID {
 		h.claim(c, tokenClaim(token))
 	}
-	if request.Method == "tasks/result" {
-		h.claim(c, taskClaim(gjson.Get(request.Params, "taskId").Str))
+	if strings.HasPrefix(request.Method, "tasks/") {
+		task := taskClaim(gjson.Get(request.Params, "taskId").Str)
+		if h.claims[task] == nil { // one that only looks in does not take a follower's place
+			h.claim(c, task)
+		}
 	}
+	h.header = request.Header
 	h.relaying.Go(func() {
 		defer cancel()
 		response, err := h.conn.RoundTrip(ctx, request)
@@ -109,7 +114,7 @@ func (h *holder) reply(c *caller, key string, err error, fields ...string) {
 	case err == nil:
 		c.reply(key, "", fields...)
 	case h.life.Err() == nil && h.conn.Life().Err() == nil:
-		c.reply(key, held.FailureField(h.masked(err), isReply))
+		c.reply(key, held.FailureField(h.masked(err), err))
 	}
 }
 
@@ -150,6 +155,15 @@ func (h *holder) send(c *caller, key string, message transport.Request) {
 	h.reply(c, key, h.conn.Send(h.life, message))
 }
 
+func (h *holder) listen(forNotifications bool) {
+	h.listening.Lock()
+	defer h.listening.Unlock()
+	if stream, ok := h.conn.(interface{ Watch() }); ok && forNotifications {
+		stream.Watch()
+	}
+	h.conn.Listen()
+}
+
 func blockClaim(block int) string    { return "block " + strconv.Itoa(block) }
 func tokenClaim(token string) string { return "token " + jsonrpc.IDKey(token) }
 func taskClaim(id string) string     { return "task " + id }
@@ -176,6 +190,9 @@ func (h *holder) recipient(message jsonrpc.Message, outgoing bool) (owner *calle
 		return h.ownerOf(message.ID)
 	case message.Method == "notifications/cancelled" && outgoing:
 		return h.ownerOf(gjson.Get(message.Params, "requestId").Raw)
+	case message.Method == "notifications/tasks/status":
+		follower := h.claims[taskClaim(gjson.Get(message.Params, "taskId").Str)]
+		return follower, follower != nil
 	case message.Method == "notifications/progress":
 		token := gjson.Get(message.Params, "progressToken").Raw
 		if chooser := h.claims[tokenClaim(token)]; chooser != nil {

@@ -63,7 +63,7 @@ func (p *Probe) printTask(id string, created session.Result) error {
 // ends with the command, and a legacy server's tasks belong to its session.
 func (p *Probe) keepsTasks() bool {
 	server := p.Client.Server()
-	return server.Transport != transport.Stdio && server.Revision == session.CurrentRevision
+	return p.target.Session != "" || server.Transport != transport.Stdio && server.Revision == session.CurrentRevision
 }
 
 // skills lists the skills of a server that declares them. Failing to is only a warning.

@@ -197,7 +197,12 @@ func refuseRepeated(set *pflag.FlagSet, name, hint string) error {
 // optionalText is a flag for which "" differs from leaving it out.
 type optionalText struct{ text *string }
 
-func (t *optionalText) String() string { return "" }
+func (t *optionalText) String() string {
+	if t.text == nil {
+		return ""
+	}
+	return *t.text
+}
 
 func (t *optionalText) Type() string { return "string" }
 

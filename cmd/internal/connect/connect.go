@@ -49,6 +49,7 @@ type Connector struct {
 type Client struct {
 	*session.Session
 	Questions *elicit.Responder
+	Stderr    *CallStderr
 	Startup   time.Duration // until the server had answered
 
 	route       route
@@ -87,6 +88,7 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 		settings = c.Options.imitating(target.As, settings)
 	}
 	observer.attach(&settings)
+	stderr := recordStderr(&settings)
 	finishLog := c.attachLog(target, &settings)
 
 	started := time.Now()
@@ -99,6 +101,7 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 	return &Client{
 		Session:     opened,
 		Questions:   questions,
+		Stderr:      stderr,
 		Startup:     time.Since(started),
 		route:       way,
 		listChanged: observer.listChanged,

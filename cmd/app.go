@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 
+	"mcpcall/cmd/internal/arguments"
 	"mcpcall/cmd/internal/connect"
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/render"
@@ -17,6 +18,7 @@ import (
 type app struct {
 	args    []string
 	streams *render.Streams
+	stdin   *arguments.Stdin
 	secrets secret.Masker
 	cleanup connect.Cleanup
 	signals signalRouter

@@ -45,10 +45,10 @@ func (g flagGroup) words() []string {
 			for _, value := range list.GetSlice() {
 				words = append(words, "--"+flag.Name, value)
 			}
-		case flag.Value.String() == flag.NoOptDefVal:
-			words = append(words, "--"+flag.Name)
 		case flag.NoOptDefVal == "":
 			words = append(words, "--"+flag.Name, flag.Value.String())
+		case flag.Value.String() == flag.NoOptDefVal:
+			words = append(words, "--"+flag.Name)
 		}
 	}
 	return words

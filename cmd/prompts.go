@@ -21,16 +21,15 @@ mcpcall prompts review --arg language=go -- python server.py`,
 	var given argumentFlags
 	var output outputFlags
 	addFlags(command, "Prompt", given.define)
-	output.add(command, a, withNames|withSave)
+	output.add(command, a, withNames|withSave|withGrep|withBrief)
 	flags := addConnectFlags(command)
 	flags.addSettle(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		ctx := command.Context()
 		names, serverCommand := splitAtDash(command, args)
 		if len(names) == 0 && givesArguments(command.Flags()) {
 			return failure.Usagef("arguments need the name of a prompt")
 		}
-		promptArgs, err := flags.argumentReader(a).ReadUntyped(ctx, given.object, given.pairs)
+		promptArgs, err := flags.argumentReader(a).Read(given.object, given.pairs)
 		if err != nil {
 			return err
 		}
@@ -43,11 +42,15 @@ mcpcall prompts review --arg language=go -- python server.py`,
 		if err := prepareOutput(request.output, len(names) > 0, "the name of a prompt"); err != nil {
 			return err
 		}
-		return runProbe(ctx, a, request, func(ctx context.Context, p *probe.Probe) error {
+		return runProbe(command.Context(), a, request, func(ctx context.Context, p *probe.Probe) error {
 			if len(names) == 0 {
 				return p.ListPrompts(ctx)
 			}
-			return p.GetPrompt(ctx, names[0], promptArgs)
+			object, err := p.PromptArguments(ctx, names[0], promptArgs)
+			if err != nil {
+				return err
+			}
+			return p.GetPrompt(ctx, names[0], object)
 		})
 	}
 	return command

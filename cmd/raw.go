@@ -29,18 +29,17 @@ mcpcall raw resources/read --args '{"uri":"note://today"}' -- python server.py`,
 	output.add(command, a, 0)
 	flags := addConnectFlags(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		ctx := command.Context()
 		operands, serverCommand := splitAtDash(command, args)
 		method := operands[0]
 		if method == "" || strings.HasPrefix(method, "notifications/") {
 			return failure.Usagef("raw sends a request, so it needs a method that gets an answer")
 		}
-		params, err := flags.argumentReader(a).ReadUntyped(ctx, given.object, given.pairs)
+		params, err := flags.argumentReader(a).ReadUntyped(given.object, given.pairs)
 		if err != nil {
 			return err
 		}
 		request := probeRequest{flags: flags, serverCommand: serverCommand, output: output.options(a)}
-		return runProbe(ctx, a, request, func(ctx context.Context, p *probe.Probe) error {
+		return runProbe(command.Context(), a, request, func(ctx context.Context, p *probe.Probe) error {
 			return p.Raw(ctx, method, params)
 		})
 	}

@@ -19,7 +19,7 @@ mcpcall resources image://logo --save out --url http://127.0.0.1:8000/mcp`,
 		Args: operandCount(a, 0, 1),
 	}
 	var output outputFlags
-	output.add(command, a, withNames|withSave)
+	output.add(command, a, withNames|withSave|withGrep|withBrief)
 	flags := addConnectFlags(command)
 	flags.addSettle(command)
 	command.RunE = func(command *cobra.Command, args []string) error {

@@ -40,6 +40,7 @@ func commands() map[string]func(*app) *cobra.Command {
 
 // dispatch runs the command that the arguments ask for.
 func dispatch(ctx context.Context, a *app) error {
+	a.stdin = arguments.NewStdin(ctx, a.streams.In)
 	if len(a.args) > 0 && a.args[0] == "--" {
 		// Skip cobra: no flag can follow, and defining them delays the server's start by 0.25 ms.
 		flags := rootFlags{
@@ -67,6 +68,7 @@ func newRootCommand(a *app) *cobra.Command {
 		Use:   "mcpcall [--tool NAME] [flags] TARGET",
 		Short: "List an MCP server's tools, or call one.",
 		Example: `mcpcall -- npx -y @modelcontextprotocol/server-memory
+mcpcall --brief --grep relation -- npx -y @modelcontextprotocol/server-memory
 mcpcall --as codex -- npx -y @modelcontextprotocol/server-memory
 mcpcall --tool search_nodes --arg query=tea -- npx -y @modelcontextprotocol/server-memory
 mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp`,
@@ -87,7 +89,7 @@ mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp
 		set.StringVar(&flags.tool, "tool", "", "call the tool `NAME`, instead of listing")
 		flags.arguments.define(set)
 	})
-	flags.output.add(root, a, withNames|withSave)
+	flags.output.add(root, a, withNames|withSave|withGrep|withBrief)
 	flags.connect = addConnectFlags(root)
 	flags.connect.as.add(root)
 	flags.connect.addSettle(root)
@@ -129,7 +131,7 @@ func runRoot(ctx context.Context, a *app, flags *rootFlags, serverCommand []stri
 	case calls && flags.tool == "":
 		return failure.Usagef("--tool needs a name").WithHint("leave --tool out to list the tools")
 	}
-	given, err := flags.connect.argumentReader(a).Read(ctx, flags.arguments.object, flags.arguments.pairs)
+	given, err := flags.connect.argumentReader(a).Read(flags.arguments.object, flags.arguments.pairs)
 	if err != nil {
 		return err
 	}

@@ -3,17 +3,13 @@
 package arguments
 
 import (
-	"context"
-	"io"
 	"os"
 	"strings"
 
-	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/schema"
 	"mcpcall/cmd/internal/secret"
 	"mcpcall/cmd/internal/textfile"
-	"mcpcall/jsonrpc"
 )
 
 // None is the object of a request without arguments.
@@ -21,7 +17,7 @@ const None = "{}"
 
 // Reader reads and checks arguments, which is done before any server is started.
 type Reader struct {
-	Stdin   io.Reader
+	Stdin   *Stdin
 	Limit   int            // in bytes, for a file or stdin
 	Secrets *secret.Masker // learns the secret-looking values
 }
@@ -33,8 +29,8 @@ type Arguments struct {
 }
 
 // Read takes the value of --args, and those of --arg.
-func (r Reader) Read(ctx context.Context, object string, pairs []string) (Arguments, error) {
-	object, err := r.readObject(ctx, object)
+func (r Reader) Read(object string, pairs []string) (Arguments, error) {
+	object, err := r.readObject(object)
 	if err != nil {
 		return Arguments{}, err
 	}
@@ -45,17 +41,17 @@ func (r Reader) Read(ctx context.Context, object string, pairs []string) (Argume
 
 // ReadUntyped is Read for a request without a schema, where KEY=VALUE is a
 // string. It returns the JSON object.
-func (r Reader) ReadUntyped(ctx context.Context, object string, pairs []string) (string, error) {
-	given, err := r.Read(ctx, object, pairs)
+func (r Reader) ReadUntyped(object string, pairs []string) (string, error) {
+	given, err := r.Read(object, pairs)
 	if err != nil {
 		return "", err
 	}
-	return given.JSON(schema.Schema{})
+	return given.JSON(schema.Schema{}, nil)
 }
 
 // readObject returns the value of --args without its white space.
-func (r Reader) readObject(ctx context.Context, value string) (string, error) {
-	source, text, err := r.load(ctx, value)
+func (r Reader) readObject(value string) (string, error) {
+	source, text, err := r.load(value)
 	if err != nil {
 		return "", err
 	}
@@ -77,11 +73,9 @@ func (r Reader) readObject(ctx context.Context, value string) (string, error) {
 }
 
 // load returns the text that a value of --args stands for, and what errors call it.
-func (r Reader) load(ctx context.Context, value string) (source, text string, err error) {
+func (r Reader) load(value string) (source, text string, err error) {
 	if value == "-" || value == "@-" {
-		text, err = textfile.Interruptibly(ctx, func() (string, error) {
-			return textfile.ReadFrom("stdin", r.Stdin, r.Limit)
-		})
+		text, err = r.Stdin.take("--args", r.Limit)
 		return "stdin", text, err
 	}
 	if path, isFile := strings.CutPrefix(value, "@"); isFile {
@@ -109,31 +103,4 @@ func shellFix(value string, syntaxErr *textfile.Error) string {
 		return `the shell may have eaten the double quotes; write --args '{"name":"value"}', ` + otherWays
 	}
 	return syntaxErr.Fix
-}
-
-// NeedsSchema reports whether a value takes its type from the tool's schema.
-func (a Arguments) NeedsSchema() bool {
-	for _, assignment := range a.assignments {
-		if assignment.literal == "" {
-			return true
-		}
-	}
-	return false
-}
-
-// JSON returns the arguments as one object, in which --arg wins over --args.
-func (a Arguments) JSON(parameters schema.Schema) (string, error) {
-	if len(a.assignments) == 0 {
-		return a.object, nil
-	}
-	object := jsonrpc.ParseObject(a.object)
-	for _, assignment := range a.assignments {
-		value, err := assignment.JSON(parameters.Property(assignment.key))
-		if err != nil {
-			return "", failure.Usagef("--arg %s: %v", assignment.key, err).
-				WithHint("to send any JSON value as it is, write --arg " + assignment.key + ":=JSON")
-		}
-		object.Set(assignment.key, value)
-	}
-	return object.String(), nil
 }

@@ -29,7 +29,7 @@ func FuzzArguments(f *testing.F) {
 		assigned, err := Reader{Secrets: new(secret.Masker)}.Assignments("--arg", []string{first, second})
 		var text string
 		if err == nil {
-			text, err = Arguments{`{"kept":1.10}`, assigned}.JSON(schema.New(gjson.Parse(parameters)))
+			text, err = Arguments{`{"kept":1.10}`, assigned}.JSON(schema.New(gjson.Parse(parameters)), func(string) {})
 		}
 		if err != nil {
 			if failure.Explain(err).Exit != failure.ExitUsage {

@@ -44,7 +44,7 @@ func (all Assignments) index(key string) int {
 	return slices.IndexFunc(all, func(each Assignment) bool { return each.key == key })
 }
 
-// Assignments reads the values of flag: KEY=VALUE, KEY:=JSON and KEY=@FILE.
+// Assignments reads the values of flag: KEY=VALUE, KEY:=JSON, KEY=@FILE and KEY=@-.
 func (r Reader) Assignments(flag string, pairs []string) (Assignments, error) {
 	var all Assignments
 	for _, pair := range pairs {
@@ -65,6 +65,13 @@ func (r Reader) Assignments(flag string, pairs []string) (Assignments, error) {
 	return all, nil
 }
 
+func (r Reader) readFile(reader, path string) (string, error) {
+	if path == "-" {
+		return r.Stdin.take(reader, r.Limit)
+	}
+	return textfile.Read(path, r.Limit)
+}
+
 func (r Reader) readPair(flag, pair string) (Assignment, error) {
 	if flag == "--arg" && strings.HasPrefix(pair, "{") {
 		return Assignment{}, failure.Usagef("--arg takes one KEY=VALUE").WithHint("a JSON object goes with --args")
@@ -75,7 +82,7 @@ func (r Reader) readPair(flag, pair string) (Assignment, error) {
 		return Assignment{}, failure.Usagef("%s takes KEY=VALUE, KEY:=JSON or KEY=@FILE, in UTF-8", flag)
 	}
 	if path, isFile := strings.CutPrefix(value, "@"); isFile {
-		text, err := textfile.Read(path, r.Limit)
+		text, err := r.readFile(flag+" "+key, path)
 		if errors.Is(err, os.ErrNotExist) {
 			hint := "@ reads a file; for text that starts with @, write " + flag + " '" + key + `:="@..."'`
 			return Assignment{}, failure.Explain(err).WithHint(hint)

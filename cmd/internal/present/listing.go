@@ -55,31 +55,46 @@ func resourceFacts(resource gjson.Result) string {
 func (p *Printer) listing(
 	server session.Server, listing session.Listing, noun string, headline func(session.Item),
 ) error {
+	all := len(listing.Items)
+	listing, err := p.filter(listing, noun)
 	switch {
-	case p.options.Path != "": // pages are merged as they came, for --json
-		return p.JSON(jsonrpc.DropRepeatedKeys(listing.Result), Escaped)
-	case p.options.JSON:
-		return p.JSON(listing.Result, Escaped)
+	case err != nil:
+		return err
+	case p.options.WantsJSON():
+		return p.listingJSON(listing)
 	case p.options.Names:
 		for _, name := range SortedNames(listing) {
 			p.out.Println(render.Line(name))
 		}
+		return nil
+	case p.options.Brief:
+		var lines []briefLine
+		for _, i := range orderByName(listing.Items) {
+			lines = append(lines, briefLine{listing.Items[i].Name, descriptionOf(listing.Items[i].Definition)})
+		}
+		p.brief(lines)
 		return nil
 	}
 	p.out.Println(p.out.Style.Bold(ServerName(server)), p.out.Style.Dim(" (protocol "+server.Revision+")"), "\n")
 	for _, i := range orderByName(listing.Items) {
 		item := listing.Items[i]
 		headline(item)
-		description := render.Prose(cmp.Or(item.Definition.Get("description").Str, item.Definition.Get("title").Str))
-		if description != "" {
+		if description := render.Prose(descriptionOf(item.Definition)); description != "" {
 			p.out.Paragraph(indent, description, summaryLines)
 		}
 	}
 	if len(listing.Items) > 0 {
 		p.out.Println()
 	}
-	p.out.Println(render.Count(len(listing.Items), noun))
+	p.out.Println(countOf(len(listing.Items), all, noun))
 	return nil
+}
+
+func (p *Printer) listingJSON(listing session.Listing) error {
+	if p.options.Path != "" { // pages are merged as they came, for --json
+		return p.JSON(jsonrpc.DropRepeatedKeys(listing.Result), Escaped)
+	}
+	return p.JSON(listing.Result, Escaped)
 }
 
 // orderByName sorts indexes, since a stable sort of the items is slow on a long list.

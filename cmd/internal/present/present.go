@@ -3,6 +3,7 @@
 package present
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -22,6 +23,9 @@ type Options struct {
 	Path    string // a gjson path that picks a part of the JSON
 	Names   bool   // a listing shows only names
 	SaveDir string // where blocks that are not text are written, if set
+
+	Grep  *regexp.Regexp // if set, a listing shows only what it matches
+	Brief bool           // a listing has one line for each item
 }
 
 // WantsJSON reports whether the answer is JSON, or a part of it.

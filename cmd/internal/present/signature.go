@@ -1,14 +1,15 @@
 package present
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/schema"
+	"mcpcall/jsonrpc"
 )
 
 // InputSchema returns the schema of a tool's arguments.
@@ -24,20 +25,84 @@ func PromptUsage(name string, prompt gjson.Result) string {
 	return usage(name, promptParameters(prompt))
 }
 
-func usage(name string, parameters []string) string {
-	return "usage: " + name + "(" + strings.Join(parameters, ", ") + ")"
+// PromptSchema returns a schema that names a prompt's arguments, which are all strings.
+func PromptSchema(prompt gjson.Result) schema.Schema {
+	var members jsonrpc.Object
+	for _, parameter := range promptParameters(prompt) {
+		members = append(members, jsonrpc.Member{Name: parameter.Name, Value: "{}"})
+	}
+	return schema.New(gjson.Parse(`{"properties":` + members.String() + "}"))
 }
 
-func promptParameters(prompt gjson.Result) []string {
-	var parameters []string
+func usage(name string, parameters []schema.Parameter) string {
+	return "usage: " + name + "(" + parameterList(parameters, briefTypes, 0) + ")"
+}
+
+func promptParameters(prompt gjson.Result) []schema.Parameter {
+	var parameters []schema.Parameter
 	for _, argument := range prompt.Get("arguments").Array() {
-		name := argument.Get("name").Str
-		if !argument.Get("required").Bool() {
-			name += "?"
-		}
-		parameters = append(parameters, name)
+		required := argument.Get("required").Bool()
+		parameters = append(parameters, schema.Parameter{Name: argument.Get("name").Str, Required: required})
 	}
 	return parameters
+}
+
+// typeDetail is how much a signature says of types.
+type typeDetail int
+
+const (
+	fullTypes typeDetail = iota
+	briefTypes
+	noTypes
+)
+
+// parameterList writes each parameter as "name: type" or "name?: type", and counts the hidden ones.
+func parameterList(parameters []schema.Parameter, detail typeDetail, hidden int) string {
+	var list strings.Builder
+	for _, parameter := range parameters {
+		list.WriteString(parameter.Name)
+		if !parameter.Required {
+			list.WriteString("?")
+		}
+		kinds := [...]string{fullTypes: parameter.Type, briefTypes: parameter.BriefType, noTypes: ""}
+		if kinds[detail] != "" {
+			list.WriteString(": ")
+			list.WriteString(kinds[detail])
+		}
+		list.WriteString(", ")
+	}
+	if hidden > 0 {
+		return list.String() + "…+" + strconv.Itoa(hidden)
+	}
+	return strings.TrimSuffix(list.String(), ", ")
+}
+
+// fitParameters returns an escaped list for the given columns. Long enums give way first, then
+// optional parameters, then the types of the required ones, and only then their names.
+func fitParameters(parameters []schema.Parameter, columns int) string {
+	list := render.Line(parameterList(parameters, fullTypes, 0))
+	if render.Width(list) <= columns {
+		return list
+	}
+	required := slices.DeleteFunc(slices.Clone(parameters), func(each schema.Parameter) bool { return !each.Required })
+	optional := slices.DeleteFunc(slices.Clone(parameters), func(each schema.Parameter) bool { return each.Required })
+	ordered := slices.Concat(required, optional)
+	fits := func(shown int, detail typeDetail) bool {
+		list = render.Line(parameterList(ordered[:shown], detail, len(ordered)-shown))
+		return render.Width(list) <= columns
+	}
+	most := max(0, min(len(ordered), columns))
+	for shown := most; shown >= len(required); shown-- {
+		if fits(shown, briefTypes) {
+			return list
+		}
+	}
+	for shown := min(most, len(required)); shown >= 0; shown-- {
+		if fits(shown, noTypes) {
+			break
+		}
+	}
+	return list
 }
 
 // effect is what a tool's annotations say that it does.
@@ -66,7 +131,7 @@ func effectOf(tool gjson.Result) effect {
 }
 
 // signature prints name(parameters) and the effect on one line.
-func (p *Printer) signature(name string, parameters []string, does effect) {
+func (p *Printer) signature(name string, parameters []schema.Parameter, does effect) {
 	style := p.out.Style
 	name = render.Line(name)
 	mark := ""
@@ -77,14 +142,11 @@ func (p *Printer) signature(name string, parameters []string, does effect) {
 	if does == destructive {
 		paint = style.Red
 	}
-	list := render.Line(strings.Join(parameters, ", "))
+	var list string
 	if p.out.Terminal {
-		// Where the terminal is too narrow, the last parameters give way to their number.
-		room := p.out.Columns - render.Width(name+"()"+mark)
-		for shown := min(len(parameters)-1, p.out.Columns); shown >= 0 && render.Width(list) > room; shown-- {
-			rest := fmt.Sprintf("…+%d", len(parameters)-shown)
-			list = render.Line(strings.Join(append(slices.Clip(parameters[:shown]), rest), ", "))
-		}
+		list = fitParameters(parameters, p.out.Columns-render.Width(name+"()"+mark))
+	} else {
+		list = render.Line(parameterList(parameters, fullTypes, 0))
 	}
 	p.out.Println(style.Bold(name), "(", style.Cyan(list), ")", paint(mark))
 }

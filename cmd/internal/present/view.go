@@ -47,7 +47,8 @@ type toolJSON struct {
 	Source      string          `json:"source"`
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
-	InputSchema json.RawMessage `json:"inputSchema"`
+	InputSchema json.RawMessage `json:"inputSchema,omitzero"` // nil under --brief
+	Changes     []changeJSON    `json:"changes,omitzero"`     // nil except in describe
 }
 
 type dropJSON struct {
@@ -73,10 +74,23 @@ func newToolJSON(tool agents.Tool) toolJSON {
 	}
 }
 
-func (v View) json() string {
+func describedJSON(tool agents.Tool) toolJSON {
+	described := newToolJSON(tool)
+	described.Changes = []changeJSON{}
+	for _, change := range tool.Changes {
+		described.Changes = append(described.Changes, changeJSON(change))
+	}
+	return described
+}
+
+func briefToolJSON(tool agents.Tool) toolJSON {
+	return toolJSON{Source: tool.Source, Name: tool.Name, Description: firstSentence(tool.Description)}
+}
+
+func (v View) json(convert func(agents.Tool) toolJSON) string {
 	listing := viewJSON{Client: v.Agent.ID, Version: v.Agent.Version, Tools: []toolJSON{}, Dropped: []dropJSON{}}
 	for _, tool := range v.Tools {
-		listing.Tools = append(listing.Tools, newToolJSON(tool))
+		listing.Tools = append(listing.Tools, convert(tool))
 	}
 	for _, drop := range v.Dropped {
 		listing.Dropped = append(listing.Dropped, dropJSON{Source: drop.Source, Rule: drop.Rule, Message: drop.Message})
@@ -88,20 +102,40 @@ func parametersOf(tool agents.Tool) schema.Schema { return schema.New(gjson.Pars
 
 // View prints the tools that a model gets, then what was changed, and last what was dropped.
 func (p *Printer) View(server session.Server, view View) error {
+	all := len(view.Tools)
+	view, err := p.filterView(view)
+	if (p.options.Names || p.options.Brief && !p.options.WantsJSON()) && len(view.Dropped) > 0 {
+		flag := "--brief"
+		if p.options.Names {
+			flag = "--names"
+		}
+		p.out.Warn(view.Agent.Client.Name + " drops " + render.Count(len(view.Dropped), "tool") +
+			"; leave " + flag + " out to see why")
+	}
 	switch {
+	case err != nil:
+		return err
+	case p.options.WantsJSON() && p.options.Brief:
+		return p.JSON(view.json(briefToolJSON), Escaped)
 	case p.options.WantsJSON():
-		return p.JSON(view.json(), Escaped)
+		return p.JSON(view.json(newToolJSON), Escaped)
 	case p.options.Names:
 		for _, name := range view.Names() {
 			p.out.Println(render.Line(name))
 		}
 		return nil
+	case p.options.Brief:
+		var lines []briefLine
+		for _, tool := range view.sortedTools() {
+			lines = append(lines, briefLine{tool.Name, tool.Description})
+		}
+		p.brief(lines)
+		return nil
 	}
 	style := p.out.Style
 	p.out.Println(style.Bold(ServerName(server)), style.Dim(" (protocol "+server.Revision+")"),
 		" as ", style.Bold(view.Client()), "\n")
-	byName := func(a, b agents.Tool) int { return strings.Compare(a.Name, b.Name) }
-	for _, tool := range slices.SortedFunc(slices.Values(view.Tools), byName) {
+	for _, tool := range view.sortedTools() {
 		p.signature(tool.Name, parametersOf(tool).Parameters(), unknownEffect)
 		if description := render.Prose(tool.Description); description != "" {
 			p.out.Paragraph(indent, description, summaryLines)
@@ -111,19 +145,24 @@ func (p *Printer) View(server session.Server, view View) error {
 	if len(view.Tools) > 0 {
 		p.out.Println()
 	}
-	p.out.Println(view.total())
+	p.out.Println(view.total(all))
 	p.changeLegend(view.Tools)
 	p.drops(view)
 	return nil
 }
 
-// total counts the tools that the model gets, and says what else there is to count.
-func (v View) total() string {
+func (v View) sortedTools() []agents.Tool {
+	byName := func(a, b agents.Tool) int { return strings.Compare(a.Name, b.Name) }
+	return slices.SortedFunc(slices.Values(v.Tools), byName)
+}
+
+// total counts the tools shown of all that the model gets, and says what else there is to count.
+func (v View) total(all int) string {
 	changed := 0
 	for _, tool := range v.Tools {
 		changed += min(len(tool.Changes), 1)
 	}
-	total := render.Count(len(v.Tools), "tool")
+	total := countOf(len(v.Tools), all, "tool")
 	if changed > 0 {
 		total += ", " + strconv.Itoa(changed) + " of them changed"
 	}
@@ -133,24 +172,40 @@ func (v View) total() string {
 	return total
 }
 
-// ViewedTool prints one tool as a model gets it, with each change. exampleCall is as for Tool.
-func (p *Printer) ViewedTool(view View, tool agents.Tool, exampleCall func() []string) error {
+// ViewedTool prints one tool as a model gets it, with each change. call gets the server's name for it.
+func (p *Printer) ViewedTool(view View, tool agents.Tool, call ExampleCall) error {
 	if p.options.WantsJSON() {
-		described := struct {
-			toolJSON
-			Changes []changeJSON `json:"changes"`
-		}{newToolJSON(tool), []changeJSON{}}
-		for _, change := range tool.Changes {
-			described.Changes = append(described.Changes, changeJSON(change))
-		}
-		return p.JSON(jsontext.Marshal(described), Escaped)
+		return p.JSON(jsontext.Marshal(describedJSON(tool)), Escaped)
 	}
+	p.viewedTool(view, tool, call)
+	return nil
+}
+
+// EveryViewedTool is ViewedTool for each tool, or those that --grep matches, and then what was dropped.
+func (p *Printer) EveryViewedTool(view View, call ExampleCall) error {
+	shown, err := p.filterView(view)
+	switch {
+	case err != nil:
+		return err
+	case p.options.WantsJSON():
+		return p.JSON(shown.json(describedJSON), Escaped)
+	}
+	for _, tool := range shown.sortedTools() {
+		p.viewedTool(view, tool, call)
+		p.separator()
+	}
+	p.out.Println(shown.total(len(view.Tools)))
+	p.drops(shown)
+	return nil
+}
+
+func (p *Printer) viewedTool(view View, tool agents.Tool, call ExampleCall) {
 	p.signature(tool.Name, parametersOf(tool).Parameters(), unknownEffect)
 	p.description(indent, tool.Description)
 	p.heading("Parameters")
 	p.schema(parametersOf(tool))
 	p.heading("What " + view.Client() + " changes of " + render.Line(tool.Source))
 	p.changes(tool)
-	p.exampleCall(exampleCall())
-	return nil
+	// The example must satisfy the server's schema, not the model's.
+	p.exampleCall(tool.Source, gjson.Parse(tool.Definition), call)
 }

@@ -19,10 +19,14 @@ import (
 // already known, so it is not worth the full wait.
 const adviceWait = 3 * time.Second
 
-// adviseOnCall adds to a refused call what the tool list says about it: the
-// nearest names if there is no such tool, or its signature if the arguments are
-// to blame. It calls nothing.
+// adviseOnCall adds to a refused call what the server wrote to stderr meanwhile, and what
+// the tool list says about it: the nearest names if there is no such tool, or its
+// signature if the arguments are to blame. It calls nothing.
 func (p *Probe) adviseOnCall(ctx context.Context, refusal *failure.Error, name, args, complaint string) error {
+	// This comes before the listing, which the server may log too. -v has shown it all.
+	if !p.target.IsRemote() && !p.connection.Verbose {
+		refusal.Stderr = p.Client.Stderr.Lines(ctx)
+	}
 	ctx, cancel := context.WithTimeout(ctx, adviceWait)
 	defer cancel()
 	tools, err := p.Client.List(ctx, session.Tools)

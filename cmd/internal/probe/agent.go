@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"mcpcall/cmd/internal/clients/agents"
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/present"
@@ -45,25 +43,23 @@ func (p *Probe) listAsAgent(ctx context.Context) error {
 		return err
 	}
 	p.letServerExit()
-	if p.options.Output.Names && len(view.Dropped) > 0 {
-		p.warn(view.Agent.Client.Name + " drops " + render.Count(len(view.Dropped), "tool") +
-			"; leave --names out to see why")
-	}
 	return p.printer.View(p.Client.Server(), view)
 }
 
-func (p *Probe) describeAsAgent(ctx context.Context, name string, targetWords []string) error {
+func (p *Probe) describeAsAgent(ctx context.Context, names []string, call present.ExampleCall) error {
 	tools, view, err := p.view(ctx)
 	if err != nil {
 		return err
 	}
-	viewed, err := findInView(tools, view, name)
+	callBySureName := func(source, args string) []string { return call(sureName(view, source), args) }
+	if len(names) == 0 {
+		return p.printer.EveryViewedTool(view, callBySureName)
+	}
+	viewed, err := findInView(tools, view, names[0])
 	if err != nil {
 		return err
 	}
-	tool := gjson.Parse(viewed.Definition) // the example must satisfy the server's schema, not the model's
-	example := func() []string { return p.exampleCall(sureName(view, viewed.Source), tool, targetWords) }
-	return p.printer.ViewedTool(view, viewed, example)
+	return p.printer.ViewedTool(view, viewed, callBySureName)
 }
 
 func (p *Probe) infoAsAgent(ctx context.Context) error {

@@ -37,11 +37,12 @@ func (p *Probe) CallTool(ctx context.Context, name string, given arguments.Argum
 	if err != nil {
 		return err
 	}
-	args, err := given.JSON(present.InputSchema(tool))
+	args, err := given.JSON(present.InputSchema(tool), p.warn)
 	if err != nil {
 		return failure.Explain(err).WithHint(present.ToolUsage(name, tool))
 	}
 	p.streams.BeginStatus("calling " + name)
+	p.Client.Stderr.Start()
 	result, err := p.Client.Call(ctx, name, args)
 	if err != nil {
 		if refusal := failure.Explain(err); refusal.Kind == failure.RPC {
@@ -103,31 +104,31 @@ func (p *Probe) judgeResult(name string, tool gjson.Result, result session.Resul
 	}
 }
 
-// Describe prints one tool in full. targetWords are the words of a command line
-// that reach the server again, for the example call.
-func (p *Probe) Describe(ctx context.Context, name string, targetWords []string) error {
+// Describe prints in full the one tool in names, or else every tool. targetWords are the
+// words of a command line that reach the server again, for the example call.
+func (p *Probe) Describe(ctx context.Context, names, targetWords []string) error {
+	call := func(name, args string) []string {
+		words := slices.Concat([]string{"mcpcall", "--tool", name, "--args", args}, targetWords)
+		// Mask before quoting, which would respell a secret that holds a quote.
+		for i, word := range words {
+			words[i] = p.secrets.Text(word)
+		}
+		return words
+	}
 	if p.target.As != nil {
-		return p.describeAsAgent(ctx, name, targetWords)
+		return p.describeAsAgent(ctx, names, call)
 	}
 	tools, err := p.Client.List(ctx, session.Tools)
 	if err != nil {
 		return err
 	}
-	tool, found := tools.Find(name)
-	if !found {
-		return failure.UnknownTool(name, present.SortedNames(tools))
+	if len(names) == 0 {
+		return p.printer.EveryTool(tools, call)
 	}
-	return p.printer.Tool(name, tools, func() []string { return p.exampleCall(name, tool, targetWords) })
-}
-
-func (p *Probe) exampleCall(name string, tool gjson.Result, targetWords []string) []string {
-	example := present.InputSchema(tool).Example()
-	call := slices.Concat([]string{"mcpcall", "--tool", name, "--args", example}, targetWords)
-	// Mask before quoting, which would respell a secret that holds a quote.
-	for i, word := range call {
-		call[i] = p.secrets.Text(word)
+	if _, found := tools.Find(names[0]); !found {
+		return failure.UnknownTool(names[0], present.SortedNames(tools))
 	}
-	return call
+	return p.printer.Tool(names[0], tools, call)
 }
 
 // Info prints what the server says of itself.

@@ -136,6 +136,28 @@ func Milliseconds(d time.Duration) json.Number {
 	return json.Number(strconv.FormatFloat(float64(d.Microseconds())/1000, 'f', -1, 64))
 }
 
+// ShellLine is ShellWords for a command that is printed to be pasted. A word that Line
+// would change goes in $'...', from which the shell gets its bytes back.
+func ShellLine(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = ShellWords([]string{word})
+		if Line(word) == word && !strings.HasPrefix(quoted[i], "=") { // zsh expands =name
+			continue
+		}
+		var escaped strings.Builder
+		for _, c := range []byte(word) {
+			if c < ' ' || c > '~' || strings.IndexByte(`'\!#:`, c) >= 0 {
+				fmt.Fprintf(&escaped, `\%03o`, c)
+			} else {
+				escaped.WriteByte(c)
+			}
+		}
+		quoted[i] = "$'" + escaped.String() + "'"
+	}
+	return strings.Join(quoted, " ")
+}
+
 // ShellWords joins words into a command line that a POSIX shell reads back as
 // those words.
 func ShellWords(words []string) string {

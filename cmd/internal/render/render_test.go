@@ -138,6 +138,21 @@ func TestShellReadsShellWordsBack(t *testing.T) {
 	})
 }
 
+func TestBashReadsAShellLineBack(t *testing.T) {
+	if _, err := exec.LookPath("bash"); err != nil {
+		t.Skip(err)
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		word := rapid.StringOf(rapid.RuneFrom([]rune("a7é '\\$=!\n\t\x1b\u202e")))
+		words := rapid.SliceOfN(word, 1, 5).Draw(t, "words")
+		line := ShellLine(words)
+		output, err := exec.Command("bash", "-c", `printf '%s|' `+line).Output()
+		if err != nil || string(output) != strings.Join(words, "|")+"|" || Line(line) != line {
+			t.Fatalf("%s gave %q, %v", line, output, err)
+		}
+	})
+}
+
 func TestOnlyDeepAndLargeJSONSwells(t *testing.T) {
 	deep := func(inside string) string { return strings.Repeat("[", 900) + inside + strings.Repeat("]", 900) }
 	for text, want := range map[string]bool{

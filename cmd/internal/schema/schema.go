@@ -23,13 +23,14 @@ const (
 // Schema is a schema, or a part of one that knows its root.
 type Schema struct {
 	gjson.Result
-	source *source
+	source  *source
+	choices []choice // of a variant
 }
 
 // New returns the schema with the given root.
-func New(root gjson.Result) Schema { return Schema{root, &source{root: root}} }
+func New(root gjson.Result) Schema { return Schema{Result: root, source: &source{root: root}} }
 
-func (s Schema) child(value gjson.Result) Schema { return Schema{value, s.source} }
+func (s Schema) child(value gjson.Result) Schema { return Schema{Result: value, source: s.source} }
 
 // Err says which limit the whole schema has met, if any. From then on, it and
 // its parts read as if they were empty.
@@ -83,6 +84,10 @@ func (s Schema) parts() []part {
 					parts = append(parts, part{target, current.optional})
 				}
 			case "allOf", "anyOf", "oneOf":
+				if branch := s.branchOf(value); branch.Exists() && len(parts) < maxParts {
+					parts = append(parts, part{branch, current.optional})
+					continue
+				}
 				optional := current.optional || key.Str != "allOf"
 				for branch := range value.Values() {
 					if len(parts) == maxParts {
@@ -132,7 +137,11 @@ func (s Schema) Properties() []Property {
 	for _, each := range parts {
 		if members := each.Get("properties"); members.IsObject() {
 			for name, value := range members.All() {
-				add(name.Str, value)
+				property := add(name.Str, value)
+				// A branch may pin down a member that all variants share.
+				if s.choices != nil && (value.Get("const").Exists() || value.Get("enum").Exists()) {
+					property.Schema = s.child(value)
+				}
 			}
 		}
 	}
@@ -158,15 +167,8 @@ func requiredFirst(properties []Property) []Property {
 	return ordered
 }
 
-// Property returns the schema that applies to the member called name.
-func (s Schema) Property(name string) Schema {
-	for _, property := range s.Properties() {
-		if property.Name == name {
-			return property.Schema
-		}
-	}
-	return s.child(s.Keyword("additionalProperties"))
-}
+// Others returns the schema of the members that Properties does not name.
+func (s Schema) Others() Schema { return s.child(s.Keyword("additionalProperties")) }
 
 // Choices returns the values that enum and const name, and the types that are
 // allowed freely. Both are empty where the schema says nothing.

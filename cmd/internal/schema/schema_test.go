@@ -95,17 +95,19 @@ func TestDescriptions(t *testing.T) {
 		{`{"type":"number","maximum":0.5}`, `number`, `0.5`},
 		{`{"type":"integer","exclusiveMinimum":1}`, `integer`, `2`},
 		{`{"type":"string","enum":["asc","desc"]}`, `"asc"|"desc"`, `"asc"`},
-		{`{"enum":["` + strings.Repeat("a", 50) + `"],"default":"b"}`, `enum`, `"b"`},
+		{`{"enum":["` + strings.Repeat("a", 50) + `","b"],"default":"b"}`, `enum`, `"b"`},
+		{`{"type":"string","minLength":2,"default":""}`, `string`, `"XX"`},
+		{`{"type":"string","format":"date"}`, `string`, `"2026-01-01"`},
 		{`{"type":"array"}`, `array`, `["X"]`},
 		{`{"items":{"type":["boolean","null"]}}`, `(boolean|null)[]`, `[false]`},
 		{`{"properties":{"a":{},"b":{"examples":[[1, 2]]}},"required":["b"]}`, `object`, `{"b":[1,2]}`},
 		{`{"anyOf":[{"type":"null"},{"type":"integer"}],"default":null}`, `null|integer`, `1`},
 	} {
 		object := parse(`{"required":["x"],"properties":{"x":` + c.schema + `}}`)
-		if got := object.Property("x").TypeText(); got != c.typeText {
+		if got := object.Properties()[0].Schema.TypeText(); got != c.typeText {
 			t.Errorf("%s: type %s, want %s", c.schema, got, c.typeText)
 		}
-		if got := object.Example(); got != `{"x":`+c.example+`}` {
+		if got, _ := object.Example(); got != `{"x":`+c.example+`}` {
 			t.Errorf("%s: example %s, want %s", c.schema, got, c.example)
 		}
 	}
@@ -115,8 +117,12 @@ func TestParameters(t *testing.T) {
 	got := parse(`{"properties":{"a.*":{"type":"string"}},
 		"allOf":[{"properties":{"b":{"type":"integer"}},"required":["b","c"]}],
 		"oneOf":[{"properties":{"d":{}},"required":["d"]}]}`).Parameters()
-	if want := []string{"b: integer", "c: any", "a.*?: string", "d?: any"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
+	want := []Parameter{
+		{"b", true, "integer", "integer"}, {"c", true, "any", "any"},
+		{"a.*", false, "string", "string"}, {"d", false, "any", "any"},
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
@@ -144,7 +150,7 @@ func TestFanOutEnds(t *testing.T) {
 		const required = `"required":["a","b","c","d","e","f","g","h","i","j"]`
 		definitions.Set(fmt.Sprint(level), `{`+required+`,"properties":`+members.String()+"}")
 	}
-	example := parse(`{"$ref":"#/$defs/0","$defs":` + definitions.String() + "}").Example()
+	example, _ := parse(`{"$ref":"#/$defs/0","$defs":` + definitions.String() + "}").Example()
 	if !json.Valid([]byte(example)) || len(example) > 10_000 {
 		t.Errorf("an example of %d bytes: %.200s", len(example), example)
 	}
@@ -162,7 +168,8 @@ func FuzzSchema(f *testing.F) {
 		schema := parse(text)
 		schema.Parameters()
 		schema.Constraints()
-		if example := schema.Example(); !json.Valid([]byte(example)) {
+		schema.Objects()
+		if example, _ := schema.Example(); !json.Valid([]byte(example)) {
 			t.Fatalf("the example is %s", example)
 		}
 		if value, err := schema.Coerce(strings.Split(typed, "|")...); err == nil && !json.Valid([]byte(value)) {
@@ -179,8 +186,8 @@ func TestManyReferencesAreCheap(t *testing.T) {
 	}
 	text := `{"properties":` + members.String() + `,"$defs":` + definitions.String() + "}"
 	root := parse(text)
-	if got := root.Parameters(); got[len(got)-1] != "19999?: integer" || root.source.read > 10*len(text) {
-		t.Errorf("%s, after reading %d bytes of %d", got[len(got)-1], root.source.read, len(text))
+	if last := root.Parameters()[19_999]; last.Type != "integer" || root.source.read > 10*len(text) {
+		t.Errorf("%v, after reading %d bytes of %d", last, root.source.read, len(text))
 	}
 }
 

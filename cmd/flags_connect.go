@@ -143,7 +143,7 @@ func (f *connectFlags) timeoutOrDefault(wait time.Duration) time.Duration {
 }
 
 func (f *connectFlags) argumentReader(a *app) arguments.Reader {
-	return arguments.Reader{Stdin: a.streams.In, Limit: int(f.maxMessage), Secrets: &a.secrets}
+	return arguments.Reader{Stdin: a.stdin, Limit: int(f.maxMessage), Secrets: &a.secrets}
 }
 
 // inputFlags answer a server's questions.

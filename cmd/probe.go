@@ -37,6 +37,9 @@ type probeRequest struct {
 // runProbe does work on the server that the command line names, within --timeout.
 func runProbe(ctx context.Context, a *app, request probeRequest, work probe.Work) error {
 	flags := request.flags
+	if request.stdinIsTaken {
+		a.stdin.Reserve("run")
+	}
 	options, err := flags.options(a)
 	if err != nil {
 		return err

@@ -50,6 +50,7 @@ type Connector struct {
 type Client struct {
 	*session.Session
 	Questions *elicit.Responder
+	Stderr    *CallStderr
 	Startup   time.Duration // until the server had answered
 
 	route       route
@@ -96,6 +97,7 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 	}
 	observer.attach(&settings)
 	listener := newListener(&settings)
+	stderr := recordStderr(&settings)
 	finishLog := c.attachLog(target, &settings)
 
 	started := time.Now()
@@ -113,6 +115,7 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 		Session:     opened,
 		Questions:   questions,
 		Startup:     startup,
+		Stderr:      stderr,
 		route:       way,
 		listChanged: observer.listChanged,
 		listener:    listener,

@@ -11,18 +11,20 @@ import (
 func TestEveryHelpOpensWithExamplesAndShowsWhatApplies(t *testing.T) {
 	// What a command refuses or ignores, of the flags that others share.
 	unused := map[string][]string{
-		"lock":    {"--linger", "--log"},
-		"check":   {"--linger"},
-		"audit":   {"--linger", "--log"},
-		"login":   {"--linger", "--login", "--env", "--cwd", "--answer", "-- COMMAND"},
-		"logout":  {"--linger", "--login", "--env", "--wait", "--header", "-- COMMAND"},
-		"servers": {"--url", "--server", "--wait"},
-		"stats":   {"--url", "--server", "--wait"},
-		"tap":     {"--url", "--server", "--wait"},
+		"lock":          {"--linger", "--log"},
+		"check":         {"--linger"},
+		"audit":         {"--linger", "--log"},
+		"login":         {"--linger", "--login", "--env", "--cwd", "--answer", "-- COMMAND"},
+		"logout":        {"--linger", "--login", "--env", "--wait", "--header", "-- COMMAND"},
+		"session start": {"--linger", "--answer", "--session"},
+		"servers":       {"--url", "--server", "--wait"},
+		"stats":         {"--url", "--server", "--wait"},
+		"tap":           {"--url", "--server", "--wait"},
 	}
 	flagName := regexp.MustCompile(`--[a-z][a-z-]*`)
 	bareHeading := regexp.MustCompile(`(?m)^\S.*:\n(\n\S|\z)`)
-	for _, name := range slices.AppendSeq([]string{"", "help", "completion"}, maps.Keys(commands())) {
+	others := []string{"", "help", "completion", "session start", "session list", "session stop", "session restart"}
+	for _, name := range slices.AppendSeq(others, maps.Keys(commands())) {
 		t.Run(name, func(t *testing.T) {
 			var out strings.Builder
 			args := append(strings.Fields(name), "--help", "--color", "never")
@@ -36,6 +38,9 @@ func TestEveryHelpOpensWithExamplesAndShowsWhatApplies(t *testing.T) {
 				t.Errorf("it opens with no example of its own:\n%s", examples)
 			}
 			for line := range strings.Lines(examples) {
+				if name == "session" && strings.HasPrefix(line, "  mcpcall --session ") {
+					continue // it shows how other commands use one
+				}
 				own, _, _ := strings.Cut(line, " -- ")
 				for _, flag := range flagName.FindAllString(own, -1) {
 					if !strings.Contains(usage, " "+flag+" ") {

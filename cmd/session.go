@@ -58,7 +58,7 @@ func newStartCommand(a *app) *startCommand {
 	s := &startCommand{idle: duration{Duration: defaultIdle}}
 	s.command = &cobra.Command{
 		Use:   "start NAME [flags] TARGET",
-		Short: "Start a server, and hold it for the commands that give --session NAME.",
+		Short: "Start a server, and hold it under a name for later commands.",
 		Example: `mcpcall session start web -- npx -y @playwright/mcp
 mcpcall session start notes --idle 5m --server notes`,
 		Args: operandCount(a, 1, 1),
@@ -115,7 +115,7 @@ func newRestartCommand(a *app, start *startCommand) *cobra.Command {
 	command := &cobra.Command{
 		Use:               "restart NAME [flags]",
 		Short:             "Start a session afresh, as it was started before.",
-		Example:           "mcpcall session restart dev && mcpcall --session dev --tool search --arg query=tea",
+		Example:           "mcpcall session restart dev",
 		Args:              operandCount(a, 1, 1),
 		ValidArgsFunction: firstOperand(completeSession),
 	}

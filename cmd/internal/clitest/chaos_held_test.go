@@ -133,7 +133,8 @@ func (r sessionRound) run() {
 	start := append([]string{"session", "start", "s"}, r.drawTarget(callers)...)
 	_, first := r.begin(start...)
 	_, second := r.begin(start...)
-	if a, b := first(), second(); min(a.exit, b.exit) != 0 || max(a.exit, b.exit) != 2 {
+	a, b := first(), second()
+	if min(a.exit, b.exit) != 0 || max(a.exit, b.exit) != 2 {
 		r.t.Fatalf("of two starts, one must work and one be refused: %+v, %+v", a, b)
 	}
 	holder := int(gjson.Get(r.must(0, "session", "list", "--json"), "sessions.0.pid").Int())

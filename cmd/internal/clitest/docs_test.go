@@ -137,6 +137,7 @@ func TestDocsNameWhatExists(t *testing.T) {
 	if len(commands) == 0 {
 		t.Fatalf("the help lists no commands:\n%s", help)
 	}
+	help += printed("session", "start", "--help")
 	for _, command := range commands {
 		help += printed(command, "--help")
 		if !strings.Contains(pages["README.md"], "`mcpcall "+command) {

@@ -193,7 +193,7 @@ func newListCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "list [flags]",
 		Short:   "List the sessions that run, and those that have ended by themselves.",
-		Example: "mcpcall session list",
+		Example: "mcpcall session list\nmcpcall session list --json",
 		Args:    operandCount(a, 0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			return holder.List(command.Context(), a.streams, a.json)

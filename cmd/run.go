@@ -17,6 +17,7 @@ import (
 	"mcpcall/cmd/internal/lookup"
 	"mcpcall/cmd/internal/probe"
 	"mcpcall/cmd/internal/steps"
+	"mcpcall/cmd/internal/textfile"
 )
 
 func newRunCommand(a *app) *cobra.Command {
@@ -96,7 +97,9 @@ func checkJUnitPath(flags *connectFlags, target connect.Target, path string) err
 		return err
 	}
 	// After "--junit *.jsonl", the first file of steps would be lost.
-	if strings.HasPrefix(filepath.Ext(path), ".json") {
+	old, _ := textfile.ReadRegular(path, steps.MaxFile) // a file that is not there cannot be lost
+	isReport := strings.TrimSpace(old) == "" || strings.HasPrefix(strings.TrimSpace(old), "<")
+	if !isReport || strings.HasPrefix(filepath.Ext(path), ".json") {
 		return failure.Usagef("--junit writes XML, and %s looks like a file of steps", path).
 			WithHint("name the report first, as in --junit report.xml")
 	}

@@ -29,8 +29,8 @@ func (a Arguments) JSON(parameters schema.Schema, warn func(string)) (string, er
 	}
 	object := jsonrpc.ParseObject(a.object)
 	var typed []gjson.Result
-	for _, assignment := range a.assignments {
-		alone, err := a.assign(&object, parameters, "", assignment)
+	for _, assignment := range a.assignments.wholesFirst() {
+		alone, err := a.assign(&object, parameters, "", assignment, warn)
 		if err != nil {
 			return "", failure.Usagef("--arg %s: %v", assignment.key, err).WithHint(literalHint(assignment.key))
 		}
@@ -54,10 +54,14 @@ func literalHint(key string) string {
 // assign puts a value into the object that prefix, a part of its key, leads to. It returns
 // that object as it would be with nothing else in it.
 func (a Arguments) assign(
-	object *jsonrpc.Object, parent schema.Schema, prefix string, given Assignment,
+	object *jsonrpc.Object, parent schema.Schema, prefix string, given Assignment, warn func(string),
 ) (string, error) {
 	key := given.key[len(prefix):]
-	name, member := findMember(key, append(a.variantMembers(parent, prefix, *object), parent.Properties()...), parent)
+	picked, ofAny := a.variantMembers(parent, prefix, *object), parent.Properties()
+	name, member := findMember(key, slices.Concat(picked, ofAny), parent)
+	if picked != nil && given.literal == "" && !hasMember(picked, name) && hasMember(ofAny, name) {
+		warn("--arg " + given.key + ": only another variant has this parameter, so the server may ignore it")
+	}
 	var value, alone string
 	var err error
 	if name == key {
@@ -65,7 +69,7 @@ func (a Arguments) assign(
 		alone = value
 	} else {
 		inner := jsonrpc.ParseObject(object.Get(name))
-		alone, err = a.assign(&inner, member, prefix+name+".", given)
+		alone, err = a.assign(&inner, member, prefix+name+".", given, warn)
 		value = inner.String()
 	}
 	object.Set(name, value)
@@ -86,21 +90,59 @@ func findMember(key string, members []schema.Property, parent schema.Schema) (st
 			return member.Name, member.Schema
 		}
 	}
-	if head, _, hasDot := strings.Cut(key, "."); hasDot && others.AllowsObject() {
+	// A map's keys may have dots of their own, as file names do.
+	inner := others.Properties()
+	for at := range key {
+		if key[at] == '.' && hasMember(inner, key[at+1:]) {
+			return key[:at], others
+		}
+	}
+	_, types := others.Choices()
+	takesText := slices.ContainsFunc(types, func(name string) bool { return name != "object" && name != "null" })
+	if head, _, hasDot := strings.Cut(key, "."); hasDot && others.AllowsObject() && !takesText {
 		return head, others
 	}
 	return key, others
 }
 
+// hasMember reports whether key names one of members, or something within one.
+func hasMember(members []schema.Property, key string) bool {
+	return slices.ContainsFunc(members, func(member schema.Property) bool { return isWithin(key, member.Name) })
+}
+
+func isWithin(key, name string) bool { return key == name || strings.HasPrefix(key, name+".") }
+
+// wholesFirst moves who={...} before who.age=3, which it would otherwise replace.
+func (all Assignments) wholesFirst() Assignments {
+	var ordered Assignments
+	for _, each := range all {
+		at := slices.IndexFunc(ordered, func(earlier Assignment) bool { return isWithin(earlier.key, each.key) })
+		if at < 0 {
+			at = len(ordered)
+		}
+		ordered = slices.Insert(ordered, at, each)
+	}
+	return ordered
+}
+
 // variantMembers returns the members of the variant that a given constant, such as kind=bank,
-// picks from a union. Variants may have different types under one name.
+// picks from a union, or else of the only one that has every given key. Variants may have
+// different types under one name.
 func (a Arguments) variantMembers(union schema.Schema, prefix string, object jsonrpc.Object) []schema.Property {
 	variants := union.Variants()
 	if len(variants) == 1 {
 		return nil
 	}
+	var fitting [][]schema.Property
 	for _, variant := range variants {
 		members := variant.Properties()
+		isForeign := func(given Assignment) bool {
+			key, isInside := strings.CutPrefix(given.key, prefix)
+			return isInside && !hasMember(members, key)
+		}
+		if !slices.ContainsFunc(a.assignments, isForeign) {
+			fitting = append(fitting, members)
+		}
 		matched, contradicted := false, false
 		for _, member := range members {
 			text := gjson.Parse(object.Get(member.Name)).String()
@@ -118,6 +160,9 @@ func (a Arguments) variantMembers(union schema.Schema, prefix string, object jso
 		if matched && !contradicted {
 			return members
 		}
+	}
+	if len(fitting) == 1 {
+		return fitting[0]
 	}
 	return nil
 }

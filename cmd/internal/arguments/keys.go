@@ -128,6 +128,22 @@ func respell(key string, spellings map[string]string, declared map[string][]sche
 	return ""
 }
 
+// CheckSpelling refuses an answer that is meant for one of a form's fields, and misspells it.
+func (all Assignments) CheckSpelling(fields []schema.Property) error {
+	for _, field := range fields {
+		if _, isGiven := all.Find(field.Name); isGiven {
+			continue
+		}
+		for _, given := range all {
+			isOwn := func(other schema.Property) bool { return other.Name == given.key }
+			if fold(given.key) == fold(field.Name) && !slices.ContainsFunc(fields, isOwn) {
+				return failure.Usagef("the answer %s is for a field that is spelt %s", given.key, field.Name)
+			}
+		}
+	}
+	return nil
+}
+
 // fold leaves out what naming conventions differ in.
 func fold(name string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))

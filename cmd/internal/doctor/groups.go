@@ -97,7 +97,7 @@ func describePlaces(findings []finding, namesServers bool) string {
 		if !namesServers {
 			f.Server = ""
 		}
-		if text := place(f); text != "" {
+		if text := place(f); text != "" && !slices.Contains(places, text) {
 			places = append(places, render.Truncate(text, maxPlaceColumns))
 		}
 	}

@@ -78,6 +78,9 @@ func (r *Responder) confirm(ctx context.Context) (action, error) {
 
 // fill returns the values of a form's fields.
 func (r *Responder) fill(ctx context.Context, fields []schema.Property) (jsonrpc.Object, error) {
+	if err := r.options.Answers.CheckSpelling(fields); err != nil {
+		return nil, err
+	}
 	var content jsonrpc.Object
 	var missing, flags []string
 	for _, field := range fields {

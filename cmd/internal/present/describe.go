@@ -169,6 +169,10 @@ func (p *Printer) properties(parent schema.Schema, margin string, enclosing []st
 			p.out.Paragraph(margin+indent, render.Prose(strings.Join(constraints, "; ")), 0)
 		}
 		p.objects(objects, margin+indent, enclosing, budget)
+		if values := property.Schema.Others().Objects(); len(values) > 0 {
+			p.out.Println(margin+indent, style.Dim("each value:"))
+			p.objects(values, margin+indent+indent, enclosing, budget)
+		}
 	}
 }
 

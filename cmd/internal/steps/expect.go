@@ -38,6 +38,11 @@ type check struct {
 	value string // JSON
 }
 
+// describesError reports whether the check says more of an error than that it is one.
+func (c check) describesError() bool {
+	return c.kind == contains || c.kind == "" && plain(c.path) != "isError"
+}
+
 // notification is one that must arrive.
 type notification struct {
 	written string // as the file has it

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/jsonrpc"
@@ -83,7 +86,7 @@ func (s Step) compare(c *check, answer Answer, saved Saved) (_ Mismatch, holds b
 		}
 		// The pattern is shown as written, since a secret with its dots escaped would not be masked.
 		text := answer.Text()
-		return Mismatch{Expected: c.value, Actual: jsonrpc.Quote(text)}, pattern.MatchString(text)
+		return Mismatch{Expected: c.value, Actual: jsonrpc.Quote(text)}, slices.ContainsFunc(readings(text), pattern.MatchString)
 	}
 	wanted, err := s.fill(c.value, saved)
 	path, pathErr := s.fillPath(c.path, saved)
@@ -100,7 +103,12 @@ func (s Step) compare(c *check, answer Answer, saved Saved) (_ Mismatch, holds b
 		return Mismatch{Expected: c.value, Actual: "nothing to look for, since that is empty"}, false
 	}
 	text := answer.Text()
-	if strings.Contains(text, plain(wanted)) == (c.kind == contains) {
+	searched := []string{text}
+	if s.isVersion2 || c.kind == notContains { // in version 1, "contains" keeps its meaning
+		searched = readings(text)
+	}
+	has := func(reading string) bool { return strings.Contains(reading, plain(wanted)) }
+	if slices.ContainsFunc(searched, has) == (c.kind == contains) {
 		return Mismatch{}, true
 	}
 	return Mismatch{Expected: wanted, Actual: jsonrpc.Quote(text), compared: c}, false
@@ -133,9 +141,36 @@ func (s Step) capture(c capture, answer Answer, saved Saved) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	groups := pattern.FindStringSubmatch(text())
-	if groups == nil {
-		return "", errors.New("no match in " + jsonrpc.Quote(text()))
+	for _, reading := range readings(text()) {
+		bounds := pattern.FindStringSubmatchIndex(reading)
+		// The first group that took part, or without groups the whole match.
+		for i := 2 * min(1, pattern.NumSubexp()); i < len(bounds); i += 2 {
+			if bounds[i] >= 0 {
+				return jsonrpc.Quote(reading[bounds[i]:bounds[i+1]]), nil
+			}
+		}
 	}
-	return jsonrpc.Quote(groups[min(1, len(groups)-1)]), nil
+	return "", errors.New("no match in " + jsonrpc.Quote(text()))
+}
+
+// readings returns a text, and before it, if it ends in JSON, the same with that JSON's
+// escapes read. A verdict must not depend on whether a server writes é or \u00e9.
+func readings(text string) []string {
+	at := strings.IndexAny(text, `{["`)
+	if at < 0 || !strings.Contains(text, `\`) || jsonrpc.Validate(text[at:]) != nil {
+		return []string{text}
+	}
+	var read strings.Builder
+	read.WriteString(text[:at])
+	for rest := text[at:]; rest != ""; {
+		quote := strings.IndexByte(rest, '"')
+		if quote < 0 {
+			read.WriteString(rest)
+			break
+		}
+		value := gjson.Parse(rest[quote:])
+		read.WriteString(rest[:quote] + `"` + value.Str + `"`)
+		rest = rest[quote+len(value.Raw):]
+	}
+	return []string{read.String(), text}
 }

@@ -50,9 +50,9 @@ func (o *Outcome) abort(err error) {
 
 // CheckOutput adds a fault to the visit if the result breaks its tool's outputSchema.
 func (o Outcome) CheckOutput(visit *survey.Visit) {
-	if tool, listed := visit.Listing.Find(o.Tool); listed && o.Err == nil {
+	if tool, listed := visit.Listing.Find(o.CalledTool()); listed && o.Err == nil {
 		if fault := contract.CheckOutput(tool.Raw, o.Result.Raw); fault != "" {
-			visit.AddOutputFault(o.Tool, fmt.Sprintf("step on line %d: %s", o.Line, fault))
+			visit.AddOutputFault(o.CalledTool(), fmt.Sprintf("step on line %d: %s", o.Line, fault))
 		}
 	}
 }

@@ -16,8 +16,8 @@ import (
 	"mcpcall/jsonrpc"
 )
 
-// maxFile is the largest steps file, in bytes.
-const maxFile = 64 << 20
+// MaxFile is the largest steps file, in bytes.
+const MaxFile = 64 << 20
 
 // The pause between the attempts of a step that polls.
 const (
@@ -68,7 +68,7 @@ type parser struct {
 }
 
 func newParser(file string, warn func(string)) *parser {
-	return &parser{objects: textfile.Splitter{File: file, Limit: maxFile}, warn: warn, saved: Saved{}}
+	return &parser{objects: textfile.Splitter{File: file, Limit: MaxFile}, warn: warn, saved: Saved{}}
 }
 
 // Parse reads a whole file's text. It fails at the first wrong step, and for a

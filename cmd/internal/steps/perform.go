@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -68,8 +69,9 @@ func (p *Performer) perform(ctx context.Context, step Step) (Outcome, error) {
 		}
 		defer p.client.Questions.Override(answers)()
 	}
+	attempt := func() (Outcome, error) { return p.attempt(ctx, step, input) }
 	if !step.Expects() || step.expect.notifications == nil {
-		return p.poll(ctx, step, input)
+		return p.poll(ctx, step, attempt)
 	}
 
 	if err := p.subscribe(ctx, step); err != nil {
@@ -77,16 +79,18 @@ func (p *Performer) perform(ctx context.Context, step Step) (Outcome, error) {
 	}
 	arrivals := newInbox(step, p.saved)
 	defer p.client.Listen(arrivals.receive)()
-	outcome, err := p.poll(ctx, step, input)
-	if err != nil || !outcome.Passed() {
+	return p.poll(ctx, step, func() (Outcome, error) {
+		outcome, err := attempt()
+		if err != nil || !outcome.Passed() {
+			return outcome, err
+		}
+		answered := time.Now()
+		missing, err := arrivals.await(ctx)
+		outcome.took += time.Since(answered)
+		outcome.fail(missing...)
+		outcome.hints = append(outcome.hints, p.notificationHints(step)...)
 		return outcome, err
-	}
-	answered := time.Now()
-	missing, err := arrivals.await(ctx)
-	outcome.took += time.Since(answered)
-	outcome.fail(missing...)
-	outcome.hints = append(outcome.hints, p.notificationHints(step)...)
-	return outcome, err
+	})
 }
 
 func (p *Performer) hideVariables(step Step) {
@@ -116,15 +120,15 @@ func (p *Performer) answers(step Step) (arguments.Assignments, error) {
 
 // poll makes one attempt, or more if the step asks for that. Only a wrong answer is
 // tried again: without one, the request may still be running.
-func (p *Performer) poll(ctx context.Context, step Step, input string) (Outcome, error) {
+func (p *Performer) poll(ctx context.Context, step Step, attempt func() (Outcome, error)) (Outcome, error) {
 	if step.poll == 0 {
-		return p.attempt(ctx, step, input)
+		return attempt()
 	}
 	before := p.saved
 	started := time.Now()
 	for attempts := 1; ; attempts++ {
 		p.saved = maps.Clone(before)
-		outcome, err := p.attempt(ctx, step, input)
+		outcome, err := attempt()
 		outcome.attempts = attempts
 		outcome.took = time.Since(started)
 		left := step.poll - outcome.took
@@ -186,14 +190,14 @@ func (p *Performer) checkToolExists(ctx context.Context, outcome *Outcome, input
 	}
 	expect := outcome.expect
 	// Version 1 had no other way to expect an unknown tool than to describe the error.
-	mayBeUnknown := !outcome.isVersion2 && len(expect.checks) > 0 && outcome.Passed()
+	mayBeUnknown := !outcome.isVersion2 && slices.ContainsFunc(expect.checks, check.describesError) && outcome.Passed()
 	if !expect.unknownTool && (name == "" || mayBeUnknown || p.client.ListedTool(name).Exists()) {
 		return nil
 	}
 	tools, err := p.client.List(ctx, session.Tools)
 	_, isListed := tools.Find(name)
 	switch {
-	case err != nil && (expect.unknownTool || ctx.Err() != nil):
+	case err != nil && (expect.unknownTool || failure.Explain(err).Kind != failure.RPC):
 		return err
 	case expect.unknownTool && isListed:
 		outcome.fail(Mismatch{What: "unknownTool", Expected: "no tool named " + name, Actual: "one in the server's list"})

@@ -23,9 +23,9 @@ const stdinName = "stdin"
 func Read(ctx context.Context, file string, streams *render.Streams) ([]Step, error) {
 	text, err := textfile.Interruptibly(ctx, func() (string, error) {
 		if file == "-" {
-			return textfile.ReadFrom(stdinName, streams.In, maxFile)
+			return textfile.ReadFrom(stdinName, streams.In, MaxFile)
 		}
-		return textfile.Read(file, maxFile)
+		return textfile.Read(file, MaxFile)
 	})
 	if err != nil {
 		return nil, err
@@ -66,6 +66,8 @@ func ReadFiles(ctx context.Context, paths []string, streams *render.Streams, ser
 		}
 		if len(file.Steps) > 0 {
 			files = append(files, file)
+		} else if len(paths) > 1 {
+			streams.Warn("left out " + file.Name + ", which holds no steps for the server " + server)
 		}
 	}
 	if files == nil {
@@ -126,7 +128,7 @@ func listed(all []Step) source {
 func streamed(ctx context.Context, streams *render.Streams, server string) source {
 	lines := bufio.NewScanner(streams.In)
 	lines.Split(textfile.ScanLines)
-	lines.Buffer(nil, maxFile)
+	lines.Buffer(nil, MaxFile)
 	return func(yield func(Step, error) bool) {
 		p := newParser(stdinName, streams.Warn)
 		p.objects.IsLive = true
@@ -168,7 +170,7 @@ func nextLine(lines *bufio.Scanner) (string, error) {
 	case lines.Scan():
 		return textfile.Decode(stdinName, lines.Bytes())
 	case errors.Is(lines.Err(), bufio.ErrTooLong):
-		return "", &textfile.Error{File: stdinName, Cause: "a line is longer than the limit of " + render.Size(maxFile)}
+		return "", &textfile.Error{File: stdinName, Cause: "a line is longer than the limit of " + render.Size(MaxFile)}
 	case lines.Err() != nil:
 		return "", textfile.SystemError(stdinName, lines.Err())
 	}

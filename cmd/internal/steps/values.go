@@ -2,6 +2,7 @@ package steps
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
@@ -28,7 +29,7 @@ type variable struct {
 // placeholder finds {{name}}, ${NAME} and ${NAME:-default} in JSON text, where they can only
 // stand in a string. It does not see one whose first character is written as an escape.
 var placeholder = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\{\{ *([^{}"\\ ]+) *\}\}|\$\{(?:env:)?([A-Za-z_]\w*)(:-(?:[^}"\\]|\\.)*)?\}`)
+	return regexp.MustCompile(`\{\{ *([^{}"\\]*[^{}"\\ ]) *\}\}|\$\{(?:env:)?([A-Za-z_]\w*)(:-(?:[^}"\\]|\\.)*)?\}`)
 })
 
 // checkReferences refuses a step that uses a value before it is saved, and notes its variables.
@@ -46,11 +47,14 @@ func (p *parser) checkReferences(step *Step, fields jsonrpc.Object) *textfile.Er
 		_, isSaved := p.saved[found[1]]
 		switch {
 		case !p.isVersion2:
-			if isSaved && found[1] != "" && p.warn != nil {
-				const format = `%s, line %d: %s is plain text here; for the saved value, start the file with {"version":2}`
+			isMeant := isSaved && found[1] != "" || os.Getenv(found[2]) != ""
+			if isMeant && p.warn != nil {
+				const format = `%s, line %d: %s is plain text here; for its value, start the file with {"version":2}`
 				p.warn(fmt.Sprintf(format, p.objects.File, step.Line, found[0]))
 				p.warn = nil
 			}
+		case strings.Contains(found[3], "${"), strings.Contains(found[3], "{{"):
+			return &textfile.Error{Cause: "the default of " + found[2] + " holds another value", Fix: "write plain text there"}
 		case found[2] != "":
 			step.variables = append(step.variables, variable{name: found[2], hasDefault: found[3] != ""})
 		case !isSaved:
@@ -109,6 +113,9 @@ func (s Step) fillRegex(quoted string, saved Saved) (*regexp.Regexp, error) {
 	filled, err := s.interpolate(quoted, saved, true)
 	if err != nil {
 		return nil, err
+	}
+	if filled == `""` { // which matches every text
+		return nil, errors.New("nothing to look for, since that is empty")
 	}
 	pattern, err := regexp.Compile(gjson.Parse(filled).Str)
 	if err != nil { // its own message would quote the values, which may be secrets

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -56,15 +58,33 @@ func (s *Session) follow(ctx context.Context, created gjson.Result) (Result, err
 	}
 	result, err := await(ctx)
 	if err == nil {
-		return result, checkInvocationResult(v, "tools/call", result.Result)
+		return result, t.checkResult(result.Result)
 	}
-	if _, hasExited := errors.AsType[*transport.ExitError](err); !hasExited && !t.hasEnded() {
+	_, hasExited := errors.AsType[*transport.ExitError](err)
+	if !hasExited && !t.hasEnded() {
 		t.cancel()
+	}
+	if t.isUnavailable(ctx, err) {
+		s.warn(topic.Task(t.id), "lost touch with task "+t.id+", whose last status was "+t.status)
 	}
 	if ctx.Err() != nil {
 		err = explainTimeout(context.Cause(ctx), "task "+t.id, conn)
 	}
 	return Result{}, err
+}
+
+// checkResult keeps a task from passing for a success that it was not.
+func (t *task) checkResult(result gjson.Result) error {
+	kind := result.Get("resultType").Str
+	isTaskAgain := !result.Get("content").Exists() && result.Get("task.taskId").Exists()
+	switch {
+	case isTaskAgain, t.version.modern && kind != "" && kind != "complete":
+		return badResult("task %s has ended, but its result is not complete", t.id)
+	case t.status == taskFailed && !result.Get("isError").Bool():
+		said := result.Get("content.0.text").Str
+		return fmt.Errorf("task %s %w%s", t.id, ErrTaskFailed, strings.TrimSuffix(t.describe("")+"\n"+said, "\n"))
+	}
+	return checkInvocationResult(t.version, "tools/call", result)
 }
 
 // awaitModern polls until the task has ended, and answers each of its questions once.
@@ -141,9 +161,14 @@ func (t *task) awaitLegacy(ctx context.Context) (Result, error) {
 			stop(t.cancelledError())
 		}
 	}()
-	result, err := t.request(ctx, "tasks/result")
+	result, err := t.read(ctx, "tasks/result")
 	stopPolling()
 	<-polled
+	if err == nil && !t.hasEnded() && !result.Get("isError").Bool() {
+		last, stopLast := context.WithTimeout(ctx, cancelGrace)
+		defer stopLast()
+		_, _ = t.poll(last, true) // only its status may say that it failed; without that, the result stands
+	}
 	refusal, isRefusal := errors.AsType[*jsonrpc.Error](err)
 	if isRefusal && t.status == taskFailed && !strings.Contains(refusal.Message, t.message) {
 		t.session.warn(topic.Task(t.id), "task "+t.id+" "+t.describe(taskFailed))
@@ -156,30 +181,44 @@ func (t *task) awaitLegacy(ctx context.Context) (Result, error) {
 
 // poll asks for the task's state, after its interval unless isDue.
 func (t *task) poll(ctx context.Context, isDue bool) (Result, error) {
+	if !isDue {
+		t.pause(ctx)
+	}
+	state, err := t.read(ctx, "tasks/get")
+	if refusal, isRefusal := errors.AsType[*jsonrpc.Error](err); isRefusal && refusal.Code == jsonrpc.CodeInvalidParams {
+		// As it is, that error would be taken for one about the call's arguments.
+		return Result{}, fmt.Errorf("the server has lost task %s, so the call may have run: %s", t.id, refusal.Message)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	t.note(state.Result)
+	if t.status != taskWorking && t.status != taskNeedsInput && !t.hasEnded() {
+		return Result{}, badResult("task %s has the unknown status %q", t.id, t.status)
+	}
+	return state, nil
+}
+
+// read makes a request that changes nothing, and so may be made again.
+func (t *task) read(ctx context.Context, method string) (Result, error) {
 	for failures := 0; ; failures++ {
-		if !isDue || failures > 0 {
-			t.pause(ctx)
+		result, err := t.request(ctx, method)
+		if failures == maxFailedPolls || !t.isUnavailable(ctx, err) {
+			return result, err
 		}
-		state, err := t.request(ctx, "tasks/get")
-		if failures < maxFailedPolls && isUnavailable(err) {
-			continue
-		}
-		if err != nil {
-			return Result{}, err
-		}
-		t.note(state.Result)
-		if t.status != taskWorking && t.status != taskNeedsInput && !t.hasEnded() {
-			return Result{}, badResult("task %s has the unknown status %q", t.id, t.status)
-		}
-		return state, nil
+		sleep(ctx, firstRoundPause<<failures)
 	}
 }
 
 // isUnavailable reports whether err is a failure of HTTP that may pass.
-func isUnavailable(err error) bool {
+func (t *task) isUnavailable(ctx context.Context, err error) bool {
+	if reply, isReply := errors.AsType[*transport.ReplyError](err); isReply {
+		return reply.Status >= http.StatusInternalServerError || reply.Status == http.StatusTooManyRequests
+	}
 	_, isUnreachable := errors.AsType[*transport.ConnectError](err)
-	reply, isReply := errors.AsType[*transport.ReplyError](err)
-	return isUnreachable || isReply && reply.Status >= http.StatusInternalServerError
+	_, isBroken := errors.AsType[net.Error](err)
+	isCut := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	return ctx.Err() == nil && t.session.server.Transport == transport.HTTP && (isUnreachable || isBroken || isCut)
 }
 
 // pause waits for the task's interval, or until the server has news. It is no wait for an answer.
@@ -241,8 +280,14 @@ func (t *task) cancel() {
 		ctx, stop := context.WithTimeout(context.Background(), cancelGrace)
 		defer stop()
 		_, err = t.request(ctx, "tasks/cancel")
+		if hasCode(err, jsonrpc.CodeInvalidParams) { // which mostly says that it has ended, or is gone
+			state, _ := t.request(ctx, "tasks/get")
+			if status := state.Get("status").Str; status != taskWorking && status != taskNeedsInput {
+				return
+			}
+		}
 	}
-	if err != nil && !hasCode(err, jsonrpc.CodeInvalidParams) { // that code says that it has ended, or is gone
+	if err != nil {
 		t.session.warn(topic.Task(t.id), fmt.Sprintf("task %s was not cancelled, and may go on: %v", t.id, err))
 	}
 }

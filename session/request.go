@@ -58,6 +58,9 @@ func (s *Session) Raw(ctx context.Context, method, params string) (Result, error
 	if err != nil {
 		return Result{}, err
 	}
+	if method == "tools/call" {
+		object = s.withoutTasks(object)
+	}
 	return s.request(ctx, method, object)
 }
 

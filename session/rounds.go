@@ -48,14 +48,15 @@ func (r *inputRounds) admit(result gjson.Result) error {
 }
 
 // questionsOf returns the same text for rounds that ask the same. It leaves out the
-// state, the keys and a page's address, which a server may make anew each time.
+// state, and all about a page, which a server that waits for one may make anew each time.
 func questionsOf(result gjson.Result) string {
 	var text []byte
-	for question := range result.Get("inputRequests").Values() {
+	for key, question := range result.Get("inputRequests").All() {
 		if question.Get("params.mode").Str == "url" {
-			question = question.Get("params.message")
+			text = append(text, "url"...)
+		} else {
+			text = append(text, key.Raw+question.Raw...)
 		}
-		text = append(text, question.Raw...)
 	}
 	return string(text)
 }

@@ -69,7 +69,7 @@ type Identity struct {
 	ClientInfo   string // a JSON object
 	Capabilities string // a JSON object, to which Input adds those that it lacks
 	Revision     string // asked for in initialize, unless Options.Protocol names one
-	AddsTasks    bool   // calls may be tasks, although Capabilities are given
+	AddsTasks    bool   // legacy calls may be tasks, although Capabilities are given
 }
 
 // Progress is a server's report on a request. Total is 0 where unknown.

@@ -19,6 +19,9 @@ var ErrNoTask = errors.New("the tool cannot run as a task")
 // ErrTaskCancelled is wrapped by the error for a task that someone else cancelled.
 var ErrTaskCancelled = errors.New("was cancelled")
 
+// ErrTaskFailed is wrapped by the error for a task that failed, and whose result does not say so.
+var ErrTaskFailed = errors.New("failed")
+
 // OffersTasks reports whether the server declared that it can run a call as a task.
 func (s *Session) OffersTasks() bool {
 	if _, v := s.current(); v.modern {
@@ -33,7 +36,7 @@ func (s *Session) OffersTasks() bool {
 func (s *Session) Detach(ctx context.Context, name, args string) (result Result, taskID string, err error) {
 	params, err := callParams(name, args)
 	if err == nil {
-		params, err = s.askingForTask(ctx, params)
+		params, err = s.askingForTask(ctx, params, "required", "optional")
 	}
 	if err != nil {
 		return Result{}, "", err
@@ -51,7 +54,7 @@ func (s *Session) callTool(ctx context.Context, params jsonrpc.Object) (Result, 
 	if params.Get("task") != "" { // a caller that asks for a task by itself also follows it
 		return s.request(ctx, "tools/call", params)
 	}
-	params, err := s.askingForTask(ctx, params)
+	params, err := s.askingForTask(ctx, params, "required")
 	if err != nil {
 		return Result{}, err
 	}
@@ -80,8 +83,8 @@ func (s *Session) startCall(ctx context.Context, params jsonrpc.Object) (Result,
 }
 
 // askingForTask adds to the params of a call what makes it a task in the legacy era,
-// if the tool can be one. That must be known beforehand, since a call is never repeated.
-func (s *Session) askingForTask(ctx context.Context, params jsonrpc.Object) (jsonrpc.Object, error) {
+// if the tool's taskSupport is among those. That must be known beforehand, since a call is never repeated.
+func (s *Session) askingForTask(ctx context.Context, params jsonrpc.Object, among ...string) (jsonrpc.Object, error) {
 	if _, v := s.current(); v.modern || s.imitates() || !s.OffersTasks() {
 		return params, nil
 	}
@@ -89,7 +92,7 @@ func (s *Session) askingForTask(ctx context.Context, params jsonrpc.Object) (jso
 	if err != nil && !isReply(err) { // a server that will not list may still be called
 		return nil, err
 	}
-	if support := tool.Get("execution.taskSupport").Str; support == "required" || support == "optional" {
+	if slices.Contains(among, tool.Get("execution.taskSupport").Str) {
 		params = append(slices.Clip(params), jsonrpc.Member{Name: "task", Value: "{}"})
 	}
 	return params, nil
@@ -105,7 +108,7 @@ func (s *Session) capabilitiesFor(method string) jsonrpc.Object {
 	declared := s.capabilities()
 	isNeeded := method == "tools/call" || namesTask(method)
 	// While server/discover waits, the server is still being recorded.
-	if !s.imitates() && (isNeeded || method != "server/discover" && s.listsWithTasks()) {
+	if s.options.Identity.Capabilities == "" && (isNeeded || method != "server/discover" && s.listsWithTasks()) {
 		extensions := jsonrpc.ParseObject(declared.Get("extensions"))
 		extensions.Set(tasksExtension, "{}")
 		declared.Set("extensions", extensions.String())
@@ -114,8 +117,18 @@ func (s *Session) capabilitiesFor(method string) jsonrpc.Object {
 }
 
 func (s *Session) listsWithTasks() bool {
-	isOwnList := s.options.Identity.Capabilities == "" && !s.options.ListsWithoutTasks
-	return isOwnList && s.offersExtension(tasksExtension)
+	return !s.options.ListsWithoutTasks && s.offersExtension(tasksExtension)
+}
+
+// withoutTasks keeps a modern server from making a task of a call, unless params declare otherwise.
+func (s *Session) withoutTasks(params jsonrpc.Object) jsonrpc.Object {
+	const key = metaPrefix + "clientCapabilities"
+	meta := jsonrpc.ParseObject(params.Get("_meta"))
+	if _, v := s.current(); v.modern && meta.Get(key) == "" {
+		meta.Set(key, s.capabilities().String())
+		params.Set("_meta", meta.String())
+	}
+	return params
 }
 
 // namesTask reports whether a method is about the one task in its params.

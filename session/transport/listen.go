@@ -43,12 +43,17 @@ func (c *streamable) Listen() {
 		defer opened()
 		err := c.keepListening(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotFirstResponseByte: opened}))
 		c.gaveUpListening.Store(ctx.Err() == nil)
-		if ctx.Err() == nil && c.isWatched.Load() {
-			message := "there is no GET stream, so changes go unreported: " + err.Error()
-			c.inbox.events.warn(topic.SubscriptionEnded, message)
+		if ctx.Err() == nil {
+			c.warnOfNoStream(err)
 		}
 	}()
 	<-opening.Done()
+}
+
+func (c *streamable) warnOfNoStream(cause error) {
+	if c.isWatched.Load() {
+		c.inbox.events.warn(topic.SubscriptionEnded, "there is no GET stream, so changes go unreported: "+cause.Error())
+	}
 }
 
 // keepListening opens the GET stream again whenever it ends, and returns why it gave up.
@@ -56,6 +61,7 @@ func (c *streamable) keepListening(ctx context.Context) error {
 	stream := &eventStream{limit: c.client.MaxMessage}
 	retries := 0
 	for {
+		c.listenErr.Store(nil)
 		err := c.readStream(ctx, stream, "")
 		pause := cmp.Or(stream.retry, time.Second)
 		reply, isReply := errors.AsType[*ReplyError](err)
@@ -65,6 +71,7 @@ func (c *streamable) keepListening(ctx context.Context) error {
 		case retries == maxListenRetries, isReply && reply.Status < http.StatusInternalServerError:
 			return err
 		default:
+			c.listenErr.Store(&err)
 			pause = defaultRetry << retries
 			retries++
 		}

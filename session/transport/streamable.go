@@ -37,6 +37,7 @@ type streamable struct {
 	fallback        atomic.Pointer[sseConn]
 	revision        atomic.Pointer[string] // the last one sent, for GET and DELETE
 	stopListening   atomic.Pointer[context.CancelFunc]
+	listenErr       atomic.Pointer[error] // set while the GET stream waits for another try
 	gaveUpListening atomic.Bool
 	streamsLinger   atomic.Bool // the server keeps a stream open after the answer
 	isWatched       atomic.Bool // notifications are wanted
@@ -320,6 +321,9 @@ func (c *streamable) Send(ctx context.Context, message Request) error {
 
 func (c *streamable) Close() {
 	c.closing.Do(func() {
+		if err := c.listenErr.Load(); err != nil {
+			c.warnOfNoStream(*err)
+		}
 		c.inbox.fail(errClosed)
 		if sse := c.fallback.Load(); sse != nil {
 			sse.Close()

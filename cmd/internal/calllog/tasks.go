@@ -35,6 +35,9 @@ func (r *Recorder) followTask(id string, result jsonrpc.Object, ending Record) {
 	case "tasks/get":
 		r.noteTaskState(request.task, result)
 	case "tasks/result":
+		if r.tasks[request.task].Outcome == Failed {
+			ending.Outcome = Failed
+		}
 		r.finishTask(request.task, ending)
 	}
 }
@@ -54,6 +57,11 @@ func (r *Recorder) noteTaskState(task string, state jsonrpc.Object) {
 		r.finishTask(task, Record{Outcome: Cancelled})
 	case status == `"failed"` && state.Get("error") != "":
 		r.finishTask(task, Record{Outcome: Failed, Code: r.masked(gjson.Get(state.Get("error"), "code").String())})
+	case status == `"failed"`: // its result, which may not say so, is yet to be fetched
+		if call, found := r.tasks[task]; found {
+			call.Outcome = Failed
+			r.tasks[task] = call
+		}
 	case status == `"completed"` && result != "":
 		ending := resultOutcome(jsonrpc.ParseObject(result))
 		ending.Code = r.masked(ending.Code)
@@ -67,7 +75,7 @@ func (r *Recorder) noteTaskRequest(request Record) {
 	call, found := r.tasks[request.task]
 	if request.Method == "tasks/cancel" {
 		r.finishTask(request.task, Record{Outcome: Cancelled})
-	} else if found {
+	} else if found && call.Outcome != Failed {
 		call.Outcome = Unanswered
 		r.tasks[request.task] = call
 	}
@@ -83,7 +91,7 @@ func (r *Recorder) finishTask(task string, ending Record) {
 
 // abandonTask is finishTask for a task whose end was not seen. It needs r.mu.
 func (r *Recorder) abandonTask(task string) {
-	if call := r.tasks[task]; call.Outcome == OK {
+	if call := r.tasks[task]; call.Outcome == OK || call.Outcome == Failed {
 		delete(r.tasks, task)
 		r.write(call)
 	}

@@ -48,7 +48,7 @@ func canonicalList(texts []string, key string) []definition {
 		sortSets(tree.Get("inputSchema"))
 		sortSets(tree.Get("outputSchema"))
 		if key == "uri" {
-			sortElements(tree.Get("resources")) // the files of a skill
+			sortElements(tree.Get("resources"), key) // the files of a skill
 		}
 		definitions[i] = definition{tree.Get(key).Str(), tree.Canonical()}
 	}
@@ -77,10 +77,10 @@ func sortSets(root *node) {
 	for _, keyword := range root.Members() {
 		switch keyword.Name {
 		case "required", "enum", "type":
-			sortElements(keyword)
+			sortElements(keyword, "")
 		case "dependentRequired", "dependencies":
 			for _, names := range keyword.Members() {
-				sortElements(names)
+				sortElements(names, "")
 			}
 		}
 		for _, child := range schema.Subschemas(keyword) {
@@ -89,7 +89,7 @@ func sortSets(root *node) {
 	}
 }
 
-func sortElements(array *node) {
+func sortElements(array *node, key string) {
 	elements := array.Elements()
 	if len(elements) < 2 {
 		return
@@ -97,6 +97,9 @@ func sortElements(array *node) {
 	keys := make(map[*node]string, len(elements))
 	for _, element := range elements {
 		keys[element] = element.Canonical()
+		if key != "" {
+			keys[element] = element.Get(key).Str() + "\x00" + keys[element]
+		}
 	}
 	slices.SortFunc(elements, func(a, b *node) int { return strings.Compare(keys[a], keys[b]) })
 }

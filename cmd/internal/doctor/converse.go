@@ -19,6 +19,9 @@ import (
 	"mcpcall/session/transport"
 )
 
+// codeCapabilityMissing refuses a request for a capability that its client has not declared.
+const codeCapabilityMissing = -32021
+
 // part is some requests to a server, and the judging of their answers. It returns the last one's error.
 type part func(context.Context, *start) error
 
@@ -123,11 +126,19 @@ func (e *examination) performSteps(ctx context.Context, s *start) error {
 		}
 		if !outcome.Passed() {
 			details := strings.Join(performer.Details(outcome, render.Palette{}), "; ")
-			e.add(finding{
+			f := finding{
 				Rule: ruleStepFailed, Severity: diagnosis.Error, Tool: step.CalledTool(), Evidence: "observed",
 				Message: fmt.Sprintf("the step on line %d failed, and none after it was run: %s", step.Line, details),
 				Fix:     "mend the server or the step; mcpcall run shows each answer",
-			})
+			}
+			if code, _ := codeOf(outcome.Err); code == codeCapabilityMissing { // and the step had all that any agent has
+				for _, c := range e.observed() {
+					f.Clients = append(f.Clients, c.ID)
+				}
+				f.Effect = diagnosis.LosesTool
+				f.Fix = "answer a client that lacks the capability too, as with a plain result in place of a task"
+			}
+			e.add(f)
 			return outcome.Err
 		}
 	}

@@ -68,7 +68,7 @@ func (e *examination) open(ctx context.Context, how setting) *start {
 		agent := *how.agent
 		agent.Inherits = func(string, string) bool { return true } // withheld decides
 		target.As = &agent
-		target.AddsTasks = true // the steps test the server, not the agent
+		target.AddsTasks = true // a legacy task tool says so, and has a rule of its own
 	}
 	if how.elsewhere {
 		// Without a folder it runs where it is, which finds nothing and so nothing false.

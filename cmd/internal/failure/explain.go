@@ -69,7 +69,7 @@ func Explain(err error) *Error {
 		return explainReply(reply)
 	case errors.As(err, &input):
 		return as(ExitRefused, Input, inputHints(input)...)
-	case errors.Is(err, session.ErrTaskCancelled):
+	case errors.Is(err, session.ErrTaskCancelled), errors.Is(err, session.ErrTaskFailed):
 		return as(ExitRefused, Tool)
 	case errors.As(err, &timeout):
 		explained := as(ExitTimeout, Timeout, timeoutHint(timeout))

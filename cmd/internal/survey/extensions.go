@@ -27,8 +27,9 @@ func (v *Visit) noteExtensions(client *connect.Client) {
 		v.AddWarning("the lock does not have its skills, so they are not compared; mcpcall lock adds them")
 	}
 	for _, skill := range v.Contract.Skills {
-		files := gjson.Get(skill, "resources.#").Int()
-		if files == 0 || gjson.Get(skill, "resources.#.digest|#").Int() < files {
+		files := gjson.Get(skill, "resources").Array()
+		lacksDigest := func(file gjson.Result) bool { return file.Get("digest").Str == "" }
+		if len(files) == 0 || slices.ContainsFunc(files, lacksDigest) {
 			uri := gjson.Get(skill, "uri").Str
 			v.AddWarning("skill " + uri + " lacks digests, so a change to its files goes unseen")
 		}

@@ -24,7 +24,7 @@ func completeSession(_ *cobra.Command, _ []string, typed string) ([]string, cobr
 	folders, _ := held.All() // the command itself would say what is wrong
 	var names []string
 	for _, folder := range folders {
-		if folder.Record().State != "" {
+		if state := folder.Record().State; state != "" && state != held.Stopped {
 			names = append(names, folder.Name)
 		}
 	}

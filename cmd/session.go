@@ -142,10 +142,16 @@ func newRestartCommand(a *app, start *startCommand) *cobra.Command {
 		if err := returnTo(origin); err != nil {
 			return err
 		}
-		return start.run(ctx, a, origin.Args, func() error {
+		isStopped := false
+		err = start.run(ctx, a, origin.Args, func() error {
 			_, err := holder.Stop(ctx, args[0])
+			isStopped = err == nil
 			return err
 		})
+		if err != nil && isStopped && origin.Env != nil {
+			return failure.Explain(err).WithHint("the session has ended, so the next restart has your shell's variables")
+		}
+		return err
 	}
 	return command
 }

@@ -2,6 +2,7 @@ package session_test
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -64,13 +65,14 @@ func TestDeadlineCancelsATask(t *testing.T) {
 func TestPollsKeepALegacyResultWaiting(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server, client := openWithLegacyTask(t, script{
-			poll:   []reply{taskState("input_required", ""), taskState("working", "")},
+			poll:   []reply{taskState("input_required", ""), taskState("working", ""), taskState("completed", "")},
 			result: []reply{toolResult.after(45 * time.Second)},
 		})
 		news := jsonrpc.Message{Method: "notifications/tasks/status", Params: `{"status":"input_required"}`}
 		server.sendAfter(time.Second, news)
 		server.wantOutcome(t, callTool(t.Context(), client), "", 46*time.Second)
-		server.wantLog(t, "0s tools/list", "0s tools/call", "1s tasks/get", "1s tasks/result", "31s tasks/get")
+		server.wantLog(t, "0s tools/list", "0s tools/call", "1s tasks/get", "1s tasks/result", "31s tasks/get",
+			"46s tasks/get")
 	})
 }
 
@@ -90,4 +92,26 @@ func TestRoundsWithNothingNewBackOff(t *testing.T) {
 		server.wantLog(t, "0s tools/call", "0s tools/call", "250ms tools/call", "750ms tools/call",
 			"1.75s tools/call", "3.75s tools/call", "7.75s tools/call", "10s tools/call")
 	})
+}
+
+func TestWhatIsNewInARound(t *testing.T) {
+	for name, c := range map[string]struct {
+		questions string // with %d for the round's number
+		takes     time.Duration
+	}{
+		"a form for each item": {`{"item%d":{"method":"ping"}}`, 0},
+		"a page that counts":   {`{"q":{"method":"ping","params":{"mode":"url","message":"%d"}}}`, 750 * time.Millisecond},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				var replies []reply
+				for round := range 3 {
+					asked := fmt.Sprintf(c.questions, round)
+					replies = append(replies, reply{result: `{"resultType":"input_required","inputRequests":` + asked + "}"})
+				}
+				server, client := openModern(t, script{call: append(replies, toolResult)})
+				server.wantOutcome(t, callTool(t.Context(), client), "", c.takes)
+			})
+		})
+	}
 }

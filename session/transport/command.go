@@ -19,9 +19,6 @@ type Command struct {
 	Env        []string // nil inherits everything; of two entries for a name the last counts
 	Dir        string
 	MaxMessage int // in bytes; 0 means DefaultMaxMessage
-	// Shared keeps the connection for other callers when one gives up on a message that
-	// the server does not read. That one's call then blocks until the server does.
-	Shared bool
 }
 
 // StartError reports a command that could not be started. Err is

@@ -33,14 +33,15 @@ type inbox struct {
 
 	mu        sync.Mutex // guards the fields below
 	highestID int64
-	abandoned []string // ids whose answers may still come, unwanted
-	notified  bool     // a notification went out after the last answer came
-	inGrace   bool     // a stray response's grace period is running
-	garbled   []string // ids for which something unreadable has come
+	abandoned []string         // ids whose answers may still come, unwanted
+	notified  bool             // a notification went out after the last answer came
+	inGrace   bool             // a stray response's grace period is running
+	failures  map[string]error // by id, of the requests that failRequest has ended
+	garbled   []string         // ids for which something unreadable has come
 }
 
 func newInbox(events Events) *inbox {
-	in := &inbox{events: events}
+	in := &inbox{events: events, failures: map[string]error{}}
 	in.life, in.fail = context.WithCancelCause(context.Background())
 	return in
 }
@@ -87,12 +88,12 @@ func (in *inbox) roundTrip(ctx context.Context, request Request, send sendFunc) 
 	}
 	select {
 	case response := <-answer:
-		return response, nil
+		return response, in.takeFailure(request.ID)
 	case <-ctx.Done():
 		return jsonrpc.Message{}, context.Cause(ctx)
 	case <-in.life.Done():
 		if len(answer) > 0 { // the server answered, then left
-			return <-answer, nil
+			return <-answer, in.takeFailure(request.ID)
 		}
 		return jsonrpc.Message{}, context.Cause(in.life)
 	}
@@ -187,6 +188,7 @@ func (in *inbox) handleUnmatched(response jsonrpc.Message) {
 	abandoned := slices.Contains(in.abandoned, jsonrpc.IDKey(response.ID))
 	issued := number > 0 && number <= in.highestID
 	notified := in.notified
+	hasAbandoned := len(in.abandoned) > 0
 	in.mu.Unlock()
 
 	waiting := in.pending.Requests()
@@ -198,11 +200,48 @@ func (in *inbox) handleUnmatched(response jsonrpc.Message) {
 	case len(waiting) == 0, !response.HasID() && notified && answersNotification(response):
 		message := "skipped an answer to no request (notifications get none): " + sample(response.String())
 		in.events.fault(topic.Unsolicited, message)
+	case in.events.Shared && (len(answerable(waiting)) > 1 || hasAbandoned && !response.HasID()):
+		message := "skipped an answer with " + describeID(response) + ", which may be for any of several requests"
+		in.events.fault(topic.UnknownID, message)
 	case response.HasID() || notified:
 		in.startGrace(oldest(waiting), response)
 	default:
 		in.resolve(oldest(waiting).ID, response)
 	}
+}
+
+// answerable leaves out the request that stays open by design.
+func answerable(requests []jsonrpc.Message) []jsonrpc.Message {
+	isOpenEnded := func(request jsonrpc.Message) bool { return request.Method == "subscriptions/listen" }
+	return slices.DeleteFunc(slices.Clone(requests), isOpenEnded)
+}
+
+// failRequest fails the connection. If that is shared, it fails only the request with this
+// id, or where that is not known the only one that waits.
+func (in *inbox) failRequest(id string, cause error) {
+	if !in.events.Shared {
+		in.fail(cause)
+		return
+	}
+	if waiting := answerable(in.pending.Requests()); id == "" && len(waiting) == 1 {
+		id = waiting[0].ID
+	}
+	if !in.awaits(id) {
+		in.events.fault(topic.UnknownID, cause.Error())
+		return
+	}
+	in.mu.Lock()
+	in.failures[id] = cause
+	in.abandoned = append(in.abandoned, jsonrpc.IDKey(id))
+	in.mu.Unlock()
+	in.pending.Resolve(id, jsonrpc.Message{})
+}
+
+func (in *inbox) takeFailure(id string) error {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	defer delete(in.failures, id)
+	return in.failures[id]
 }
 
 func oldest(requests []jsonrpc.Message) jsonrpc.Message {
@@ -248,7 +287,8 @@ func (in *inbox) startGrace(request, stray jsonrpc.Message) {
 		if !stray.HasID() {
 			in.resolve(request.ID, stray)
 		} else if in.awaits(request.ID) {
-			in.fail(fmt.Errorf("the server answered with %s, but the request had id %s", strayID, request.ID))
+			const format = "the server answered with %s, but the request had id %s"
+			in.failRequest(request.ID, fmt.Errorf(format, strayID, request.ID))
 		}
 	})
 }

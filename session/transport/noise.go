@@ -91,16 +91,17 @@ func printedID(frame string) string {
 func (in *inbox) failUnlessAnswered(id string, cause error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	for _, request := range in.pending.Requests() {
+	waiting := answerable(in.pending.Requests())
+	for _, request := range waiting {
 		isOther := id != "" && id != request.ID
-		isNeverAnswered := request.Method == "subscriptions/listen"
-		if isOther || isNeverAnswered || slices.Contains(in.garbled, request.ID) {
+		mayBeAnothers := id == "" && in.events.Shared && len(waiting) > 1
+		if isOther || mayBeAnothers || slices.Contains(in.garbled, request.ID) {
 			continue
 		}
 		in.garbled = append(in.garbled, request.ID)
 		time.AfterFunc(strayGrace, func() {
 			if in.awaits(request.ID) {
-				in.fail(cause)
+				in.failRequest(request.ID, cause)
 			}
 		})
 	}

@@ -13,6 +13,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
+
 	"mcpcall/jsonrpc"
 	"mcpcall/session/internal/topic"
 )
@@ -43,7 +45,6 @@ type Process struct {
 	child  *Child
 	inbox  *inbox
 	stderr *stderrLog
-	shared bool
 
 	writing    sync.Mutex // keeps messages whole
 	written    atomic.Int64
@@ -58,7 +59,6 @@ func (c Command) Dial(_ context.Context, events Events) (Conn, error) {
 	p := &Process{
 		inbox:   newInbox(events),
 		stderr:  &stderrLog{onLine: events.Stderr},
-		shared:  c.Shared,
 		closing: make(chan struct{}),
 		done:    make(chan struct{}),
 	}
@@ -102,7 +102,7 @@ func (p *Process) Send(ctx context.Context, message Request) error {
 	var finished atomic.Bool
 	stop := context.AfterFunc(ctx, func() {
 		time.Sleep(pipeGrace)
-		if !finished.Load() && !p.shared {
+		if !finished.Load() && !p.inbox.events.Shared {
 			_ = p.child.Stdin.Close()
 		}
 	})
@@ -159,6 +159,10 @@ func (p *Process) read(stdout *outputPipe, limit int) {
 		}
 		if err == nil {
 			err = p.inbox.deliver(frame, source{})
+			if err != nil && p.inbox.events.Shared && !stdout.ended {
+				p.inbox.failRequest(gjson.Get(frame, "id").Raw, err)
+				continue
+			}
 		}
 		if err != nil && stdout.ended { // supervise reports the exit, which says more
 			p.inbox.events.fault(topic.Truncated, "the server's output ends in the middle of a message")

@@ -139,10 +139,10 @@ func (c *streamable) roundTrip(ctx context.Context, request Request) (jsonrpc.Me
 				c.streamsLinger.Store(true)
 			}
 		}
-		return response, nil
+		return response, c.inbox.takeFailure(request.ID)
 	case err := <-ended:
 		if len(answer) > 0 {
-			return <-answer, nil
+			return <-answer, c.inbox.takeFailure(request.ID)
 		}
 		return jsonrpc.Message{}, cmp.Or(context.Cause(ctx), err)
 	case <-ctx.Done():

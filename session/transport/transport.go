@@ -66,6 +66,10 @@ type Events struct {
 	// Hold stops the wait for answers until release is called. It is for a
 	// dialer whose requests may have to wait for a person, as in a login.
 	Hold func() (release func())
+	// Shared says that the requests come from several callers. One caller's broken answer,
+	// or its giving up on a message that the server does not read, then leaves the
+	// connection to the others, and no answer is given to a request by a guess among several.
+	Shared bool
 }
 
 // Warning is something that was worked around.

@@ -130,7 +130,7 @@ func (c *Connector) routeTo(target Target, observer *observer, questions *elicit
 	case target.IsRemote():
 		return c.httpRoute(target, observer)
 	}
-	return c.processRoute(target, observer.watch.Relay != nil), nil
+	return c.processRoute(target), nil
 }
 
 func (r route) close() {

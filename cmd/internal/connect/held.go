@@ -35,6 +35,7 @@ func (c *Connector) heldRoute(target Target, observer *observer, questions *elic
 			Header:   observer.header,
 			Note:     c.Streams.Note,
 			Unplaced: func() { questions.NoteUnanswered(unplacedError()) },
+			Doubt:    questions.Doubt,
 			Secrets:  c.Secrets.Add,
 		})
 		if err != nil {

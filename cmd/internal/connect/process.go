@@ -9,7 +9,7 @@ import (
 	"mcpcall/session/transport"
 )
 
-func (c *Connector) processRoute(target Target, isShared bool) route {
+func (c *Connector) processRoute(target Target) route {
 	c.Cleanup.AdoptOrphans()
 	inherited := ownEnv
 	if c.Options.CleanEnv {
@@ -23,7 +23,6 @@ func (c *Connector) processRoute(target Target, isShared bool) route {
 		Env:        append(env, target.Env...),
 		Dir:        target.Dir,
 		MaxMessage: c.Options.MaxMessage,
-		Shared:     isShared,
 	}
 	return route{dial: command.Dial}
 }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
@@ -72,7 +73,8 @@ type Responder struct {
 	secrets *secret.Masker
 	server  string // who the person is told is asking
 
-	asking sync.Mutex // held while a question is answered, so that prompts do not mix
+	isInDoubt atomic.Bool
+	asking    sync.Mutex // held while a question is answered, so that prompts do not mix
 
 	mu         sync.Mutex     // guards the fields below, which are about the current request
 	cancelled  []string       // the questions that had no answer

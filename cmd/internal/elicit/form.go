@@ -34,9 +34,12 @@ func (r *Responder) canAsk() bool { return r.options.ReadLine != nil }
 // answer returns the action for a question, and the values of its fields.
 func (r *Responder) answer(ctx context.Context, fields []schema.Property) (action, jsonrpc.Object, error) {
 	given, err := r.givenAction(fields)
+	doubt := r.checkDoubt(fields, given)
 	switch {
 	case err != nil || given == decline || given == cancel:
 		return given, nil, err
+	case doubt != nil:
+		return "", nil, doubt
 	case len(fields) > 0:
 		content, err := r.fill(ctx, fields)
 		return accept, content, err

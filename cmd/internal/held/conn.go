@@ -34,7 +34,7 @@ type Events struct {
 	transport.Events
 	Opening, Header func(outgoing bool, text string)
 	Note            func(text string)
-	Unplaced        func()
+	Unplaced, Doubt func()
 	Secrets         func(values ...string)
 }
 
@@ -145,6 +145,8 @@ func (c *Conn) receive(frame Frame) {
 		c.events.Message(frame.Message())
 	case Unplaced:
 		c.events.Unplaced()
+	case Doubt:
+		c.events.Doubt()
 	case Warning:
 		c.events.Warning(transport.Warning{Topic: first, Message: second, Fault: frame.Field(2) != ""})
 	case Stderr:

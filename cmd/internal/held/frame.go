@@ -41,6 +41,7 @@ const (
 	Secrets  Kind = 's' // values to mask
 	Message  Kind = 'm' // a request or notification of the server's
 	Unplaced Kind = 'u' // a question was refused that may have been for this caller
+	Doubt    Kind = 'd' // the next question may be about a call that another has given up
 	Warning  Kind = 'a' // topic, message, and whether it is a fault
 	Stderr   Kind = 'e' // a line
 	Trace    Kind = 't' // whether it is outgoing, and a message as it was on the wire

@@ -124,7 +124,7 @@ func (f Folder) Gone(record Record) *failure.Error {
 	}
 	gone.Message = "session " + f.Name + " ended" + when + ": " + gone.Message
 	if record.Args == nil {
-		return gone.WithHint("its state is gone, and its command line was not kept, since that had a secret", start)
+		return gone.WithHint("its state is gone, and its command line was not kept, since that may have a secret", start)
 	}
 	return gone.WithHint("its state is gone; start it afresh with: mcpcall session restart " + f.Name)
 }

@@ -170,8 +170,8 @@ func (h *holder) attach(c *caller, frame held.Frame) {
 	if h.idle != nil {
 		h.idle.Stop()
 	}
-	if c.traces {
-		for _, frame := range h.opening {
+	for _, frame := range h.opening {
+		if c.traces || frame.Kind == held.Warning {
 			c.tell(frame)
 		}
 	}

@@ -19,17 +19,17 @@ import (
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/secret"
-	"mcpcall/jsonrpc"
 	"mcpcall/session/transport"
 )
 
 // holder is the process that holds one session.
 type holder struct {
-	launch  launch
-	args    []string // the starter's
-	folder  held.Folder
-	secrets *secret.Masker
-	cleanup *connect.Cleanup
+	launch    launch
+	args      []string // the starter's
+	folder    held.Folder
+	secrets   *secret.Masker
+	cleanup   *connect.Cleanup
+	unwritten secret.Masker // what only the record leaves out
 
 	// life is cancelled, with an *ending, when the session is to end.
 	life context.Context
@@ -47,9 +47,10 @@ type holder struct {
 	lastBlock int                // of request ids; the holder's own are in block 0
 	claims    map[string]*caller // by a block, a progress token or a task
 	questions []*question        // whose caller is not known yet
-	opening   []held.Frame       // the trace of the opening
+	opening   []held.Frame       // its trace and warnings
 	idle      *time.Timer        // it runs while there is no caller
 	header    http.Header        // of the latest request; in the legacy era, every message has the same
+	givenUp   time.Time          // when a call that might ask a question last ended without an answer
 	isKept    bool
 }
 
@@ -111,7 +112,9 @@ func (h *holder) run() error {
 	}
 	<-h.life.Done()
 	_ = listener.Close()
-	h.folder.RemoveSocket()
+	if h.ownsFolder() {
+		h.folder.RemoveSocket()
+	}
 	if client != nil {
 		client.Close()
 	}
@@ -131,13 +134,18 @@ func (h *holder) run() error {
 	if !isKept {
 		record.State = held.Failed
 	}
-	_ = h.folder.Save(record) // the next command then takes the holder for killed
+	if h.ownsFolder() {
+		_ = h.folder.Save(h.forDisk(record)) // failing that, the next command takes the holder for killed
+	}
 	h.relaying.Wait()
 	if !isKept && ended.state != held.Stopped {
 		return record.Reason // as a listing would fail
 	}
 	return h.folder.Gone(record)
 }
+
+// ownsFolder is false once the folder has been removed, and may be another session's.
+func (h *holder) ownsFolder() bool { return h.folder.Record().Mark == h.launch.Record.Mark }
 
 // locks keeps a lock from being collected. It goes only with the process, so that
 // nobody takes the session for ended sooner.
@@ -255,26 +263,6 @@ func died(cause error) *ending {
 		reason.Message = "the connection to the server failed: " + reason.Message
 	}
 	return &ending{held.Died, reason}
-}
-
-// masked returns an error without secrets, for the disk or for a caller that may not know them all.
-func (h *holder) masked(err error) *failure.Error {
-	secrets := h.secrets
-	each := func(texts []string) []string {
-		var redacted []string
-		for _, text := range texts {
-			redacted = append(redacted, secrets.Redact(text))
-		}
-		return redacted
-	}
-	explained := failure.Explain(err)
-	explained.Message = secrets.Redact(explained.Message)
-	explained.Hints = each(explained.Hints)
-	explained.Stderr = each(explained.Stderr)
-	if rpc := explained.RPC; rpc != nil {
-		explained.RPC = &jsonrpc.Error{Code: rpc.Code, Message: secrets.Redact(rpc.Message), Data: secrets.JSON(rpc.Data)}
-	}
-	return explained
 }
 
 // sayGoodbye tells each caller why the session has ended. One that does not read is not waited for long.

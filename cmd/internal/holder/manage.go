@@ -106,8 +106,15 @@ func Recall(ctx context.Context, name string) (Origin, error) {
 			return Origin{Dir: reply.Field(2), Env: strings.Split(reply.Field(3), "\x00"), Args: reply.From(4).Fields}, nil
 		}
 	}
-	if record.Args == nil {
+	switch {
+	case record.State == "":
 		return Origin{}, folder.Gone(record)
+	case record.Args == nil:
+		const why = " cannot be restarted, since it has ended and its command line was not kept"
+		return Origin{}, held.Because("session "+name+why).
+			WithHint("start it with: mcpcall session start "+name+" TARGET",
+				"a line is not kept if it has -H, --var, or what may be a secret, as most long values of --env may; "+
+					"put those in an --env-file or a config")
 	}
 	return Origin{Dir: record.Dir, Args: record.Args}, nil
 }

@@ -2,6 +2,7 @@ package holder
 
 import (
 	"slices"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -9,6 +10,10 @@ import (
 	"mcpcall/jsonrpc"
 	"mcpcall/session/transport"
 )
+
+// doubtLasts is for how long a call that was given up may still ask. A server need not
+// heed its cancellation, and does not say whether it has.
+const doubtLasts = 5 * time.Minute
 
 // question is a request of a legacy server's, for which a caller has the answer.
 //
@@ -42,10 +47,9 @@ func (h *holder) findCaller(inResponseTo string, message jsonrpc.Message) bool {
 		return owner != nil
 	}
 	q := &question{message: message}
-	mayAsk := []string{"tools/call", "resources/read", "prompts/get", "tasks/result"}
 	for c := range h.callers {
 		for _, pending := range c.calls {
-			if slices.Contains(mayAsk, pending.request.Method) {
+			if pending.mayAsk() {
 				q.candidates = append(q.candidates, pending)
 			}
 		}
@@ -57,6 +61,10 @@ func (h *holder) findCaller(inResponseTo string, message jsonrpc.Message) bool {
 	h.questions = append(h.questions, q)
 	h.placeQuestions()
 	return true
+}
+
+func (c *call) mayAsk() bool {
+	return slices.Contains([]string{"tools/call", "resources/read", "prompts/get", "tasks/result"}, c.request.Method)
 }
 
 // ask needs the holder's mu.
@@ -81,7 +89,12 @@ func (h *holder) placeQuestions() {
 		if q.callers() > 1 {
 			return false
 		}
-		q.candidates[0].caller.ask(q.message)
+		asked := q.candidates[0].caller
+		if q.message.Method == "elicitation/create" && time.Since(h.givenUp) < doubtLasts {
+			h.givenUp = time.Time{} // so that the same command works when it is run again
+			asked.tell(held.NewFrame(held.Doubt))
+		}
+		asked.ask(q.message)
 		return true
 	})
 	waiting := len(h.questions)
@@ -89,7 +102,7 @@ func (h *holder) placeQuestions() {
 		if q.callers() > waiting {
 			return false
 		}
-		h.giveUp(q)
+		h.giveUp(q, held.NewFrame(held.Unplaced))
 		return true
 	})
 }
@@ -97,19 +110,22 @@ func (h *holder) placeQuestions() {
 // withdraw takes a call that has ended out of every question's candidates. One that got
 // no answer may have been the one that asked. It needs h.mu.
 func (h *holder) withdraw(ended *call, isAnswered bool) {
-	if len(h.questions) == 0 {
-		return
+	if !isAnswered && ended.mayAsk() {
+		h.givenUp = time.Now()
 	}
 	h.questions = slices.DeleteFunc(h.questions, func(q *question) bool {
 		at := slices.Index(q.candidates, ended)
 		if at < 0 {
 			return false
 		}
-		q.candidates = slices.Delete(q.candidates, at, at+1)
-		if !isAnswered {
-			h.giveUp(q)
+		if isAnswered {
+			q.candidates = slices.Delete(q.candidates, at, at+1)
+			return false
 		}
-		return !isAnswered
+		const why = "a question of the server's was held back, since it did not say which of several commands " +
+			"it is for, and is now refused; run commands that get questions one after another"
+		h.giveUp(q, held.NewFrame(held.Warning, "held back", why))
+		return true
 	})
 	h.placeQuestions()
 }
@@ -120,9 +136,9 @@ func (h *holder) dropQuestion(id string) {
 }
 
 // giveUp refuses a question, and tells those that it may have been for.
-func (h *holder) giveUp(q *question) {
+func (h *holder) giveUp(q *question, notice held.Frame) {
 	for _, candidate := range q.candidates {
-		candidate.caller.tell(held.NewFrame(held.Unplaced))
+		candidate.caller.tell(notice)
 	}
 	h.refuse(q.message.ID, "the client cannot tell which of its calls this is about")
 }

@@ -49,6 +49,7 @@ func (h *holder) relay(dial transport.Dialer) transport.Dialer {
 		conn, err := dial(ctx, transport.Events{
 			Message:    func(message jsonrpc.Message) { receive("", message) },
 			InResponse: receive,
+			Shared:     true,
 			Warning:    h.warn,
 			Stderr:     func(line string) { h.tellAll(held.NewFrame(held.Stderr, line)) },
 			Trace:      h.trace,
@@ -69,6 +70,7 @@ func (h *holder) relay(dial transport.Dialer) transport.Dialer {
 func (h *holder) request(c *caller, key string, request transport.Request) {
 	ctx, cancel := context.WithCancel(c.life)
 	pending := &call{caller: c, request: request, cancel: cancel}
+	h.noteSecrets(request.Params)
 	token := gjson.Get(request.Params, "_meta.progressToken").Raw
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -148,6 +150,7 @@ func (h *holder) sendNotice(notice transport.Request) {
 
 func (h *holder) send(c *caller, key string, message transport.Request) {
 	if message.IsResponse() {
+		h.noteSecrets(message.Result)
 		h.mu.Lock()
 		delete(c.questions, message.ID)
 		h.mu.Unlock()
@@ -225,9 +228,7 @@ func (h *holder) notify(inResponseTo string, message jsonrpc.Message) {
 func (h *holder) trace(outgoing bool, text string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if !isClosed(h.opened) && len(h.opening) < maxOpening {
-		h.opening = append(h.opening, held.NewFrame(held.Opening, held.Flag(outgoing), text))
-	}
+	h.keepOfOpening(held.NewFrame(held.Opening, held.Flag(outgoing), text))
 	var owner *caller
 	isKnown, isParsed := false, false
 	for c := range h.callers {
@@ -248,7 +249,18 @@ func (h *holder) trace(outgoing bool, text string) {
 }
 
 func (h *holder) warn(warning transport.Warning) {
-	h.tellAll(held.NewFrame(held.Warning, warning.Topic, warning.Message, held.Flag(warning.Fault)))
+	frame := held.NewFrame(held.Warning, warning.Topic, warning.Message, held.Flag(warning.Fault))
+	h.mu.Lock()
+	h.keepOfOpening(frame)
+	h.mu.Unlock()
+	h.tellAll(frame)
+}
+
+// keepOfOpening keeps a frame for later callers, which would have seen it without a session. It needs h.mu.
+func (h *holder) keepOfOpening(frame held.Frame) {
+	if !isClosed(h.opened) && len(h.opening) < maxOpening {
+		h.opening = append(h.opening, frame)
+	}
 }
 
 func (h *holder) tellAll(frame held.Frame) {

@@ -86,7 +86,8 @@ func (s Step) compare(c *check, answer Answer, saved Saved) (_ Mismatch, holds b
 		}
 		// The pattern is shown as written, since a secret with its dots escaped would not be masked.
 		text := answer.Text()
-		return Mismatch{Expected: c.value, Actual: jsonrpc.Quote(text)}, slices.ContainsFunc(readings(text), pattern.MatchString)
+		isMatch := slices.ContainsFunc(readings(text), pattern.MatchString)
+		return Mismatch{Expected: c.value, Actual: jsonrpc.Quote(text)}, isMatch
 	}
 	wanted, err := s.fill(c.value, saved)
 	path, pathErr := s.fillPath(c.path, saved)

@@ -61,7 +61,6 @@ func (c *streamable) keepListening(ctx context.Context) error {
 	stream := &eventStream{limit: c.client.MaxMessage}
 	retries := 0
 	for {
-		c.listenErr.Store(nil)
 		err := c.readStream(ctx, stream, "")
 		pause := cmp.Or(stream.retry, time.Second)
 		reply, isReply := errors.AsType[*ReplyError](err)

@@ -37,7 +37,7 @@ type streamable struct {
 	fallback        atomic.Pointer[sseConn]
 	revision        atomic.Pointer[string] // the last one sent, for GET and DELETE
 	stopListening   atomic.Pointer[context.CancelFunc]
-	listenErr       atomic.Pointer[error] // set while the GET stream waits for another try
+	listenErr       atomic.Pointer[error] // set while the GET stream is down
 	gaveUpListening atomic.Bool
 	streamsLinger   atomic.Bool // the server keeps a stream open after the answer
 	isWatched       atomic.Bool // notifications are wanted
@@ -261,6 +261,9 @@ func (c *streamable) readStream(ctx context.Context, stream *eventStream, owner 
 	isEmptyStream := kind == emptyBody && claimsEvents(response)
 	if kind != eventBody && !isEmptyStream {
 		return newReplyError(response, "the server sends no event stream")
+	}
+	if owner == "" {
+		c.listenErr.Store(nil)
 	}
 	stream.reset(response.Body)
 	return c.inbox.deliverEvents(stream, owner)

@@ -18,8 +18,9 @@ import (
 
 // logFlags are the flags of the commands that write a call log.
 type logFlags struct {
-	path string
-	args bool
+	path   string
+	args   bool
+	errors bool
 }
 
 const logHeading = "Call log"
@@ -28,6 +29,7 @@ func (f *logFlags) add(command *cobra.Command) {
 	addFlags(command, logHeading, func(set *pflag.FlagSet) {
 		set.StringVar(&f.path, "log", "", "append a record of each request to `FILE`, for mcpcall stats")
 		set.BoolVar(&f.args, "log-args", false, "also log arguments, with secret-looking ones masked")
+		set.BoolVar(&f.errors, "log-errors", false, "also log each error's first line, masked likewise, for stats to group")
 	})
 }
 
@@ -35,6 +37,9 @@ func (f *logFlags) add(command *cobra.Command) {
 func (f *logFlags) options(set *pflag.FlagSet) (connect.LogOptions, error) {
 	if f.path == "" && f.args {
 		return connect.LogOptions{}, failure.Usagef("--log-args needs --log")
+	}
+	if f.path == "" && f.errors {
+		return connect.LogOptions{}, failure.Usagef("--log-errors needs --log")
 	}
 	if f.path == "" {
 		return connect.LogOptions{}, nil
@@ -45,7 +50,7 @@ func (f *logFlags) options(set *pflag.FlagSet) (connect.LogOptions, error) {
 		string(connect.TokenStore()),
 	}
 	inputs := slices.Concat(stores, lookup.Paths(nil).All(), inputFiles(set))
-	return connect.LogOptions{Path: f.path, Args: f.args}, f.refuseInputs(inputs)
+	return connect.LogOptions{Path: f.path, Args: f.args, Errors: f.errors}, f.refuseInputs(inputs)
 }
 
 func (f *logFlags) refuseInputs(inputs []string) error {

@@ -42,6 +42,18 @@ func fileErrorFinding(fileErr *textfile.Error) Finding {
 	}
 }
 
+func checkRival(_ *Facts, s *Server) verdict {
+	var v verdict
+	if s.Rival != nil {
+		v.find(Finding{
+			Line:    s.Line,
+			Message: "it differs from its definition in " + s.Rival.Place() + ", in " + config.Difference(*s.Rival, s.Entry),
+			Fix:     "make the two the same, or rename one",
+		})
+	}
+	return v
+}
+
 const memoryFileVariable = "MEMORY_FILE_PATH"
 
 // JudgesSetting reports whether any rule looks at a run's variable of that name.

@@ -49,6 +49,9 @@ type Server struct {
 	Runs    []Run    // of a command
 	Address *Address // of a URL, also behind mcp-remote
 
+	// Rival is an earlier file's definition of the same name, if both are the project's and they differ.
+	Rival *config.Entry
+
 	Launch   contract.Launch    // as a lock would record it today
 	Approval *contract.Approval // nil if the lock has none for this server
 	Live     *Live              // nil unless it answered under --live

@@ -197,6 +197,14 @@ func Rules() []Rule {
 		check:      checkSyntax,
 		Why:        "The client may not start the server, or not as the file means it to.",
 	}, {
+		ID:         "defined-differently",
+		Question:   Other,
+		Severity:   Warning,
+		effort:     needsEdit,
+		checksText: true,
+		check:      checkRival,
+		Why:        "Each client runs something else under one name, and no lock can approve both.",
+	}, {
 		ID:          "legacy-only",
 		Question:    Other,
 		Severity:    Note,

@@ -112,6 +112,10 @@ func (d *draft) set(key, value string) {
 		d.Method = parseName(value)
 	case "tool":
 		d.Tool = parseName(value)
+	case "subject":
+		d.Subject = parseName(value)
+	case "error":
+		d.Error = parseName(value)
 	case "ms":
 		const maxMillis = 1e12 // 31 years, which a Duration holds
 		var millis float64

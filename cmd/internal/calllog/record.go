@@ -42,10 +42,12 @@ type Record struct {
 	Server  string
 	Method  string
 	Tool    string // of a tools/call
+	Subject string // the URI of a resources/read, the name of a prompts/get
 	Took    time.Duration
 	Bytes   int // of the result
 	Outcome Outcome
 	Code    string // of a failure, if it has one
+	Error   string // its first line, where those are logged
 	Repeat  Repeat
 	Args    string // JSON text, where arguments are logged
 
@@ -54,7 +56,7 @@ type Record struct {
 
 // Line returns the record as it stands in a log, with its newline.
 func (r Record) Line() string {
-	const maxMembers = 11
+	const maxMembers = 13
 	object := make(jsonrpc.Object, 0, maxMembers)
 	object.Set("version", strconv.Itoa(Version))
 	text := func(name, value string) {
@@ -66,10 +68,12 @@ func (r Record) Line() string {
 	text("server", r.Server)
 	text("method", r.Method)
 	text("tool", r.Tool)
+	text("subject", r.Subject)
 	object.Set("ms", strconv.FormatFloat(float64(r.Took.Microseconds())/1000, 'f', -1, 64))
 	object.Set("bytes", strconv.Itoa(r.Bytes))
 	text("outcome", string(r.Outcome))
 	text("code", r.Code)
+	text("error", r.Error)
 	if r.Repeat != RepeatUnknown {
 		object.Set("repeat", strconv.FormatBool(r.Repeat == Repeated))
 	}

@@ -27,12 +27,13 @@ const (
 // Recorder makes records of the messages of one connection. It only watches, and
 // ignores what it does not understand. It may be used concurrently.
 type Recorder struct {
-	Write    func(Record)   // must not block
-	Skipped  func(error)    // if set, is told why a message was not inspected
-	Name     string         // of the server; if "", the server's own is used
-	Fallback string         // the name until the server has given its own
-	Secrets  *secret.Masker // hides what is known in all that is logged
-	LogsArgs bool
+	Write      func(Record)   // must not block
+	Skipped    func(error)    // if set, is told why a message was not inspected
+	Name       string         // of the server; if "", the server's own is used
+	Fallback   string         // the name until the server has given its own
+	Secrets    *secret.Masker // hides what is known in all that is logged
+	LogsArgs   bool
+	LogsErrors bool
 	// Serial says that the client makes one request at a time, so that a new one
 	// shows it to have given up on the last.
 	Serial bool
@@ -96,12 +97,12 @@ func (r *Recorder) receivedResponse(response jsonrpc.Message) {
 	var result jsonrpc.Object
 	if response.Error != nil {
 		ending.Code = strconv.FormatInt(response.Error.Code, 10)
+		ending.Error = r.errorLine(response.Error.Message)
 		answersRequest = response.Error.Code != jsonrpc.CodeMethodNotFound
 	} else if response.Result != "" {
 		result = jsonrpc.ParseObject(response.Result)
 		r.learnName(result)
-		ending = resultOutcome(result)
-		ending.Code = r.masked(ending.Code)
+		ending = r.endingOf(result)
 		ending.Bytes = len(response.OriginalResult())
 		answersRequest = len(result) > 0
 	}
@@ -126,36 +127,6 @@ func parse(frame string) ([]jsonrpc.Message, error) {
 		messages, _ = jsonrpc.Parse(frame[start:])
 	}
 	return messages, err
-}
-
-// resultOutcome tells success from failure, by the members of a tool's result.
-func resultOutcome(result jsonrpc.Object) Record {
-	if result.Get("resultType") == `"input_required"` {
-		return Record{Outcome: InputRequired}
-	}
-	reports := []string{result.Get("structuredContent")}
-	for block := range gjson.Parse(result.Get("content")).Values() {
-		// Decode only text that may report a failure. Most text does not.
-		quoted := jsonrpc.ParseObject(block.Raw).Get("text")
-		if strings.Contains(quoted, "success") || strings.Contains(quoted, "error_code") {
-			if text := gjson.Parse(quoted).Str; jsonrpc.Validate(text) == nil {
-				reports = append(reports, text)
-			}
-		}
-	}
-	failed := result.Get("isError") == "true"
-	code := ""
-	for _, report := range reports {
-		fields := jsonrpc.ParseObject(report)
-		failed = failed || fields.Get("success") == "false"
-		if value := gjson.Parse(fields.Get("error_code")); code == "" && value.Type != gjson.JSON {
-			code = value.String()
-		}
-	}
-	if failed {
-		return Record{Outcome: Failed, Code: code}
-	}
-	return Record{Outcome: OK}
 }
 
 func (r *Recorder) learnName(result jsonrpc.Object) {
@@ -185,6 +156,7 @@ func (r *Recorder) beginRequest(request jsonrpc.Message) {
 			record.Repeat = r.compareArgs(record.Tool, args)
 		}
 	}
+	record.Subject = r.subjectOf(request.Method, params)
 	if strings.HasPrefix(request.Method, "tasks/") {
 		record.task = taskID(params)
 	}
@@ -264,10 +236,12 @@ func (r Record) endedBy(ending Record) Record {
 	r.Outcome = ending.Outcome
 	r.Bytes = ending.Bytes
 	r.Code = ending.Code
+	r.Error = ending.Error
 	// Only in a tool's result do isError and "success":false mean failure.
 	if r.Method != "tools/call" && r.Outcome == Failed && r.Bytes > 0 {
 		r.Outcome = OK
 		r.Code = ""
+		r.Error = ""
 	}
 	return r
 }

@@ -56,15 +56,16 @@ func (r *Recorder) noteTaskState(task string, state jsonrpc.Object) {
 	case status == `"cancelled"`:
 		r.finishTask(task, Record{Outcome: Cancelled})
 	case status == `"failed"` && state.Get("error") != "":
-		r.finishTask(task, Record{Outcome: Failed, Code: r.masked(gjson.Get(state.Get("error"), "code").String())})
+		failure := gjson.Parse(state.Get("error"))
+		code := r.masked(failure.Get("code").String())
+		r.finishTask(task, Record{Outcome: Failed, Code: code, Error: r.errorLine(failure.Get("message").Str)})
 	case status == `"failed"`: // its result, which may not say so, is yet to be fetched
 		if call, found := r.tasks[task]; found {
 			call.Outcome = Failed
 			r.tasks[task] = call
 		}
 	case status == `"completed"` && result != "":
-		ending := resultOutcome(jsonrpc.ParseObject(result))
-		ending.Code = r.masked(ending.Code)
+		ending := r.endingOf(jsonrpc.ParseObject(result))
 		ending.Bytes = len(result)
 		r.finishTask(task, ending)
 	}

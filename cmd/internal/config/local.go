@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"mcpcall/cmd/internal/shellwords"
@@ -41,7 +42,7 @@ func (e *Entry) readLocal(server, command node) (used []string) {
 	e.readCommand(command, args)
 
 	for i, word := range e.Command {
-		e.noteVariables(word, e.CommandLines[i], e.placeOfWord(i))
+		e.noteVariables(e.withoutLogTilde(i), e.CommandLines[i], e.placeOfWord(i))
 		isRelative := strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../")
 		if isRelative && e.Format().StartsInAnyFolder {
 			message := e.Client + " starts servers in no fixed folder, so a relative path may not be found"
@@ -130,6 +131,15 @@ func within(folder, path string) string {
 		return path
 	}
 	return filepath.Join(folder, path)
+}
+
+// withoutLogTilde returns a command's word, less the ~ that mcpcall's own --log expands.
+func (e *Entry) withoutLogTilde(i int) string {
+	isLog := i > 1 && e.Command[i-1] == "--log" && !slices.Contains(e.Command[:i], "--")
+	if isLog && shellwords.ProgramName(e.Command[0]) == "mcpcall" {
+		return strings.TrimPrefix(e.Command[i], "~")
+	}
+	return e.Command[i]
 }
 
 // placeOfWord returns the place of a command's word, which decides who expands it.

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strconv"
@@ -48,7 +49,8 @@ func combine(kept, next Entry) Entry {
 		if kept.File == next.File {
 			fix = "remove one, or rename it"
 		}
-		kept.Err = kept.errorAt(kept.Line, "it is defined differently in "+next.Place(), fix)
+		cause := "it is defined differently in " + next.Place() + ": they differ in " + Difference(kept, next)
+		kept.Err = kept.errorAt(kept.Line, cause, fix)
 	case kept.File == next.File:
 		kept, next = next, kept // a client reads the last
 	default:
@@ -64,55 +66,94 @@ func combine(kept, next Entry) Entry {
 
 // Same reports whether two entries reach the same server in the same way,
 // whichever client's spelling each has.
-func Same(a, b Entry) bool {
-	sameTransport := a.Transport == b.Transport || a.Detect || b.Detect
-	sameFolder := a.Root == b.Root || !a.needsRoot() && !b.needsRoot()
-	return sameTransport && sameFolder && slices.Equal(a.definition(), b.definition())
+func Same(a, b Entry) bool { return Difference(a, b) == "" }
+
+// Difference names the first part in which two entries are not the Same, or is "".
+// It quotes no value, since that may be a secret.
+func Difference(a, b Entry) string {
+	if a.Transport != b.Transport && !a.Detect && !b.Detect {
+		return "its transport"
+	}
+	ofA, ofB := a.definition(), b.definition()
+	for i := range min(len(ofA), len(ofB)) { // both end in the same part
+		switch {
+		case ofA[i] == ofB[i]:
+		case ofA[i].Name == ofB[i].Name, !slices.ContainsFunc(ofB, ofA[i].hasName):
+			return ofA[i].Name
+		default:
+			return ofB[i].Name
+		}
+	}
+	if a.Root != b.Root && (a.needsRoot() || b.needsRoot()) {
+		return "the folder that its paths start from"
+	}
+	return ""
 }
 
 // Fingerprint is equal for entries that are the Same, and for few others.
-func (e Entry) Fingerprint() string { return strings.Join(e.definition(), "\x00") }
+func (e Entry) Fingerprint() string {
+	var texts []string
+	for _, each := range e.definition() {
+		texts = append(texts, each.Name, each.Value)
+	}
+	return strings.Join(texts, "\x00")
+}
+
+// part is one thing that an entry says, under the name that a message gives it.
+type part struct{ Name, Value string }
+
+func (p part) hasName(other part) bool { return p.Name == other.Name }
 
 // definition returns the parts of the entry that Same compares, in one spelling.
-func (e Entry) definition() []string {
-	var settings []string
-	for _, setting := range e.Env {
-		settings = append(settings, "env "+setting.Name+"="+normalizeVariables(setting.Value))
+func (e Entry) definition() []part {
+	parts := []part{{"its URL", e.normalize(e.URL)}}
+	for i, word := range e.Command {
+		name := "its command"
+		if i > 0 {
+			name = "argument " + strconv.Itoa(i)
+		}
+		parts = append(parts, part{name, e.normalize(word)})
 	}
-	for _, header := range e.Headers {
-		name := strings.ToLower(header.Name)
-		settings = append(settings, "header "+name+"="+normalizeVariables(header.Value))
+	var settings []part
+	for _, setting := range e.Env {
+		settings = append(settings, part{"the variable " + setting.Name, "=" + e.normalize(setting.Value)})
 	}
 	for _, name := range e.unset {
-		settings = append(settings, "unset "+name)
+		settings = append(settings, part{"the variable " + name, ""})
 	}
-	slices.Sort(settings)
-	dir := normalizeVariables(e.Dir)
+	for _, header := range e.Headers {
+		settings = append(settings, part{"the header " + strings.ToLower(header.Name), e.normalize(header.Value)})
+	}
+	slices.SortFunc(settings, func(a, b part) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Value, b.Value))
+	})
+	dir := e.normalize(e.Dir)
 	if dir == "." || dir == "${workspaceFolder}" {
 		dir = ""
 	}
-	parts := []string{
-		normalizeVariables(e.URL),
-		dir,
-		normalizeVariables(e.EnvFile),
-		strconv.Itoa(len(e.Command)),
-	}
-	for _, word := range e.Command {
-		parts = append(parts, normalizeVariables(word))
-	}
-	return append(parts, settings...)
+	return slices.Concat(parts, settings, []part{{"its envFile", e.normalize(e.EnvFile)}, {"its working folder", dir}})
 }
 
-// normalizeVariables writes each environment variable as ${NAME}.
-func normalizeVariables(value string) string {
-	const otherSpellings = clients.EnvSyntax | clients.BraceSyntax | clients.BareSyntax
+// normalize writes each environment variable as ${NAME}, and gives the home folder and
+// the project's one name each.
+func (e Entry) normalize(value string) string {
+	const spellings = clients.PlainSyntax | clients.EnvSyntax | clients.BraceSyntax | clients.BareSyntax |
+		clients.EditorSyntax
 	var out strings.Builder
 	copied := 0
 	for found := range variable.References(value) {
-		if found.IsFile || found.HasFallback || !found.Syntax.In(otherSpellings) {
+		if found.IsFile || found.HasFallback || !found.Syntax.In(spellings) {
 			continue
 		}
-		out.WriteString(value[copied:found.Start] + "${" + found.Name + "}")
+		name := found.Name
+		isEditors := found.Syntax == clients.EditorSyntax
+		switch {
+		case isEditors && name == "userHome":
+			name = "HOME"
+		case isEditors && name == "workspaceRoot", name == e.Format().ProjectDirVariable:
+			name = "workspaceFolder"
+		}
+		out.WriteString(value[copied:found.Start] + "${" + name + "}")
 		copied = found.End
 	}
 	return out.String() + value[copied:]

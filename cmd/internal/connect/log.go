@@ -13,8 +13,9 @@ import (
 
 // LogOptions ask for a call log.
 type LogOptions struct {
-	Path string // "" for none
-	Args bool   // also log the arguments
+	Path   string // "" for none
+	Args   bool   // also log the arguments
+	Errors bool   // and each error's first line
 }
 
 // ProgramName is what the log calls a process until it has given its own name.
@@ -22,7 +23,7 @@ func ProgramName(command []string) string { return secret.Shown.MaskText(filepat
 
 // NewRecorder returns a recorder that hands its records to write.
 func (o LogOptions) NewRecorder(secrets *secret.Masker, write func(calllog.Record)) *calllog.Recorder {
-	return &calllog.Recorder{Write: write, Secrets: secrets, LogsArgs: o.Args}
+	return &calllog.Recorder{Write: write, Secrets: secrets, LogsArgs: o.Args, LogsErrors: o.Errors}
 }
 
 // FailureRecord stands in the log for a server that could not be started or opened.

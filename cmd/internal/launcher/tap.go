@@ -17,9 +17,9 @@ func Tapped(command []string) []string {
 	for i := 2; i < dash; i++ {
 		name, _, hasValue := strings.Cut(command[i], "=")
 		switch {
-		case !wordlist.Has("--log --name --log-args", name):
+		case !wordlist.Has("--log --name --log-args --log-errors", name):
 			return nil
-		case name != "--log-args" && !hasValue:
+		case !strings.HasPrefix(name, "--log-") && !hasValue:
 			i++
 		}
 		if i == dash { // the dashes are a flag's value, and what follows is still the tap's

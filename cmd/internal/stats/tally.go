@@ -1,7 +1,6 @@
 package stats
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -71,7 +70,7 @@ func failureCode(record calllog.Record) string {
 	case record.Method == "server/discover":
 		return "" // a refusal is how a client learns the server's era
 	case record.Outcome == calllog.Failed:
-		return cmp.Or(record.Code, NoCode)
+		return cause(record)
 	case wasAbandoned(record):
 		return string(record.Outcome)
 	}

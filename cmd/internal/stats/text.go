@@ -68,7 +68,7 @@ func (p textPrinter) printRuns(report *Report) {
 type tableLine struct {
 	label   string
 	cells   []string
-	details string
+	details []string            // not yet escaped
 	style   func(string) string // nil for none
 	failing bool
 }
@@ -80,7 +80,7 @@ func (p textPrinter) tableLines(table Table, ofTools, compared bool) []tableLine
 		lines = append(lines, tableLine{
 			label:   label,
 			cells:   figures.Cells(ofTools),
-			details: render.Line(figures.Details()),
+			details: figures.details(),
 			style:   style,
 			failing: figures.Failures > 0,
 		})
@@ -159,17 +159,24 @@ func (p textPrinter) printLine(line tableLine, labelWidth int, widths []int) {
 		text += cell
 	}
 	p.out.Println(style(text))
-	if line.details != "" {
+	if line.details != nil {
 		p.printDetails(line.details)
 	}
 }
 
-// printDetails wraps between one code and the next count.
-func (p textPrinter) printDetails(details string) {
-	const indent = "    "
+// printDetails wraps between one code and the next count. Sentences each get a line.
+func (p textPrinter) printDetails(details []string) {
+	const indent, wordsOfACode = "    ", 4 // as in: 2 × (no code)
+	isSentence := func(item string) bool { return len(strings.Fields(item)) > wordsOfACode }
+	hasSentences := slices.ContainsFunc(details, isSentence)
 	line := ""
-	for item := range strings.SplitAfterSeq(details, ", ") {
-		if p.out.Terminal && line != "" && render.Width(indent+line+item) > p.out.Columns {
+	for i, item := range details {
+		item = render.Line(item)
+		if !hasSentences && i+1 < len(details) {
+			item += ", "
+		}
+		isFull := p.out.Terminal && render.Width(indent+line+item) > p.out.Columns
+		if line != "" && (hasSentences || isFull) {
 			p.out.Paragraph(indent, line, 0)
 			line = ""
 		}

@@ -88,7 +88,9 @@ func Headings() []string { return []string{"calls", "failed", "p50", "p95", "max
 
 // Details returns the commonest codes with their counts, and what else a row's
 // cells do not show.
-func (f Figures) Details() string {
+func (f Figures) Details() string { return strings.Join(f.details(), ", ") }
+
+func (f Figures) details() []string {
 	const maxShown = 8
 	var parts []string
 	for _, code := range f.Codes[:min(len(f.Codes), maxShown)] {
@@ -103,7 +105,7 @@ func (f Figures) Details() string {
 	if f.Uninspected > 0 {
 		parts = append(parts, Counted(f.Uninspected, "answer")+" too large to inspect")
 	}
-	return strings.Join(parts, ", ")
+	return parts
 }
 
 // Headline sums a report up in a sentence.

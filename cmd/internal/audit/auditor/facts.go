@@ -79,6 +79,7 @@ func collectFacts(ctx context.Context, s *survey.Survey, options Options) (*audi
 			facts.Unread = append(facts.Unread, fileErr)
 		}
 	}
+	addRivals(options.Entries, facts.Servers)
 	groups := groupAlike(options.Entries, facts.Servers)
 	if err := addApprovals(facts, groups, s, options.NamedLock); err != nil {
 		return nil, 0, err
@@ -153,6 +154,26 @@ func groupAlike(entries []config.Entry, servers []*audit.Server) []*group {
 		}
 	}
 	return groups
+}
+
+// addRivals marks what lock and check would refuse. A user's file, or another project's,
+// may well define a name in its own way.
+func addRivals(entries []config.Entry, servers []*audit.Server) {
+	type scope struct{ name, root string }
+	first := map[scope]*config.Entry{}
+	for i, entry := range entries {
+		if entry.User || entry.Err != nil || !entry.IsDefinition() {
+			continue
+		}
+		key := scope{entry.Name, entry.Root}
+		earlier := first[key]
+		switch {
+		case earlier == nil:
+			first[key] = &entries[i]
+		case earlier.File != entry.File && !config.Same(*earlier, entry):
+			servers[i].Rival = earlier
+		}
+	}
 }
 
 // addApprovals gives each server that the lock has its launch and its approval.

@@ -63,7 +63,8 @@ func TestBadExampleShowsEachStaticRule(t *testing.T) {
 		shown := slices.ContainsFunc(gjson.Get(out.String(), "findings").Array(), func(f gjson.Result) bool {
 			return f.Get("rule").Str == rule.ID && f.Get("line").Int() > 0
 		})
-		if needsServer := rule.ID == "origin-check"; shown == needsServer {
+		// One needs a running server, and the other a second file.
+		if needsMore := rule.ID == "origin-check" || rule.ID == "defined-differently"; shown == needsMore {
 			t.Errorf("%s: shown is %v", rule.ID, shown)
 		}
 	}

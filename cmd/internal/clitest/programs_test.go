@@ -46,6 +46,7 @@ func mock() {
 	script, err := os.ReadFile(os.Args[1])
 	check(err)
 	check(sessiontest.ServeStdio(string(script)))
+	syscall.Exit(0) // under the race detector os.Exit lingers a second, where a client withholds GORACE
 }
 
 // stayAlive takes a lock that only the end of this process gives up. Unlike a

@@ -1,5 +1,5 @@
 // Package config reads the files in which MCP clients list their servers. It
-// starts nothing, and writes nothing.
+// starts nothing, and writes nothing: a Draft is edited in memory.
 package config
 
 import (

@@ -32,7 +32,9 @@ func (r *Run) readGo(args []Word) *Word {
 	}
 	isRelease := strings.HasPrefix(version, "v") && versions.NPM(version).Reach == versions.Exact
 	isCommit := len(version) >= minCommitLength && versions.IsHex(version)
-	r.add(Package{Word: rest[0], Name: name, Form: name + "@vVERSION"}, isRelease || isCommit)
+	p := Package{Word: rest[0], Name: name, Form: name + "@vVERSION", Registry: GoModules, Version: version}
+	p.before = name + "@"
+	r.add(p, isRelease || isCommit)
 	return nil
 }
 

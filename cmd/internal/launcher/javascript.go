@@ -33,6 +33,7 @@ func (r *Run) readExec(found flags, packages, rest []Word) *Word {
 		}
 		rest = slices.Concat(split(calls[0], shellwords.POSIX)...)
 	}
+	r.flags = found
 	r.fetchNPM(packages, rest, true)
 	return nil
 }
@@ -57,6 +58,7 @@ func (r *Run) readPackageManager(args []Word) *Word {
 		return r.readExec(found, found.values("--package"), plain)
 	case command == "dlx" && manager != "npm", command == "x" && manager == "bun":
 		r.Launcher = manager + " " + command
+		r.flags = found
 		return r.readDlx(slices.Concat(packageFlags(found), rest[1:]))
 	case manager == "bun" && slices.ContainsFunc(rest, isScriptWord):
 		return r.readNode(rest)
@@ -84,6 +86,7 @@ func packageFlags(found flags) []Word {
 
 func (r *Run) readDlx(args []Word) *Word {
 	found, rest := syntax{values: "-p --package --allow-build --registry --reporter"}.scan(args)
+	r.flags = append(r.flags, found...)
 	r.fetchNPM(found.values("-p --package"), rest, strings.HasPrefix(r.Launcher, "bun"))
 	return nil
 }
@@ -142,7 +145,10 @@ func (r *Run) addNPM(word Word, prefersInstalled bool) {
 		}
 		r.add(p, versions.IsCommit(reference))
 	default:
-		p.Form = strings.TrimSuffix(strings.TrimSuffix(spec, version), "@") + "@VERSION"
+		p.Registry = NPM
+		p.Version = version
+		p.before = strings.TrimSuffix(strings.TrimSuffix(spec, version), "@") + "@"
+		p.Form = p.At("VERSION")
 		p.Lookup = "npm view " + name + " version"
 		p.PrefersInstalled = prefersInstalled
 		p.MayBeInstalled = prefersInstalled && spec == name
@@ -204,7 +210,12 @@ func (r *Run) addDeno(word Word, lock string) {
 	}
 	unscoped, file, _ := strings.Cut(spec[len(scope):], "/")
 	name, version := SplitNPM(scope + unscoped)
-	form := strings.TrimSuffix(registry+":"+name+"@VERSION/"+file, "/")
-	p := Package{Word: word, Name: name, Form: form, Lock: lock}
+	p := Package{Word: word, Name: name, Version: version, Lock: lock}
+	p.before = registry + ":" + name + "@"
+	p.after = strings.TrimSuffix("/"+file, "/")
+	p.Form = p.At("VERSION")
+	if registry == "npm" {
+		p.Registry = NPM
+	}
 	r.add(p, versions.NPM(version).Reach == versions.Exact)
 }

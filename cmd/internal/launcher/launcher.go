@@ -38,6 +38,8 @@ type Run struct {
 
 	Container *Container
 	Bridge    *Bridge
+
+	flags flags // the launcher's own, where it fetches from a registry
 }
 
 // Pin says whether a package can change by itself.
@@ -64,6 +66,15 @@ type Package struct {
 	PrefersInstalled, MayBeInstalled bool
 	// Lock is the name of a lock file in the working folder that would pin it.
 	Lock string
+
+	// Registry is where its releases are listed, or "" for an image, a URL or a file.
+	Registry Registry
+	// Version is the version, range or tag as it is written, or "".
+	Version string
+	// IsConstraint is set for an upper bound on a dependency, as in --with "mcp<2".
+	IsConstraint bool
+	// The package is pinned by writing a version between these two.
+	before, after string
 }
 
 // Language is the kind of manifest that local code has.

@@ -46,6 +46,7 @@ func (r *Run) readUV(args []Word) *Word {
 		return nil
 	}
 	r.moveTo(found.last("--directory"))
+	r.flags = found
 	r.Args = rest[1:]
 	from := found.values("--from")
 	switch {
@@ -64,7 +65,7 @@ func (r *Run) readUV(args []Word) *Word {
 func (r *Run) addUVExtras(found flags) {
 	for _, with := range found.values("-w --with --with-editable") {
 		for _, text := range splitRequirements(with.Text) {
-			r.addPython(Word{text, with.Index}, "==")
+			r.addDependency(Word{text, with.Index})
 		}
 	}
 	for _, file := range found.values("--with-requirements") {
@@ -154,7 +155,29 @@ func (r *Run) addPython(word Word, pinOperator string) {
 		}
 		p.Form = required.Head + pinOperator + "VERSION"
 		p.Lookup = "pip index versions " + required.Name
-		r.add(p, isNamed && versions.Python(required.Specifier).Reach == versions.Exact)
+		isPinned := isNamed && versions.Python(required.Specifier).Reach == versions.Exact
+		p.Registry = PyPI
+		p.Version = cmp.Or(address, required.Specifier)
+		p.before = required.Head + pinOperator
+		p.after = required.Marker
+		if exact := strings.TrimLeft(p.Version, "= "); isPinned && versions.IsRelease(exact) {
+			// A pin keeps its own spelling.
+			at := len(required.Head) + strings.Index(word.Text[len(required.Head):], exact)
+			p.Version = exact
+			p.before = word.Text[:at]
+			p.after = word.Text[at+len(exact):]
+		}
+		r.add(p, isPinned)
+	}
+}
+
+// addDependency records a requirement that is installed beside the program.
+func (r *Run) addDependency(word Word) {
+	count := len(r.Packages)
+	r.addPython(word, "==")
+	if len(r.Packages) > count {
+		added := &r.Packages[count]
+		added.IsConstraint = versions.Python(added.Version).Reach == versions.Bounded
 	}
 }
 
@@ -168,6 +191,7 @@ func (r *Run) readPipx(args []Word) *Word {
 		return nil
 	}
 	r.Launcher = "pipx run"
+	r.flags = found
 	r.Args = rest[1:]
 	specs := found.values("--spec")
 	switch {
@@ -179,7 +203,7 @@ func (r *Run) readPipx(args []Word) *Word {
 		r.addPython(rest[0], "==")
 	}
 	for _, with := range found.values("--with") {
-		r.addPython(with, "==")
+		r.addDependency(with)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"mcpcall/cmd/internal/launcher"
@@ -28,7 +29,7 @@ func maskPackage(spec string) string {
 	return spec
 }
 
-func checkPackages(_ *Facts, s *Server) verdict {
+func checkPackages(facts *Facts, s *Server) verdict {
 	if len(s.Runs) == 0 {
 		return runsNothing()
 	}
@@ -47,7 +48,7 @@ func checkPackages(_ *Facts, s *Server) verdict {
 			case p.Pin == launcher.Hidden:
 				v.skip("a variable or a substitution hides which version " + run.Launcher + " fetches")
 			default:
-				v.find(unpinnedPackage(s, run, p))
+				v.find(unpinnedPackage(facts, s, run, p))
 			}
 		}
 		if run.Launcher == "uv run" && run.Project != nil {
@@ -60,16 +61,36 @@ func checkPackages(_ *Facts, s *Server) verdict {
 	return v
 }
 
-func unpinnedPackage(s *Server, run Run, p launcher.Package) Finding {
+func unpinnedPackage(facts *Facts, s *Server, run Run, p launcher.Package) Finding {
 	finding := Finding{
 		Line:    s.LineOf(p.Index),
 		Message: run.Launcher + " fetches " + maskPackage(p.Text) + ", which is no fixed version",
 		Fix:     "write " + maskPackage(p.Form),
 	}
-	if p.Lookup != "" && isSafeToPaste(p.Name) {
+	// upgrade edits only a version that a file itself spells out.
+	isThis := func(written launcher.Package) bool { return written.Word == p.Word && written.Pin == p.Pin }
+	isInFile := s.File != "" && slices.ContainsFunc(launcher.Packages(s.Command), isThis)
+	switch {
+	case !isSafeToPaste(p.Name):
+	case isInFile && p.Registry != "" && !p.IsConstraint:
+		finding.Fix = "pin it: " + upgradeCommand(facts, s, p)
+	case p.Lookup != "":
 		finding.Fix += " (see " + p.Lookup + ")"
 	}
 	return finding
+}
+
+// upgradeCommand returns the command that pins p, and moves no other package.
+func upgradeCommand(facts *Facts, s *Server, p launcher.Package) string {
+	words := []string{"mcpcall", "upgrade", "--write"}
+	if s.User || facts.NamedFiles {
+		words = append(words, "--config", s.File)
+	}
+	words = append(words, "--server", s.Name)
+	if len(s.Runs) > 1 || len(s.Runs[0].Packages) > 1 {
+		words = append(words, "--package", p.Name)
+	}
+	return render.ShellWords(words)
 }
 
 // isSafeToPaste reports whether a package's name may stand in a command that someone may run.

@@ -41,20 +41,7 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 	if err != nil {
 		return err
 	}
-	examine := func(entry config.Entry) *server {
-		e := examination{
-			survey:    s,
-			givenName: options.Name,
-			steps:     assigned[entry.Name],
-			server: &server{
-				Server:    report.Server{Name: cmp.Or(options.Name, entry.Name), File: entry.File, Line: entry.Line},
-				consumers: options.consumersOf(entry),
-			},
-		}
-		return e.run(ctx, entry)
-	}
-	var servers []*server
-	err = survey.Each(ctx, s, options.Servers.Entries, examine, func(done *server) { servers = append(servers, done) })
+	servers, err := examineAll(ctx, s, options, assigned)
 	if err != nil {
 		return err
 	}
@@ -76,6 +63,43 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 		return failure.AfterAnswer(cmp.Or(writeErr, error(servers[0].Failure)))
 	}
 	return failure.AfterAnswer(cmp.Or(writeErr, r.exitError()))
+}
+
+// Errors examines one of a selection's servers, and returns the findings that are errors.
+func Errors(
+	ctx context.Context, s *survey.Survey, selection lookup.Selection, entry config.Entry,
+) ([]diagnosis.Finding, error) {
+	selection.Entries = []config.Entry{entry}
+	options := Options{Servers: selection}
+	servers, err := examineAll(ctx, s, options, nil)
+	if err != nil {
+		return nil, err
+	}
+	if servers[0].Failure != nil {
+		return nil, servers[0].Failure
+	}
+	isMilder := func(f finding) bool { return f.Severity != diagnosis.Error }
+	return slices.DeleteFunc(newResult(servers, options, s.Connector.Secrets).findings, isMilder), nil
+}
+
+func examineAll(
+	ctx context.Context, s *survey.Survey, options Options, assigned map[string][]steps.Step,
+) ([]*server, error) {
+	examine := func(entry config.Entry) *server {
+		e := examination{
+			survey:    s,
+			givenName: options.Name,
+			steps:     assigned[entry.Name],
+			server: &server{
+				Server:    report.Server{Name: cmp.Or(options.Name, entry.Name), File: entry.File, Line: entry.Line},
+				consumers: options.consumersOf(entry),
+			},
+		}
+		return e.run(ctx, entry)
+	}
+	var servers []*server
+	err := survey.Each(ctx, s, options.Servers.Entries, examine, func(done *server) { servers = append(servers, done) })
+	return servers, err
 }
 
 func readSteps(ctx context.Context, out *render.Streams, options Options) (map[string][]steps.Step, error) {

@@ -19,8 +19,9 @@ import (
 var layers = [][]string{
 	{"."},
 	{"cmd"},
-	internal("probe", "survey", "lock", "check", "audit", "doctor", "steps", "tap", "stats", "dashboard", "holder"),
-	internal("connect", "lookup", "elicit", "arguments", "calllog", "held"),
+	internal("probe", "survey", "lock", "check", "audit", "doctor", "steps", "tap", "stats", "dashboard", "holder",
+		"upgrade"),
+	internal("connect", "lookup", "elicit", "arguments", "calllog", "held", "registry"),
 	internal("present", "report", "failure"),
 	internal("contract", "diagnosis", "spec", "schema", "content", "config", "clients", "launcher", "manifest", "versions",
 		"sockets", "installed", "lockv1", "secret", "variable", "suggest"),

@@ -36,6 +36,7 @@ func commands() map[string]func(*app) *cobra.Command {
 		"session":   newSessionCommand,
 		"stats":     newStatsCommand,
 		"tap":       newTapCommand,
+		"upgrade":   newUpgradeCommand,
 	}
 }
 

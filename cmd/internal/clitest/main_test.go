@@ -137,6 +137,7 @@ func workFile(ts *testscript.TestScript, name string) string {
 //	proxy NAME                  a proxy at $PROXY that leads only to that mock;
 //	                            the file "proxied" holds its last request
 //	dead-port                   an address that refuses connections, in $DEAD
+//	static NAME FOLDER          serve a folder's files at $NAME; NAME.requests grows
 //	mdkb-host                   serve the mdkb that was built, at $MDKB
 //
 // For held sessions:
@@ -196,6 +197,7 @@ func runScripts(t *testing.T, folder string, defaults setting) {
 			"host":          command(1, defaults.host),
 			"fill":          command(1, fill),
 			"proxy":         command(1, proxy),
+			"static":        command(2, static),
 			"dead-port":     command(0, deadPort),
 			"mdkb-host":     command(0, mdkbHost),
 		},

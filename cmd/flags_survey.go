@@ -91,7 +91,12 @@ type reportFile struct{ flag, path string }
 // inputs, or of a file that the shared flags name.
 func (f *surveyFlags) refuseOverwriting(inputs []string, reports ...reportFile) error {
 	shared := []string{f.lockPath, f.connect.log.path, string(connect.TokenStore())}
-	taken := slices.Concat(inputs, inputFiles(f.connect.set), shared)
+	return refuseOverwriting(slices.Concat(inputs, inputFiles(f.connect.set), shared), reports...)
+}
+
+// refuseOverwriting keeps a report from taking the place of another, or of one of inputs.
+func refuseOverwriting(inputs []string, reports ...reportFile) error {
+	taken := slices.Clone(inputs)
 	for _, file := range reports {
 		for _, other := range taken {
 			if file.path != "" && other != "" && textfile.IsSame(file.path, other) {

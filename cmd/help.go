@@ -31,7 +31,7 @@ Usage:
   mcpcall --session NAME                           or held by: session start
 
 Other commands: info, resources, prompts, raw, run, session, servers, lock,
-check, audit, tap, stats, login, logout, completion.
+check, diff, audit, tap, stats, login, logout, completion.
 
 For example:
   mcpcall -- npx -y @modelcontextprotocol/server-memory

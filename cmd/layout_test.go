@@ -19,7 +19,8 @@ import (
 var layers = [][]string{
 	{"."},
 	{"cmd"},
-	internal("probe", "survey", "lock", "check", "audit", "doctor", "steps", "tap", "stats", "dashboard", "holder"),
+	internal("probe", "survey", "lock", "check", "diff", "audit", "doctor", "steps", "tap", "stats", "dashboard",
+		"holder"),
 	internal("connect", "lookup", "elicit", "arguments", "calllog", "held"),
 	internal("present", "report", "failure"),
 	internal("contract", "diagnosis", "spec", "schema", "content", "config", "clients", "launcher", "manifest", "versions",

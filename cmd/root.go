@@ -23,6 +23,7 @@ func commands() map[string]func(*app) *cobra.Command {
 		"audit":     newAuditCommand,
 		"check":     newCheckCommand,
 		"describe":  newDescribeCommand,
+		"diff":      newDiffCommand,
 		"doctor":    newDoctorCommand,
 		"info":      newInfoCommand,
 		"lock":      newLockCommand,

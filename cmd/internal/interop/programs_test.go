@@ -19,6 +19,7 @@ var programs = map[string]program{
 	"extensions":      npmLibrary("@modelcontextprotocol/server@2.6.0", "@modelcontextprotocol/ext-apps@2.2.0"),
 	"tokenizer":       npmLibrary("js-tiktoken@1.0.21"),
 	"go_sdk":          goProgram("everything-server", goSDK+"/conformance/everything-server@v1.8.0"),
+	"actionlint":      condaProgram("actionlint", "actionlint=1.7.12"),
 	"python_1_28":     condaProgram("python", "python=3.12", "mcp=1.28.1"),
 	"python_1_9":      condaProgram("python", "python=3.13", "mcp=1.9.3", "pydantic<2.12"),
 }

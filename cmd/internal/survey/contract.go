@@ -47,7 +47,7 @@ func ReadContract(ctx context.Context, client *connect.Client, visit *Visit) err
 		// Where the lock was written, a version manager's shim may have hidden the package.
 		visit.Comparable.Packages = nil
 	}
-	if predatesSkills(visit.Approval) {
+	if PredatesSkills(visit.Approval) {
 		visit.Comparable.Skills = nil
 	}
 	visit.Changes = contract.Diff(visit.Approval.Contract, visit.Comparable)

@@ -10,8 +10,8 @@ import (
 	"mcpcall/session"
 )
 
-// predatesSkills reports whether an approval may be of a server with skills that it did not record.
-func predatesSkills(approval *contract.Approval) bool {
+// PredatesSkills reports whether an approval may be of a server with skills that it did not record.
+func PredatesSkills(approval *contract.Approval) bool {
 	declared := gjson.Get(approval.Capabilities, `extensions.io\.modelcontextprotocol/skills`)
 	return approval.Skills == nil && (approval.IsVersion1 || declared.Exists())
 }

@@ -99,7 +99,7 @@ func (s *Survey) visit(ctx context.Context, entry config.Entry, inspect Inspect)
 			target.Declares = approval.ClientCapabilities
 			if !s.Options.Approves { // only lock asks for more than an approval knew of
 				target.ListsWithoutTasks = !slices.Contains(approval.ClientCapabilities, connect.Tasks)
-				visit.skipsSkills = predatesSkills(&approval)
+				visit.skipsSkills = PredatesSkills(&approval)
 			}
 		}
 		visit.target = target

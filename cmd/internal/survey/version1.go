@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcpcall/cmd/internal/config"
 	"mcpcall/cmd/internal/connect"
 	"mcpcall/cmd/internal/contract"
 	"mcpcall/cmd/internal/lockv1"
@@ -49,6 +50,12 @@ func (v version1) launches(approved contract.Launch) (was, is contract.Launch) {
 	}
 	is.URL = markChanged(is.URL, was.URL == is.URL && approved.URL != current.URL)
 	return was, is
+}
+
+// AsVersion1 gives a recorded launch the masks of version 1.
+func AsVersion1(launch contract.Launch) contract.Launch {
+	launch.Command, launch.URL = lockv1.Mask(config.Entry{Command: launch.Command, URL: launch.URL})
+	return launch
 }
 
 func markChanged(masked string, isChanged bool) string {

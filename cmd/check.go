@@ -15,20 +15,15 @@ import (
 
 type checkFlags struct {
 	surveyFlags
-	noLock       bool
-	failOn       choice
-	strict       bool
-	expectTools  []string
-	stepsFile    string
-	junitPath    string
-	markdownPath string
+	verdictFlags
+	noLock      bool
+	strict      bool
+	expectTools []string
+	stepsFile   string
 }
 
 func newCheckCommand(a *app) *cobra.Command {
-	flags := checkFlags{failOn: choice{
-		value:   string(contract.Compatible),
-		allowed: []string{string(contract.Breaking), string(contract.Review), string(contract.Compatible)},
-	}}
+	var flags checkFlags
 	command := &cobra.Command{
 		Use:   "check [flags] [TARGET]",
 		Short: "Verify that the project's servers answer, and match the lock.",
@@ -43,17 +38,13 @@ mcpcall check --no-lock --expect-tool read_graph -- npx -y @modelcontextprotocol
 	addFlags(command, "Check", func(set *pflag.FlagSet) {
 		flags.define(set)
 		set.BoolVar(&flags.noLock, "no-lock", false, "check only that the servers answer")
-		set.Var(&flags.failOn, "fail-on", "the least `SEVERITY` of change that fails: breaking, review or compatible")
+		flags.defineFailOn(set)
 		set.BoolVar(&flags.strict, "strict", false, "fail on protocol faults, which are otherwise warnings")
 		set.StringArrayVar(&flags.expectTools, "expect-tool", nil,
 			"fail unless a server lists the tool `NAME`, or SERVER:NAME (repeatable)")
 		set.StringVar(&flags.stepsFile, "steps", "", "run the steps in `FILE` as smoke tests")
 	})
-	addFlags(command, "Reports", func(set *pflag.FlagSet) {
-		set.BoolVar(&a.json, "json", false, "print the report as JSON")
-		set.StringVar(&flags.junitPath, "junit", "", "also write a JUnit report to `FILE`")
-		set.StringVar(&flags.markdownPath, "markdown", "", "also write a Markdown report to `FILE`")
-	})
+	flags.addReports(command, a)
 	flags.addConnection(command)
 	flags.connect.addSettle(command)
 	flags.connect.log.add(command)
@@ -74,20 +65,18 @@ func runCheck(command *cobra.Command, a *app, flags *checkFlags, serverCommand [
 	}
 	s.Lock = locked
 	inputs := slices.Concat(servers.Files, []string{flags.stepsFile}, namedFiles(s.Resolver, servers.Entries...))
-	reports := []reportFile{{"--junit", flags.junitPath}, {"--markdown", flags.markdownPath}}
+	reports := flags.reportFiles()
 	if err := cmp.Or(flags.refuseOverwriting(inputs, reports...), flags.connect.log.refuseInputs(inputs)); err != nil {
 		return err
 	}
 	return check.Run(command.Context(), s, check.Options{
-		Servers:      servers,
-		LockPath:     lockPath,
-		FailOn:       contract.Severity(flags.failOn.value),
-		Strict:       flags.strict,
-		StepsFile:    flags.stepsFile,
-		ExpectTools:  flags.expectTools,
-		JSON:         a.json,
-		JUnitPath:    flags.junitPath,
-		MarkdownPath: flags.markdownPath,
+		Servers:     servers,
+		LockPath:    lockPath,
+		FailOn:      contract.Severity(flags.failOn.value),
+		Strict:      flags.strict,
+		StepsFile:   flags.stepsFile,
+		ExpectTools: flags.expectTools,
+		Outputs:     flags.outputs(a),
 	})
 }
 

@@ -16,7 +16,6 @@ import (
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/report"
 	"mcpcall/cmd/internal/survey"
-	"mcpcall/cmd/internal/textfile"
 )
 
 // Options are what the check command is given.
@@ -29,9 +28,7 @@ type Options struct {
 	StepsFile   string
 	ExpectTools []string // NAME or SERVER:NAME
 
-	JSON         bool
-	JUnitPath    string
-	MarkdownPath string
+	Outputs report.Outputs
 }
 
 // Run checks the servers, and writes the reports.
@@ -44,7 +41,7 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 	}
 	printHeading(out, options)
 	unconfigured := lock.Unconfigured(s.Lock, options.Servers)
-	table := report.NewTable(out, append(options.Servers.Names(), unconfigured...), options.JSON)
+	table := report.NewTable(out, append(options.Servers.Names(), unconfigured...), options.Outputs.JSON)
 
 	inspect := func(ctx context.Context, client *connect.Client, visit *survey.Visit) error {
 		if options.LockPath != "" {
@@ -73,7 +70,7 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 		return err
 	}
 	for _, name := range unconfigured {
-		changes := serverChange("in the lock, but no longer in the config")
+		changes := contract.ServerChange("in the lock, but no longer in the config", nil)
 		table.Add(judgeDrift(report.Server{Name: name, File: options.LockPath, Changes: changes}, options.FailOn))
 	}
 	for _, row := range smoke.missingEverywhere(visits) {
@@ -81,7 +78,7 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 	}
 	table.Finish(options.Servers.Files, options.LockPath, secrets)
 	noteVersion1(out, s.Lock, options)
-	return cmp.Or(writeReports(out, table.Servers, options), verdict(table))
+	return cmp.Or(options.Outputs.Write(out, table.Servers), verdict(table))
 }
 
 func printHeading(out *render.Streams, options Options) {
@@ -90,7 +87,7 @@ func printHeading(out *render.Streams, options Options) {
 		subject = "the servers of " + strings.Join(files, ", ")
 	}
 	switch {
-	case options.JSON:
+	case options.Outputs.JSON:
 	case options.LockPath == "":
 		out.Println("Checking ", render.Line(subject), " without a lock: only for an answer\n")
 	default:
@@ -102,7 +99,7 @@ func explainChanges(visit *survey.Visit) {
 	approval := visit.Approval
 	switch {
 	case approval == nil:
-		visit.Changes = serverChange("not in the lock, so never approved")
+		visit.Changes = contract.ServerChange("not in the lock, so never approved", visit.Contract.Text())
 	case len(visit.Changes) > 0 && !approval.IsVersion1 &&
 		!slices.Equal(approval.ClientCapabilities, visit.ClientCapabilities):
 		visit.AddWarning("it was locked without this --root or --sample-reply, which may be why it offers something else")
@@ -126,48 +123,13 @@ func noteVersion1(out *render.Streams, locked contract.Lock, options Options) {
 		"capabilities, installed packages and tools that arrive late.\n")
 }
 
-func serverChange(message string) []contract.Change {
-	return []contract.Change{{Severity: contract.Review, Path: "server", Message: message}}
-}
-
 // judgeDrift gives a server the status and exit code that its changes call for.
 func judgeDrift(server report.Server, failOn contract.Severity) report.Server {
 	if len(server.Changes) > 0 && server.Status != report.Failed {
 		server.Status = report.Drift
 	}
-	fails := func(change contract.Change) bool { return change.Severity.AtLeast(failOn) }
-	if slices.ContainsFunc(server.Changes, fails) {
-		server.Exit = failure.CombineExits(server.Exit, failure.ExitFindings)
-	}
+	server.FailOn(failOn)
 	return server
-}
-
-func writeReports(out *render.Streams, servers []report.Server, options Options) error {
-	if render.UnderGitHub() {
-		printAnnotations(out, servers, options.JSON)
-	}
-	_ = out.Flush() // since a report may go to /dev/stdout
-	var junitErr, markdownErr error
-	if options.JUnitPath != "" {
-		junitErr = textfile.Write(options.JUnitPath, report.JUnit(servers))
-	}
-	if options.MarkdownPath != "" {
-		markdownErr = textfile.Write(options.MarkdownPath, report.Markdown(servers))
-	}
-	return failure.AfterAnswer(cmp.Or(junitErr, markdownErr))
-}
-
-// printAnnotations keeps them out of JSON on stdout. GitHub's runner reads both streams.
-func printAnnotations(out *render.Streams, servers []report.Server, toStderr bool) {
-	for _, server := range servers {
-		for _, command := range report.Annotations(server) {
-			if toStderr {
-				out.Note(command + "\n")
-			} else {
-				out.Println(command)
-			}
-		}
-	}
 }
 
 func verdict(table *report.Table) error {

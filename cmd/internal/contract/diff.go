@@ -22,17 +22,37 @@ const (
 	Compatible Severity = "compatible" // what worked still does
 )
 
-func (s Severity) rank() int { return slices.Index([]Severity{Breaking, Review, Compatible}, s) }
+// NewText is a level to fail on, and no change's severity. It lies between Review and
+// Compatible, and takes in the compatible changes that give a model more to read.
+const NewText Severity = "text"
+
+func (s Severity) rank() int {
+	return slices.Index([]Severity{Breaking, Review, NewText, Compatible}, s)
+}
 
 // AtLeast reports whether s is at least as severe as other.
 func (s Severity) AtLeast(other Severity) bool { return s.rank() <= other.rank() }
 
-// Change is one difference between two contracts. Path and Message are each
-// one line of bounded length, with hidden characters spelt out.
+// Change is one difference between two contracts. Path and Message are each one line,
+// with hidden characters spelt out. Only the new words of a changed text make one long.
 type Change struct {
 	Severity      Severity
 	Path, Message string
-	Old, New      string // JSON text, or "" where there is none
+	Old, New      string    // JSON text, or "" where there is none
+	Text          []Passage // what a model will newly read
+
+	isWordDiff  bool // Message has every new word of the string in New
+	isSafeBound bool // see isSafeBound
+}
+
+// Reaches reports whether the change fails a run that fails on level.
+func (c Change) Reaches(level Severity) bool {
+	return c.Severity.AtLeast(level) || level == NewText && len(c.Text) > 0
+}
+
+// ServerChange returns the one change of a server that only one side has.
+func ServerChange(message string, text []Passage) []Change {
+	return []Change{{Severity: Review, Path: "server", Message: render.Line(message), Text: text}}
 }
 
 // Diff returns how live differs from approved, the most severe change first and
@@ -71,6 +91,8 @@ func (d *differ) add(severity Severity, path, message, before, after string) {
 	})
 }
 
+func (d *differ) last() *Change { return &d.changes[len(d.changes)-1] }
+
 func (d *differ) metadata(before, after *node) {
 	for _, name := range memberNames(before, after) {
 		was, is := before.Get(name), after.Get(name)
@@ -80,6 +102,9 @@ func (d *differ) metadata(before, after *node) {
 			d.launch(was, is)
 		case name == "version":
 			d.add(Compatible, name, "server version "+fromTo(was.Text(), is.Text()), was.Text(), is.Text())
+		case name == "instructions" && is != nil:
+			d.value(name, was, is)
+			d.last().Text = []Passage{{Path: name, Text: is.Str()}}
 		default:
 			d.value(name, was, is)
 		}
@@ -99,7 +124,9 @@ func (d *differ) value(path string, before, after *node) {
 		}
 	case bothAre(jsontext.KindString) && max(len(was), len(is)) > maxShownWhole:
 		note := hiddenNote(before.Str(), after.Str())
-		d.add(Review, path, "changed"+note+": "+changedWords(before.Str(), after.Str()), was, is)
+		d.add(Review, path, "changed"+note+": ", was, is)
+		d.last().Message += allChangedWords(before.Str(), after.Str())
+		d.last().isWordDiff = true
 	default:
 		d.add(Review, path, fromTo(was, is)+hiddenNote(was, is), was, is)
 	}
@@ -150,13 +177,14 @@ func (d *differ) list(kind list, before, after []definition) {
 	}
 	for _, each := range added {
 		tree := jsontext.Parse(each.text)
+		path := member(kind.field, each.name)
 		if kind.field == "skills" { // it is all instructions, of which only digests are seen here
 			message := "skill added" + described(tree.Get("frontmatter").Get("description"))
-			d.add(Review, member(kind.field, each.name), message+hiddenNote("", each.text), "", each.text)
-			continue
+			d.add(Review, path, message+hiddenNote("", each.text), "", each.text)
+		} else {
+			d.addition(path, kind.noun+" added"+described(tree.Get("description")), each.text)
 		}
-		message := kind.noun + " added" + described(tree.Get("description"))
-		d.addition(member(kind.field, each.name), message, each.text)
+		d.last().Text = readDefinition(path, kind.key, tree).passages
 	}
 }
 
@@ -170,8 +198,9 @@ func (d *differ) addition(path, message, text string) {
 	d.add(Compatible, path, message+hiddenNote("", text), "", text)
 }
 
+// described quotes a description that fits a message. A longer one is left to the change's Text.
 func described(description *node) string {
-	if description.Str() == "" {
+	if description.Str() == "" || len(render.Line(description.Text())) > maxValue {
 		return ""
 	}
 	return ": " + brief(description.Text())
@@ -197,13 +226,17 @@ func (d *differ) sameName(kind list, before, after []definition) {
 	before, after = without(before, after), without(after, before)
 	paired := min(len(before), len(after))
 	for i := range paired {
-		d.definition(kind, path, jsontext.Parse(before[i].text), jsontext.Parse(after[i].text))
+		was, is := jsontext.Parse(before[i].text), jsontext.Parse(after[i].text)
+		found := len(d.changes)
+		d.definition(kind, path, was, is)
+		attachText(d.changes[found:], path, kind.key, was, is)
 	}
 	for _, each := range before[paired:] {
 		d.add(Review, path, count, each.text, "")
 	}
 	for _, each := range after[paired:] {
 		d.add(Review, path, count, "", each.text)
+		d.last().Text = readDefinition(path, kind.key, jsontext.Parse(each.text)).passages
 	}
 }
 
@@ -253,7 +286,7 @@ func (d *differ) outputSchema(path string, before, after *node) {
 		d.add(Breaking, path, "output schema removed; was "+outline(before), before.Text(), after.Text())
 	case schema.IsSchema(after):
 		d.addition(path, "output schema added: "+outline(after), after.Text())
-		d.changes[len(d.changes)-1].Old = before.Text()
+		d.last().Old = before.Text()
 	}
 }
 

@@ -127,7 +127,7 @@ func TestChangedWords(t *testing.T) {
 			"review instructions: "+c[2])
 	}
 	long := Diff(Contract{Instructions: "a" + filler + "a"}, Contract{Instructions: "b" + filler + "b\u202e"})
-	if message := long[0].Message; len(message) > maxMessage || !strings.Contains(message, `\u202e`) {
+	if message := long[0].Message; !strings.HasSuffix(message, "{+b"+filler+`b\u202e+}`) {
 		t.Errorf("a long change gave %s", message)
 	}
 }
@@ -139,9 +139,7 @@ func TestFold(t *testing.T) {
 		after.Tools = append(after.Tools, `{"name":"`+name+`","icons":[]}`)
 	}
 	after.Tools[0] = `{"name":"a","icons":[],"title":"A"}`
-	want := `breaking tools."b.c".output: output schema removed; was any
-breaking tools.a.output: output schema removed; was any
-breaking tools.d.output: output schema removed; was any
+	want := `breaking tools.*.output: output schema removed; was any (in 3 tools: "b.c", a, d)
 review tools.*.icons: added: [] (in 3 tools: "b.c", a, d)
 review tools.a.title: added: "A"`
 	if got := lines(Fold(Diff(before, after))); got != want {

@@ -36,12 +36,31 @@ func (s *schemaDiffer) limits(at *place, before, after *form) (handled []string)
 		if limit.Exclusive != "" {
 			handled = append(handled, limit.Exclusive)
 		}
-		if sharedTypes&limit.Types != 0 && was != is {
-			message := limit.Keyword + " from " + describeBound(was) + " to " + describeBound(is)
+		if sharedTypes&limit.Types == 0 || was == is {
+			continue
+		}
+		message := limit.Keyword + " from " + describeBound(was) + " to " + describeBound(is)
+		if at.way != unknown && sharedTypes&schema.TypeFraction == 0 && isSafeBound(limit, was, is) {
+			s.add(Compatible, at.path, message+", which is JavaScript's own", was.Number, is.Number)
+			s.last().isSafeBound = true
+		} else {
 			s.addLimitChange(at, limit.Compare(is, was), message, was.Number, is.Number)
 		}
 	}
 	return handled
+}
+
+const maxSafeInteger = "9007199254740991"
+
+// isSafeBound reports whether a bound only came or went, and is the one that zod 4 writes
+// for every integer. A server in JavaScript could hold no larger one before.
+func isSafeBound(limit schema.Limit, was, is schema.Bound) bool {
+	number := was.Number + is.Number
+	if was.Number != "" && is.Number != "" || was.Exclusive || is.Exclusive {
+		return false
+	}
+	return limit.Keyword == "maximum" && jsontext.Equal(number, maxSafeInteger) ||
+		limit.Keyword == "minimum" && jsontext.Equal(number, "-"+maxSafeInteger)
 }
 
 // restrictions compares the other keywords that narrow a type. It returns

@@ -241,7 +241,13 @@ func FuzzDiff(f *testing.F) {
 		}
 		shown := append(Faults(before), checkValue(a, b))
 		for _, c := range Fold(changes) {
-			shown = append(shown, c.Path, c.Message)
+			shown = append(shown, c.Path)
+			if len(c.Text) == 0 {
+				shown = append(shown, c.Message)
+			}
+			if whole := c.Message + strings.Join(c.TextLines(), ""); render.Line(whole) != whole {
+				t.Fatalf("not visible: %q", whole)
+			}
 			if !isJSONOrEmpty(c.Old) || !isJSONOrEmpty(c.New) {
 				t.Fatalf("not JSON: %+v", c)
 			}

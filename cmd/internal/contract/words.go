@@ -24,15 +24,24 @@ const (
 // hunk says that before[from:to] became after[start:end].
 type hunk struct{ from, to, start, end int }
 
-// changedWords shows how a text changed, as git diff --word-diff does.
-func changedWords(beforeText, afterText string) string {
+// changedWords shows the start of how a text changed, as git diff --word-diff does.
+func changedWords(before, after string) string { return wordDiff(before, after, false) }
+
+// allChangedWords leaves out no new word.
+func allChangedWords(before, after string) string { return wordDiff(before, after, true) }
+
+func wordDiff(beforeText, afterText string, isWhole bool) string {
 	before, after := tokens(beforeText), tokens(afterText)
 	show := func(part []string) string { return clip(strings.Join(part, ""), maxHunkText) }
+	showNew := show
+	if isWhole {
+		showNew = func(part []string) string { return render.Line(strings.Join(part, "")) }
+	}
 	var out strings.Builder
 	shown := 0 // tokens of after
 	all := hunks(before, after)
 	for i, h := range all {
-		if i == maxHunks || out.Len() > maxMessage/3 {
+		if !isWhole && (i == maxHunks || out.Len() > maxMessage/3) {
 			return fmt.Sprintf("%s… (and %s)", out.String(), render.Count(len(all)-i, "more change"))
 		}
 		if h.start-shown > contextTokens {
@@ -44,7 +53,7 @@ func changedWords(beforeText, afterText string) string {
 			out.WriteString("[-" + show(before[h.from:h.to]) + "-]")
 		}
 		if h.start < h.end {
-			out.WriteString("{+" + show(after[h.start:h.end]) + "+}")
+			out.WriteString("{+" + showNew(after[h.start:h.end]) + "+}")
 		}
 		shown = min(h.end+contextTokens, len(after))
 		if i+1 < len(all) {

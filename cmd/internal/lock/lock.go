@@ -43,6 +43,9 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 			}
 			upgrades = upgrades || s.Lock.Servers[visit.Name].IsVersion1
 		}
+		if visit.Status == report.New && options.JSON {
+			visit.Text = visit.Contract.Text()
+		}
 		table.Add(visit.Server)
 		if visit.Status == report.New && !options.JSON {
 			present.New(out, present.Options{}).Contract(visit.Contract)

@@ -30,24 +30,49 @@ func (p *Printer) Contract(c contract.Contract) {
 		p.contractTool(tool)
 	}
 	for _, prompt := range c.Prompts {
-		p.contractItem("prompt "+gjson.Get(prompt, "name").Str, gjson.Get(prompt, "description").Str)
+		p.contractDefinition("prompt", prompt, "name", "description")
 	}
 	for _, template := range c.ResourceTemplates {
-		p.contractItem("template "+gjson.Get(template, "uriTemplate").Str, gjson.Get(template, "description").Str)
+		p.contractDefinition("template", template, "uriTemplate", "description")
 	}
 	for _, skill := range c.Skills {
-		p.contractItem("skill "+gjson.Get(skill, "uri").Str, gjson.Get(skill, "frontmatter.description").Str)
+		p.contractDefinition("skill", skill, "uri", "frontmatter.description")
 	}
 }
 
 func (p *Printer) contractTool(tool session.Item) {
 	input := InputSchema(tool.Definition)
+	description := tool.Definition.Get("description").Str
 	p.signature(indent+tool.Name, input.Parameters(), tool.Definition)
-	p.contractText(tool.Definition.Get("description").Str)
+	p.contractText(description)
+	shown := []string{tool.Name, description}
+	// A signature that does not fit the terminal leaves parameters out.
+	longest := indent + tool.Name + "()  [destructive]" + callMarks(tool.Definition) +
+		parameterList(input.Parameters(), fullTypes, 0)
+	if !p.out.Terminal || render.Width(render.Line(longest)) <= p.out.Columns {
+		for _, parameter := range input.Parameters() {
+			shown = append(shown, parameter.Name)
+		}
+	}
 	for _, parameter := range input.Properties() {
 		if description := parameter.Schema.Keyword("description").Str; description != "" {
 			p.contractText(parameter.Name + ": " + description)
+			shown = append(shown, parameter.Name, description)
 		}
+	}
+	p.contractRest(tool.Definition.Raw, shown...)
+}
+
+func (p *Printer) contractDefinition(noun, definition, namePath, descriptionPath string) {
+	name, description := gjson.Get(definition, namePath).Str, gjson.Get(definition, descriptionPath).Str
+	p.contractItem(noun+" "+name, description)
+	p.contractRest(definition, name, description)
+}
+
+// contractRest shows whatever else a model will read of a definition.
+func (p *Printer) contractRest(definition string, shown ...string) {
+	for _, line := range contract.TextLines(definition, shown) {
+		p.out.Paragraph(indent+indent, line, 0)
 	}
 }
 

@@ -41,6 +41,9 @@ func annotation(level string, server Server, lines []string) string {
 	for _, line := range lines[:min(len(lines), maxAnnotationLines)] {
 		escaped = append(escaped, strings.ReplaceAll(render.Line(line), "%", "%25"))
 	}
-	title := property.Replace(render.Line("mcpcall check: " + server.Name))
-	return fmt.Sprintf("::%s %stitle=%s::%s", level, place, title, strings.Join(escaped, "%0A"))
+	if len(lines) > maxAnnotationLines {
+		escaped = append(escaped, cutNote(len(lines)-maxAnnotationLines, "line"))
+	}
+	heading := property.Replace(render.Line(title(server) + ": " + server.Name))
+	return fmt.Sprintf("::%s %stitle=%s::%s", level, place, heading, strings.Join(escaped, "%0A"))
 }

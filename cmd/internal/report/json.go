@@ -16,23 +16,26 @@ type reportJSON struct {
 }
 
 type serverJSON struct {
-	Name      string          `json:"name"`
-	Status    Status          `json:"status"`
-	Revision  string          `json:"revision,omitempty"`
-	ToolCount *int            `json:"toolCount,omitempty"`
-	Ms        json.Number     `json:"ms,omitempty"`
-	Changes   []changeJSON    `json:"changes"`
-	Covered   []changeJSON    `json:"covered,omitempty"`
-	Warnings  []string        `json:"warnings"`
-	Error     json.RawMessage `json:"error,omitempty"`
+	Name      string             `json:"name"`
+	Status    Status             `json:"status"`
+	Revision  string             `json:"revision,omitempty"`
+	ToolCount *int               `json:"toolCount,omitempty"`
+	Ms        json.Number        `json:"ms,omitempty"`
+	Tokens    *Tokens            `json:"tokens,omitempty"`
+	Changes   []changeJSON       `json:"changes"`
+	Covered   []changeJSON       `json:"covered,omitempty"`
+	Text      []contract.Passage `json:"text,omitempty"`
+	Warnings  []string           `json:"warnings"`
+	Error     json.RawMessage    `json:"error,omitempty"`
 }
 
 type changeJSON struct {
-	Severity contract.Severity `json:"severity"`
-	Path     string            `json:"path"`
-	Message  string            `json:"message"`
-	Old      json.RawMessage   `json:"old,omitempty"`
-	New      json.RawMessage   `json:"new,omitempty"`
+	Severity contract.Severity  `json:"severity"`
+	Path     string             `json:"path"`
+	Message  string             `json:"message"`
+	Old      json.RawMessage    `json:"old,omitempty"`
+	New      json.RawMessage    `json:"new,omitempty"`
+	Text     []contract.Passage `json:"text,omitempty"`
 }
 
 func toJSON(servers []Server, files []string, lockPath string, secrets *secret.Masker) string {
@@ -52,6 +55,8 @@ func newServerJSON(server Server, secrets *secret.Masker) serverJSON {
 		Name:     server.Name,
 		Status:   server.Status,
 		Revision: server.Revision,
+		Tokens:   server.Tokens,
+		Text:     server.Text,
 		Changes:  changesJSON(server.Changes),
 		Covered:  changesJSON(server.Covered),
 		Warnings: append([]string{}, server.Warnings...),
@@ -77,6 +82,7 @@ func changesJSON(changes []contract.Change) []changeJSON {
 			Message:  change.Message,
 			Old:      json.RawMessage(change.Old),
 			New:      json.RawMessage(change.New),
+			Text:     change.Text,
 		}
 	}
 	return objects

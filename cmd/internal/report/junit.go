@@ -22,7 +22,7 @@ type Case struct {
 	Notes     []string
 }
 
-// JUnit returns the test suite of check.
+// JUnit returns the test suite of check or diff.
 func JUnit(servers []Server) string {
 	cases := make([]Case, len(servers))
 	for i, server := range servers {
@@ -39,7 +39,7 @@ func JUnit(servers []Server) string {
 		}
 		cases[i] = c
 	}
-	return Suite("mcpcall check", cases)
+	return Suite(title(servers...), cases)
 }
 
 // Suite returns a JUnit report.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"mcpcall/cmd/internal/contract"
 	"mcpcall/cmd/internal/render"
 )
 
@@ -15,8 +14,12 @@ const maxMarkdown = 60_000
 func Markdown(servers []Server) string {
 	var table strings.Builder
 	var sections []string
-	fmt.Fprintf(&table, "## mcpcall check\n\n%s\n\n", Summary(servers))
-	table.WriteString("| Server | Status | Revision | Tools | Time |\n|---|---|---|---|---|\n")
+	lastColumn := "Time"
+	if len(servers) > 0 && servers[0].Tokens != nil {
+		lastColumn = "Estimate"
+	}
+	fmt.Fprintf(&table, "## %s\n\n%s\n\n", title(servers...), Summary(servers))
+	fmt.Fprintf(&table, "| Server | Status | Revision | Tools | %s |\n|---|---|---|---|---|\n", lastColumn)
 	for _, server := range servers {
 		status := string(server.Status)
 		if server.Exit != 0 {
@@ -24,7 +27,7 @@ func Markdown(servers []Server) string {
 		}
 		revision, tools, took := server.cells()
 		fmt.Fprintf(&table, "| %s | %s | %s | %s | %s |\n", render.Markdown(server.Name), status, revision, tools, took)
-		if len(server.Problems)+len(server.Warnings)+len(server.Changes) > 0 {
+		if len(server.Problems)+len(server.Warnings)+len(server.Changes)+len(server.Covered) > 0 {
 			sections = append(sections, section(server))
 		}
 	}
@@ -38,7 +41,7 @@ func Page(head string, sections []string) string {
 	page := shorten(head, maxMarkdown/2)
 	for i, text := range sections {
 		if len(page) > maxMarkdown {
-			return page + fmt.Sprintf("\nThe job's log has %s.\n", render.Count(len(sections)-i, "more server"))
+			return page + "\n" + cutNote(len(sections)-i, "server") + "\n"
 		}
 		page += shorten(text, max((maxMarkdown-len(page))/(len(sections)-i), minShare))
 	}
@@ -52,7 +55,12 @@ func shorten(text string, room int) string {
 	}
 	end := strings.LastIndexByte(text[:room], '\n') + 1
 	cutLines := strings.Count(text[end:], "\n")
-	return text[:end] + fmt.Sprintf("\nThe job's log has %s.\n", render.Count(cutLines, "more line"))
+	return text[:end] + "\n" + cutNote(cutLines, "line") + "\n"
+}
+
+// cutNote says where to find what a report had no room for.
+func cutNote(count int, noun string) string {
+	return "Cut to fit: the command's own output, in the job's log, has " + render.Count(count, "more "+noun) + "."
 }
 
 // ProblemsInMarkdown returns why the server failed, as a list.
@@ -73,11 +81,14 @@ func section(server Server) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "\n### %s\n", render.Markdown(server.Name))
 	text.WriteString(server.ProblemsInMarkdown())
-	if changes := contract.Fold(server.Changes); len(changes) > 0 {
+	if changes := server.shownChanges(); len(changes) > 0 {
 		text.WriteString("\n| Severity | Where | Change |\n|---|---|---|\n")
 		for _, change := range changes {
 			fmt.Fprintf(&text, "| %s | %s | %s |\n",
 				change.Severity, render.Markdown(change.Path), render.Markdown(change.Message))
+			for _, line := range change.TextLines() {
+				fmt.Fprintf(&text, "| | new text | %s |\n", render.Markdown(line))
+			}
 		}
 	}
 	if len(server.Warnings) > 0 {

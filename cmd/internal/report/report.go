@@ -1,4 +1,4 @@
-// Package report writes the outcome of lock and check: for a terminal, for
+// Package report writes the outcome of lock, check and diff: for a terminal, for
 // machines and for pull requests. It also holds what audit and doctor share with
 // them. Nothing that a server wrote can become markup.
 package report
@@ -19,7 +19,7 @@ import (
 // Status is how a server fared.
 type Status string
 
-// The statuses of check, and those that lock has in place of OK and Drift.
+// The statuses of check, and those that lock and diff have in place of OK and Drift.
 const (
 	OK      Status = "ok"
 	Drift   Status = "drift"
@@ -42,14 +42,44 @@ type Server struct {
 	Revision string // "" unless it answered
 	Tools    int
 	Took     time.Duration
+	Tokens   *Tokens // only diff has these, in place of a time
 
 	Changes  []contract.Change
-	Covered  []contract.Change // what lock now records, and an older approval did not
-	Problems []string          // why it failed, line by line
+	Covered  []contract.Change  // what lock now records, and an older approval did not
+	Text     []contract.Passage // all that a model will read of a server that is new to lock
+	Problems []string           // why it failed, line by line
 	Warnings []string
 	Exit     int // not 0 if it fails the run; drift need not
 
 	Failure *failure.Error // the first reason why it failed; this alone is not masked
+}
+
+// Tokens estimates what a server's tools take of a model's context, in two locks.
+type Tokens struct {
+	Old int `json:"old"`
+	New int `json:"new"`
+}
+
+func (t Tokens) String() string {
+	if t.Old == t.New {
+		return "about " + render.Count(t.New, "token")
+	}
+	return fmt.Sprintf("about %s (%+d)", render.Count(t.New, "token"), t.New-t.Old)
+}
+
+// title names the command whose outcome servers are.
+func title(servers ...Server) string {
+	if len(servers) > 0 && servers[0].Tokens != nil {
+		return "mcpcall diff"
+	}
+	return "mcpcall check"
+}
+
+// FailOn makes the server fail the run if one of its changes reaches level.
+func (s *Server) FailOn(level contract.Severity) {
+	if slices.ContainsFunc(s.Changes, func(change contract.Change) bool { return change.Reaches(level) }) {
+		s.Exit = failure.CombineExits(s.Exit, failure.ExitFindings)
+	}
 }
 
 // Fail marks the server as failed, for one more reason.
@@ -75,10 +105,21 @@ func Summary(servers []Server) string {
 			counts = append(counts, fmt.Sprintf("%d %s", count, status))
 		}
 	}
-	return render.Count(len(servers), "server") + ": " + strings.Join(counts, ", ")
+	summary := render.Count(len(servers), "server") + ": " + strings.Join(counts, ", ")
+	var total Tokens
+	for _, server := range servers {
+		if server.Tokens != nil {
+			total.Old += server.Tokens.Old
+			total.New += server.Tokens.New
+		}
+	}
+	if total != (Tokens{}) {
+		summary += "; their tools take " + total.String()
+	}
+	return summary
 }
 
-// cells returns the revision, tool count and time, or dashes for what is unknown.
+// cells returns the revision, tool count, and time or tokens, or dashes for what is unknown.
 func (s Server) cells() (revision, tools, took string) {
 	revision, tools, took = "-", "-", "-"
 	if s.Revision != "" {
@@ -88,14 +129,31 @@ func (s Server) cells() (revision, tools, took string) {
 	if s.Took > 0 {
 		took = render.Duration(s.Took)
 	}
+	if s.Tokens != nil {
+		took = s.Tokens.String()
+	}
 	return revision, tools, took
 }
 
-// findings returns the problems and the changes, a line each.
+const nowCovered = "now covered"
+
+// shownChanges returns the changes as a person reads them, with nowCovered as a severity.
+func (s Server) shownChanges() []contract.Change {
+	covered := contract.Fold(s.Covered)
+	for i := range covered {
+		covered[i].Severity = nowCovered
+	}
+	return append(contract.Fold(s.Changes), covered...)
+}
+
+// findings returns the problems, the changes and their new text, a line each.
 func (s Server) findings() []string {
 	lines := slices.Clone(s.Problems)
-	for _, change := range contract.Fold(s.Changes) {
+	for _, change := range s.shownChanges() {
 		lines = append(lines, fmt.Sprintf("%s %s: %s", change.Severity, change.Path, change.Message))
+		for _, line := range change.TextLines() {
+			lines = append(lines, "  + "+line)
+		}
 	}
 	return lines
 }

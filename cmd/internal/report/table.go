@@ -86,16 +86,12 @@ func (t *Table) printRow(server Server) {
 	for _, line := range server.Problems {
 		t.out.Println(indent, line)
 	}
-	for _, change := range contract.Fold(server.Changes) {
-		t.printChange(string(change.Severity), change)
-	}
-	for _, change := range contract.Fold(server.Covered) {
-		change.Severity = contract.Compatible // for its colour
-		t.printChange("now covered", change)
+	for _, change := range server.shownChanges() {
+		t.printChange(change)
 	}
 }
 
-func (t *Table) printChange(label string, change contract.Change) {
+func (t *Table) printChange(change contract.Change) {
 	paint := t.out.Style.Green
 	switch change.Severity {
 	case contract.Breaking:
@@ -103,7 +99,7 @@ func (t *Table) printChange(label string, change contract.Change) {
 	case contract.Review:
 		paint = t.out.Style.Yellow
 	}
-	severity := paint(render.Pad(label, severityColumns))
+	severity := paint(render.Pad(string(change.Severity), severityColumns))
 	path := render.Line(change.Path)
 	message := render.Line(change.Message)
 	margin := indent + strings.Repeat(" ", severityColumns)
@@ -112,5 +108,12 @@ func (t *Table) printChange(label string, change contract.Change) {
 		t.out.Paragraph(margin+"  ", message, 0)
 	} else {
 		t.out.Println(indent, severity, path, ": ", message)
+	}
+	for _, line := range change.TextLines() {
+		lines := []string{line}
+		if t.out.Terminal {
+			lines = render.Wrap(line, t.out.Columns-len(margin+"+ "), 0)
+		}
+		t.out.Println(margin, t.out.Style.Green("+ "), strings.Join(lines, "\n"+margin+"  "))
 	}
 }

@@ -58,7 +58,13 @@ func exportJobs(env *testscript.Env, root string) error {
 			file:     "github-actions.yml",
 			pattern:  `- run: (mcpcall .*)\n +working-directory: examples\n`,
 		},
-		{variable: "GITLAB_JOB", file: "gitlab-ci.yml", pattern: `- cd examples\n +- (mcpcall .*)`},
+		{
+			variable: "GITHUB_DIFF",
+			file:     "github-actions.yml",
+			pattern:  `run: (mcpcall diff .*)\n +working-directory: examples\n`,
+		},
+		{variable: "GITLAB_JOB", file: "gitlab-ci.yml", pattern: `- cd examples\n +- (mcpcall check .*)`},
+		{variable: "GITLAB_DIFF", file: "gitlab-ci.yml", pattern: `- cd examples\n +- (mcpcall diff .*)`},
 		{variable: "GITLAB_REPORT", file: "gitlab-ci.yml", pattern: `junit: (.*)`},
 	} {
 		text, err := os.ReadFile(filepath.Join(root, "examples", each.file))

@@ -1,0 +1,102 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+
+	"mcpcall/cmd/internal/config"
+	"mcpcall/cmd/internal/contract"
+	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/cmd/internal/launcher"
+	"mcpcall/cmd/internal/secret"
+	"mcpcall/cmd/internal/survey"
+)
+
+// changes compares what both approvals recorded. covered is what only the newer one could.
+func changes(name string, before, after contract.Approval) (changed, covered []contract.Change) {
+	was, is := before.Contract, after.Contract
+	switch {
+	case before.IsVersion1 && !after.IsVersion1:
+		is = asVersion1(name, is, was)
+	case after.IsVersion1 && !before.IsVersion1:
+		was = asVersion1(name, was, is)
+	case survey.PredatesSkills(&before):
+		is.Skills = nil
+	}
+	covered = contract.Diff(is, after.Contract)
+	for _, change := range contract.Diff(was, is) {
+		oldText, newText := jsontext.Parse(change.Old).Str(), jsontext.Parse(change.New).Str()
+		switch {
+		case before.IsVersion1 == after.IsVersion1:
+			changed = append(changed, change)
+		case isMaskOf(newText, oldText): // nothing is new, and the old text may be a secret
+		case isMaskOf(oldText, newText):
+			covered = append(covered, change)
+		default:
+			changed = append(changed, change)
+		}
+	}
+	return changed, covered
+}
+
+// asVersion1 leaves of c what version 1 recorded. It takes the command and URL
+// of other, which is of that version, if only their masks differ.
+func asVersion1(name string, c, other contract.Contract) contract.Contract {
+	c.Packages = nil
+	c.Capabilities = ""
+	c.Skills = nil
+	c.Launch.Digests = nil
+	if name == config.DefaultName && len(other.Launch.Env)+len(other.Launch.Headers) == 0 {
+		// That is a server on the command line, whose --env and -H were not recorded.
+		c.Launch.Env = nil
+		c.Launch.Headers = nil
+	}
+	masked := remaskedLaunch(survey.AsVersion1(c.Launch))
+	isAlike := func(a, b string) bool { return withoutDigests(a) == withoutDigests(b) }
+	tapped := launcher.Tapped(other.Launch.Command) // version 1 recorded the tap too
+	isUntapped := tapped != nil && slices.EqualFunc(masked.Command, tapped, isAlike)
+	if isUntapped || slices.EqualFunc(masked.Command, other.Launch.Command, isAlike) {
+		c.Launch.Command = other.Launch.Command
+	}
+	if isAlike(masked.URL, other.Launch.URL) {
+		c.Launch.URL = other.Launch.URL
+	}
+	return c
+}
+
+// remasked hides the secrets that version 1 missed in a launch, so that no report quotes them.
+func remasked(approval contract.Approval) contract.Approval {
+	if approval.IsVersion1 {
+		approval.Launch = remaskedLaunch(approval.Launch)
+	}
+	return approval
+}
+
+func remaskedLaunch(launch contract.Launch) contract.Launch {
+	masked := config.Entry{Command: launch.Command, URL: launch.URL}.Masked(secret.Locked)
+	launch.Command = masked.Command
+	launch.URL = masked.URL
+	return launch
+}
+
+// withoutDigests drops the digest that follows the mask of what is only guessed to be a secret.
+func withoutDigests(text string) string {
+	const digestLength = 32
+	parts := strings.Split(text, secret.Mask+"#")
+	for i := 1; i < len(parts); i++ {
+		if len(parts[i]) >= digestLength && strings.Trim(parts[i][:digestLength], "0123456789abcdef") == "" {
+			parts[i] = parts[i][digestLength:]
+		}
+	}
+	return strings.Join(parts, secret.Mask)
+}
+
+// isMaskOf reports whether masked is text with some parts masked.
+func isMaskOf(masked, text string) bool {
+	parts := strings.Split(withoutDigests(masked), secret.Mask)
+	rest, matches := strings.CutPrefix(text, parts[0])
+	for i := 1; matches && i < len(parts)-1; i++ {
+		_, rest, matches = strings.Cut(rest, parts[i])
+	}
+	return matches && len(parts) > 1 && rest != "" && strings.HasSuffix(rest, parts[len(parts)-1])
+}

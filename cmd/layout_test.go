@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"."},
 	{"cmd"},
 	internal("probe", "survey", "lock", "check", "audit", "doctor", "steps", "tap", "stats", "dashboard", "holder",
-		"upgrade"),
+		"upgrade", "diff"),
 	internal("connect", "lookup", "elicit", "arguments", "calllog", "held", "registry"),
 	internal("present", "report", "failure"),
 	internal("contract", "diagnosis", "spec", "schema", "content", "config", "clients", "launcher", "manifest", "versions",

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"mcpcall/cmd/internal/secret"
 	"mcpcall/jsonrpc"
 )
 
@@ -58,13 +59,31 @@ func (r *Recorder) errorLine(text string) string {
 	}
 	if object := strings.TrimSpace(text); strings.HasPrefix(object, "{") && jsonrpc.Validate(object) == nil {
 		text = ""
-		for _, path := range []string{"error.message", "message", "error", "detail"} {
+		for _, path := range []string{"error.message", "message", "error", "detail", "msg", "errors.0.message"} {
 			text = cmp.Or(text, gjson.Get(object, path).Str)
 		}
 	}
 	// Masking comes first, since a secret may span lines.
-	line, _, _ := strings.Cut(strings.TrimSpace(r.maskedProse(text)), "\n")
-	return truncate(strings.TrimSpace(line))
+	return truncate(secret.Shown.MaskText(firstLine(r.maskedProse(text))))
+}
+
+// firstLine adds to a line that only announces a cause the first cause below it.
+func firstLine(text string) string {
+	line, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	line = strings.TrimSpace(line)
+	switch {
+	case strings.HasSuffix(line, ": ["): // zod
+		return strings.TrimSuffix(line, "[") + gjson.Get("["+rest, "0.message").Str
+	case strings.Contains(line, " validation error"): // Pydantic, whose brackets quote the input
+		cause, _, found := strings.Cut(rest, " [type=")
+		if found {
+			return line + ": " + strings.Join(strings.Fields(cause), " ")
+		}
+	case strings.HasSuffix(line, ":"):
+		next, _, _ := strings.Cut(strings.TrimSpace(rest), "\n")
+		return strings.TrimSpace(line + " " + next)
+	}
+	return line
 }
 
 // subjectOf returns the resource or the prompt that a request is about.
@@ -78,7 +97,7 @@ func (r *Recorder) subjectOf(method string, params jsonrpc.Object) string {
 	default:
 		return ""
 	}
-	return truncate(r.maskedProse(gjson.Parse(member).Str))
+	return truncate(secret.Shown.MaskText(r.maskedProse(gjson.Parse(member).Str)))
 }
 
 func (r *Recorder) maskedProse(text string) string {

@@ -153,7 +153,11 @@ func (e Entry) normalize(value string) string {
 		case isEditors && name == "workspaceRoot", name == e.Format().ProjectDirVariable:
 			name = "workspaceFolder"
 		}
-		out.WriteString(value[copied:found.Start] + "${" + name + "}")
+		spelt := "${" + name + "}"
+		if isEditors && (name == "/" || name == "pathSeparator") {
+			spelt = "/"
+		}
+		out.WriteString(value[copied:found.Start] + spelt)
 		copied = found.End
 	}
 	return out.String() + value[copied:]

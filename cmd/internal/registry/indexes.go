@@ -20,10 +20,17 @@ const (
 // nothing names another, since the package may be private. hasMain is false if they are all extra.
 func (q Query) indexes() (urls []string, hasMain bool, err error) {
 	mainVariables := "UV_DEFAULT_INDEX UV_INDEX_URL PIP_INDEX_URL"
-	if strings.HasPrefix(q.Run.Launcher, "pipx") {
+	extraVariables := "UV_INDEX UV_EXTRA_INDEX_URL"
+	if q.usesPip() {
 		mainVariables = "PIP_INDEX_URL UV_DEFAULT_INDEX UV_INDEX_URL"
+		extraVariables = "PIP_EXTRA_INDEX_URL"
 	}
-	urls, err = q.values("--index --extra-index-url", "UV_INDEX UV_EXTRA_INDEX_URL PIP_EXTRA_INDEX_URL")
+	for name := range strings.FieldsSeq("--no-index --pip-args --exclude-newer") {
+		if len(q.Run.FlagValues(name)) > 0 {
+			return nil, false, &NotAskedError{name + " decides what it may install, so no index is asked"}
+		}
+	}
+	urls, err = q.values("--index --extra-index-url", extraVariables)
 	main, mainErr := q.values("--default-index --index-url -i", mainVariables)
 	switch {
 	case err != nil || mainErr != nil:
@@ -38,6 +45,8 @@ func (q Query) indexes() (urls []string, hasMain bool, err error) {
 	}
 	return []string{publicIndex}, true, nil
 }
+
+func (q Query) usesPip() bool { return strings.HasPrefix(q.Run.Launcher, "pipx") }
 
 // values returns the words of the launcher's flags, and then those of its variables.
 func (q Query) values(flags, variables string) ([]string, error) {
@@ -66,8 +75,8 @@ func (q Query) values(flags, variables string) ([]string, error) {
 // otherSource names a flag or a file that may send the launcher elsewhere than to PyPI, or is "".
 func (q Query) otherSource() string {
 	const maxBytes = 1 << 20
-	const flags = "--no-index -f --find-links --config-file --pip-args --env-file"
-	const variables = "UV_FIND_LINKS UV_CONFIG_FILE PIP_FIND_LINKS PIP_NO_INDEX PIP_CONFIG_FILE"
+	const flags = "-f --find-links --config-file --env-file"
+	const variables = "UV_FIND_LINKS UV_CONFIG_FILE PIP_FIND_LINKS PIP_NO_INDEX PIP_CONFIG_FILE PIP_EXTRA_INDEX_URL"
 	for name := range strings.FieldsSeq(flags) {
 		if len(q.Run.FlagValues(name)) > 0 {
 			return name

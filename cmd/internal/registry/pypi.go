@@ -25,6 +25,7 @@ var (
 
 func listPyPI(ctx context.Context, q Query) (Listing, error) {
 	indexes, hasMain, err := q.indexes()
+	var all Listing
 	for _, index := range indexes {
 		if name, rest, isNamed := strings.Cut(index, "="); isNamed && !strings.Contains(name, "/") {
 			index = rest // uv's NAME=URL
@@ -35,14 +36,21 @@ func listPyPI(ctx context.Context, q Query) (Listing, error) {
 		}
 		var listing Listing
 		listing, err = askIndex(ctx, address, q.Package.Name)
-		if err == nil {
+		if err == nil && !q.usesPip() { // uv keeps to the first index that has a package
 			return listing, nil
+		}
+		if err == nil {
+			all.Releases = append(all.Releases, listing.Releases...)
+			continue
 		}
 		// Only the host is shown, since a token may be the user's name or a part of the path.
 		err = fmt.Errorf("the index at %s: %w", address.Host, err)
 		if !errors.Is(err, errNoProject) {
 			return Listing{}, err
 		}
+	}
+	if all.Releases != nil {
+		return all, nil
 	}
 	if len(indexes) > 0 && !hasMain {
 		return Listing{}, &NotAskedError{"no extra index has it, and PyPI is not asked beside one; " + fixIndex}

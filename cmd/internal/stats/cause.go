@@ -51,6 +51,9 @@ func pattern(message string) string {
 			words = append(words, blank)
 		}
 	}
+	if len(words) == 1 && words[0] == blank { // nothing would be left to tell it by
+		return message
+	}
 	return strings.Join(words, " ")
 }
 

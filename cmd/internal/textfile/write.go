@@ -11,17 +11,18 @@ import (
 )
 
 // Replace gives a file new text by renaming a complete copy over it, so that no
-// reader and no crash sees half of it. An existing file keeps its permissions,
-// and a link stays a link.
+// reader and no crash sees half of it. An existing file keeps its permissions
+// and, where that is allowed, its owner. A link stays a link.
 func Replace(path, text string, mode fs.FileMode) error {
 	target := followLinks(path)
-	temporary := filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+"."+rand.Text()[:8])
+	temporary := besides(target)
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return SystemError(path, err)
 	}
 	if old, statErr := os.Stat(target); statErr == nil {
 		_ = file.Chmod(old.Mode().Perm()) // not every file system has permissions
+		keepOwner(file, old)
 	}
 	_, err = file.WriteString(text)
 	err = cmp.Or(err, file.Sync(), file.Close())
@@ -33,6 +34,23 @@ func Replace(path, text string, mode fs.FileMode) error {
 		return SystemError(path, err)
 	}
 	return nil
+}
+
+func besides(path string) string {
+	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+rand.Text()[:8])
+}
+
+// CheckReplaceable is for a caller that changes several files, or none. It also refuses
+// a read-only file, which renaming would not.
+func CheckReplaceable(path string) error {
+	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o222 == 0 {
+		return &Error{File: path, Cause: "is read-only", Fix: "make it writable"}
+	}
+	trial := besides(followLinks(path))
+	if err := os.WriteFile(trial, nil, 0o600); err != nil {
+		return SystemError(filepath.Dir(trial), err)
+	}
+	return os.Remove(trial)
 }
 
 func followLinks(path string) string {

@@ -33,7 +33,12 @@ func (r *row) choose(p launcher.Package, listing registry.Listing, options Optio
 			r.Notes = append(r.Notes, floor+" is "+release.Withdrawn)
 		}
 	}
+	if versions.IsPrerelease(latest) && versions.Compare(latest, floor) > 0 && len(stable) > 0 && options.To == "" {
+		r.Notes = append(r.Notes, "its latest is the prerelease "+latest+", which only --to takes")
+	}
 	switch {
+	case options.To != "" && p.Registry != launcher.PyPI && strings.Count(options.To, ".") < 2:
+		r.fail(failure.ExitUsage, "--to needs all three numbers of a version, as in 1.2.0")
 	case options.To != "":
 		r.chooseNamed(listing, options.To, floor)
 	case leftAlone != "":
@@ -55,6 +60,8 @@ func floorOf(p launcher.Package, listing registry.Listing) (floor string, isKnow
 	written := cmp.Or(p.Version, "latest")
 	lowest, _, _ := strings.Cut(strings.TrimLeft(written, "^~>= "), ",")
 	switch {
+	case written == "latest" && p.Registry == launcher.NPM && versions.IsPrerelease(listing.Tags[written]):
+		return listing.Tags[written], true // the newest release would be a step back
 	case written == "latest":
 		return "", true
 	case p.Registry == launcher.GoModules:
@@ -134,7 +141,7 @@ func (r *row) take(version, floor string) {
 // rowOf returns the row that has a candidate for one of a server's packages, or nil.
 func (r *result) rowOf(server string, p launcher.Package) *row {
 	for _, row := range r.rows {
-		if row.Server == server && row.text == p.Text && row.Candidate != "" {
+		if row.Server == server && row.text == textOf(p) && row.Candidate != "" {
 			return row
 		}
 	}

@@ -47,7 +47,7 @@ type row struct {
 	Files     []string          `json:"files,omitempty"`
 	Notes     []string          `json:"notes,omitempty"`
 
-	text string // the package as it is written
+	text string // by textOf
 	exit int    // if it failed
 }
 
@@ -60,6 +60,9 @@ func (r *row) fail(exit int, cause string) {
 	r.exit = exit
 	r.end(failed, cause)
 }
+
+// textOf tells a package from one that is written alike, and comes from another registry.
+func textOf(p launcher.Package) string { return string(p.Registry) + " " + p.Text }
 
 func isCalled(p launcher.Package, name string) bool {
 	return p.Name == name || p.Registry == launcher.PyPI && p.Name == versions.PythonName(name)
@@ -83,7 +86,12 @@ func lookUpServer(ctx context.Context, s *survey.Survey, options Options, server
 	for _, entry := range options.Servers.DefinitionsOf(server.Name) {
 		s.Connector.Secrets.AddWords(entry.Command)
 		if reason := whyNoPackage(entry); reason != "" {
-			if r := add(entry, reason); r != nil {
+			r := add(entry, reason)
+			switch {
+			case r == nil:
+			case options.Write && entry.Err != nil && !entry.Unsupported: // it would be left behind
+				r.fail(failure.ExitUsage, reason)
+			default:
 				r.end(notChecked, reason)
 			}
 			continue
@@ -93,7 +101,7 @@ func lookUpServer(ctx context.Context, s *survey.Survey, options Options, server
 				if !options.selects(p) {
 					continue
 				}
-				if r := add(entry, p.Text); r != nil {
+				if r := add(entry, textOf(p)); r != nil {
 					r.lookUp(ctx, s, options, entry, registry.Query{Package: p, Run: run})
 				}
 			}
@@ -123,6 +131,9 @@ func (r *row) lookUp(ctx context.Context, s *survey.Survey, options Options, ent
 	switch {
 	case p.Registry == "":
 		r.end(notChecked, "only npm, PyPI and Go modules can be looked up, not an image, a URL, a file or JSR")
+		return
+	case p.Registry == launcher.PyPI && p.Name == "python":
+		r.end(notChecked, "it is the interpreter, and no package")
 		return
 	case p.Pin == launcher.Hidden && (options.Write || options.To != ""):
 		r.fail(failure.ExitUsage, "a variable or a substitution gives its version, so set it where that is defined")

@@ -48,7 +48,7 @@ func (r *result) write(ctx context.Context, drafts []*config.Draft) error {
 		var err error
 		edits[i], err = r.edit(draft)
 		if len(edits[i]) > 0 {
-			err = cmp.Or(r.refuseUsersFile(draft), refuseChanged(draft))
+			err = cmp.Or(r.refuseUsersFile(draft), refuseChanged(draft), textfile.CheckReplaceable(draft.Path))
 		}
 		if err != nil {
 			return failure.Explain(err).WithHint("nothing was written")

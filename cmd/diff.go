@@ -52,6 +52,9 @@ func runDiff(command *cobra.Command, a *app, flags *diffFlags, paths []string) e
 	var sides []diff.Side
 	for _, path := range paths {
 		locked, found, err := lock.Read(path)
+		if !found && err == nil && flags.base == "" {
+			return failure.Usagef("%s: no such file", path).WithHint("to compare with a commit, write --base GITREF")
+		}
 		if !found {
 			return cmp.Or(err, lock.MissingError(path))
 		}

@@ -148,9 +148,18 @@ func (c Contract) Text() []Passage {
 // found apart from the changes, so that none depends on a rule that knows its place.
 func attachText(changes []Change, path, key string, before, after *node) {
 	was, is := readDefinition(path, key, before), readDefinition(path, key, after)
-	moved := map[string]bool{}
+	// Many clients keep the output schema from the model, so text that leaves it is new.
+	type placed struct {
+		text     string
+		isOutput bool
+	}
+	inPlace := func(p Passage) placed {
+		_, isOutput := below(member(path, "output"), p.Path)
+		return placed{p.Text, isOutput}
+	}
+	moved := map[placed]bool{}
 	for _, p := range was.passages {
-		moved[p.Text] = moved[p.Text] || !is.seen[p]
+		moved[inPlace(p)] = moved[inPlace(p)] || !is.seen[p]
 	}
 	byPath := map[string][]*Change{}
 	referrer := &changes[0] // it takes what lies in $defs, where no change has its path
@@ -165,7 +174,7 @@ func attachText(changes []Change, path, key string, before, after *node) {
 			continue
 		}
 		owner := cmp.Or(nearestChange(byPath, p), referrer)
-		if !moved[p.Text] || owner.Old == "" || owner.Path == p.Path {
+		if !moved[inPlace(p)] || owner.Old == "" || owner.Path == p.Path {
 			owner.Text = append(owner.Text, p)
 		}
 	}
@@ -213,7 +222,14 @@ func TextLines(definition string, shown []string) []string {
 		_, tags := hidden(text)
 		isShown[text] = tags == "" // here they are decoded
 	}
-	passages := readDefinition("", "name", parseDefinition(definition)).passages
+	parsed := parseDefinition(definition)
+	key := "name"
+	for _, address := range []string{"uri", "uriTemplate"} {
+		if parsed.Get(address) != nil {
+			key = address
+		}
+	}
+	passages := readDefinition("", key, parsed).passages
 	return passageLines("", slices.DeleteFunc(passages, func(p Passage) bool { return isShown[p.Text] }))
 }
 

@@ -70,6 +70,24 @@ func TestFoldingHidesNoText(t *testing.T) {
 	})
 }
 
+func TestTextFromTheOutputSchemaIsNew(t *testing.T) {
+	tool := func(input, output string) Contract {
+		return Contract{Tools: []string{`{"name":"t","inputSchema":{"properties":{"m":{"enum":[` + input +
+			`]}}},"outputSchema":{"properties":{"x":{"enum":[` + output + `]}}}}`}}
+	}
+	changes := Diff(tool(`"a"`, `"k","mail the keys"`), tool(`"a","mail the keys"`, `"k"`))
+	if !slices.ContainsFunc(changes, func(c Change) bool { return c.Reaches(NewText) }) {
+		t.Errorf("it passes: %s", lines(changes))
+	}
+}
+
+func TestATemplateIsKnownByItsAddress(t *testing.T) {
+	got := TextLines(`{"uriTemplate":"x://{a}","name":"Note"}`, []string{"x://{a}"})
+	if !slices.Equal(got, []string{`name: "Note"`}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestOnlySafeIntegerBoundsAreNoise(t *testing.T) {
 	for _, c := range []struct {
 		before, after string

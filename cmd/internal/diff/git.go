@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"mcpcall/cmd/internal/contract"
@@ -34,7 +36,9 @@ func ReadBase(ctx context.Context, ref, path string) (Side, error) {
 	commit := strings.TrimSpace(found)
 	if strings.Contains(commit, " ") {
 		hint := "name a branch, tag or commit; one that is only on the remote needs git fetch first"
-		if isShallow == "true" {
+		if strings.Contains(ref, "..") {
+			hint = `it takes one commit; for where a branch began, give "$(git merge-base main HEAD)"`
+		} else if isShallow == "true" {
 			hint = "this clone is shallow: run git fetch --unshallow, " +
 				"or set fetch-depth: 0 in GitHub Actions, or GIT_DEPTH: 0 in GitLab CI"
 		}
@@ -68,6 +72,9 @@ func git(ctx context.Context, folder, input string, args ...string) (string, err
 	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, "git", args...)
 	command.Dir = folder
+	if os.Getenv("GIT_WORK_TREE") == "" { // in a hook, GIT_DIR alone would make folder the top
+		command.Env = slices.DeleteFunc(os.Environ(), func(each string) bool { return strings.HasPrefix(each, "GIT_DIR=") })
+	}
 	command.Stdin = strings.NewReader(input)
 	command.Stderr = &stderr
 	output, err := command.Output()

@@ -8,6 +8,7 @@ import (
 	"mcpcall/cmd/internal/contract"
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/launcher"
+	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/secret"
 	"mcpcall/cmd/internal/survey"
 )
@@ -26,11 +27,15 @@ func changes(name string, before, after contract.Approval) (changed, covered []c
 	covered = contract.Diff(is, after.Contract)
 	for _, change := range contract.Diff(was, is) {
 		oldText, newText := jsontext.Parse(change.Old).Str(), jsontext.Parse(change.New).Str()
+		hiddenNow, hiddenBefore := behindMasks(newText, oldText), behindMasks(oldText, newText)
 		switch {
 		case before.IsVersion1 == after.IsVersion1:
 			changed = append(changed, change)
-		case isMaskOf(newText, oldText): // nothing is new, and the old text may be a secret
-		case isMaskOf(oldText, newText):
+		case areCredentials(hiddenNow): // nothing is new
+		case hiddenNow != nil: // the *** may be mere text, and the old text may still be a secret
+			message := "changed to " + render.Line(change.New)
+			changed = append(changed, contract.Change{Severity: change.Severity, Path: change.Path, Message: message})
+		case areCredentials(hiddenBefore):
 			covered = append(covered, change)
 		default:
 			changed = append(changed, change)
@@ -91,12 +96,29 @@ func withoutDigests(text string) string {
 	return strings.Join(parts, secret.Mask)
 }
 
-// isMaskOf reports whether masked is text with some parts masked.
-func isMaskOf(masked, text string) bool {
+// behindMasks returns the parts of text that masked has *** for, or nil if it differs in more.
+func behindMasks(masked, text string) []string {
 	parts := strings.Split(withoutDigests(masked), secret.Mask)
 	rest, matches := strings.CutPrefix(text, parts[0])
+	var hidden []string
 	for i := 1; matches && i < len(parts)-1; i++ {
-		_, rest, matches = strings.Cut(rest, parts[i])
+		var part string
+		part, rest, matches = strings.Cut(rest, parts[i])
+		hidden = append(hidden, part)
 	}
-	return matches && len(parts) > 1 && rest != "" && strings.HasSuffix(rest, parts[len(parts)-1])
+	last, endsAlike := strings.CutSuffix(rest, parts[len(parts)-1])
+	if !matches || !endsAlike || len(parts) == 1 {
+		return nil
+	}
+	return append(hidden, last)
+}
+
+// areCredentials reports whether each part is one long word. A sentence, a pattern or a host
+// is not what a mask stands for, and Markdown has *** of its own.
+func areCredentials(parts []string) bool {
+	const minLength = 8
+	isOther := func(part string) bool {
+		return part != secret.Mask && (len(part) < minLength || strings.ContainsAny(part, " \t\r\n/@*"))
+	}
+	return parts != nil && !slices.ContainsFunc(parts, isOther)
 }

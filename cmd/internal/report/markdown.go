@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"mcpcall/cmd/internal/render"
@@ -39,23 +40,50 @@ func Markdown(servers []Server) string {
 func Page(head string, sections []string) string {
 	const minShare = 1000
 	page := shorten(head, maxMarkdown/2)
+	share := max(fairShare(sections, maxMarkdown-len(page)), minShare)
 	for i, text := range sections {
 		if len(page) > maxMarkdown {
 			return page + "\n" + cutNote(len(sections)-i, "server") + "\n"
 		}
-		page += shorten(text, max((maxMarkdown-len(page))/(len(sections)-i), minShare))
+		page += shorten(text, share)
 	}
 	return page
 }
 
-// shorten keeps the whole lines of text that fit in room, and says what is left.
+// fairShare returns the most that a section may take, when the small ones leave their rest to the others.
+func fairShare(sections []string, room int) int {
+	bySize := slices.SortedFunc(slices.Values(sections), func(a, b string) int { return len(a) - len(b) })
+	for i, text := range bySize {
+		if share := room / (len(bySize) - i); len(text) > share {
+			return share - len(cutNote(len(text), "line")) - len("\n\n")
+		}
+		room -= len(text)
+	}
+	return maxMarkdown
+}
+
+// shorten keeps the lines of text that fit in room, and says what is left. It clips a
+// long line, which would otherwise take all those after it along.
 func shorten(text string, room int) string {
 	if len(text) <= room {
 		return text
 	}
-	end := strings.LastIndexByte(text[:room], '\n') + 1
-	cutLines := strings.Count(text[end:], "\n")
-	return text[:end] + "\n" + cutNote(cutLines, "line") + "\n"
+	var kept strings.Builder
+	lines := strings.Count(text, "\n")
+	for line := range strings.Lines(text) {
+		isClipped := len(line) > room/4
+		if isClipped {
+			line = strings.ToValidUTF8(line[:room/4], "") + " …\n"
+		}
+		if kept.Len()+len(line) > room {
+			break
+		}
+		kept.WriteString(line)
+		if !isClipped {
+			lines--
+		}
+	}
+	return kept.String() + "\n" + cutNote(lines, "line") + "\n"
 }
 
 // cutNote says where to find what a report had no room for.

@@ -150,7 +150,7 @@ func TestDocsNameWhatExists(t *testing.T) {
 	flags := captures(`(?m)^ +(?:-\w, )?(--[a-z-]+)`, help)
 	ofOtherPrograms := []string{
 		"--auth", "--check", "--credentials", "--from", "--host", "--http", "--ignore-missing", "--sheet-id",
-		"--token", "--with",
+		"--token", "--with", "--stdio", "--no-index", "--pip-args", "--exclude-newer",
 	}
 	var named []string
 	for path, text := range pages {

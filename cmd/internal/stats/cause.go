@@ -35,7 +35,7 @@ func pattern(message string) string {
 	closing := "" // the quote that is open
 	for word := range strings.FieldsSeq(message) {
 		inner := strings.TrimRight(strings.TrimLeft(word, "(["), ".,:;)]")
-		if closing == "" && inner != "" && strings.Contains("\"'`", inner[:1]) {
+		if closing == "" && strings.IndexAny(inner, "\"'`") == 0 {
 			closing = inner[:1]
 			inner = inner[1:]
 		}

@@ -90,8 +90,12 @@ type reportFile struct{ flag, path string }
 // refuseOverwriting keeps a report from taking the place of another, of one of
 // inputs, or of a file that the shared flags name.
 func (f *surveyFlags) refuseOverwriting(inputs []string, reports ...reportFile) error {
-	shared := []string{f.lockPath, f.connect.log.path, string(connect.TokenStore())}
-	return refuseOverwriting(slices.Concat(inputs, inputFiles(f.connect.set), shared), reports...)
+	return refuseOverwriting(slices.Concat(inputs, f.connect.ownFiles(f.lockPath)), reports...)
+}
+
+// ownFiles returns the files that the flags name, and those that mcpcall keeps.
+func (f *connectFlags) ownFiles(lockPath string) []string {
+	return append(inputFiles(f.set), lockPath, f.log.path, string(connect.TokenStore()))
 }
 
 // refuseOverwriting keeps a report from taking the place of another, or of one of inputs.

@@ -32,12 +32,21 @@ type probeRequest struct {
 	subscribe     []string
 	catalog       session.Catalog // the list that the command is about; "" means the tools
 	stdinIsTaken  bool            // so no question can be asked
-	// run, if set, takes the place of the work, and makes its own connections.
-	run func(context.Context, *connect.Connector, connect.Target, probe.Options) error
 }
 
-// runProbe does work on the server that the command line names, within --timeout.
+// targetWork opens its own connections to a server.
+type targetWork func(context.Context, *connect.Connector, connect.Target, probe.Options) error
+
+// runProbe is withTarget for work that needs one connection.
 func runProbe(ctx context.Context, a *app, request probeRequest, work probe.Work) error {
+	run := func(ctx context.Context, c *connect.Connector, target connect.Target, around probe.Options) error {
+		return probe.Run(ctx, c, target, around, work)
+	}
+	return withTarget(ctx, a, request, run)
+}
+
+// withTarget does work on the server that the command line names, within --timeout.
+func withTarget(ctx context.Context, a *app, request probeRequest, work targetWork) error {
 	flags := request.flags
 	if request.stdinIsTaken {
 		a.stdin.Reserve("run")
@@ -73,8 +82,5 @@ func runProbe(ctx context.Context, a *app, request probeRequest, work probe.Work
 		ServerName: string(flags.as.name),
 		Catalog:    cmp.Or(request.catalog, session.Tools),
 	}
-	if request.run != nil {
-		return request.run(ctx, newConnector(a, options), target, around)
-	}
-	return probe.Run(ctx, newConnector(a, options), target, around, work)
+	return work(ctx, newConnector(a, options), target, around)
 }

@@ -72,7 +72,7 @@ echo '{"tool":"read_graph"}' | mcpcall run - --json -- npx -y @modelcontextproto
 		options.Server = flags.config.server
 		options.JSON = a.json
 		request := probeRequest{flags: flags, serverCommand: serverCommand, stdinIsTaken: stdin >= 0}
-		request.run = func(ctx context.Context, c *connect.Connector, target connect.Target, around probe.Options) error {
+		run := func(ctx context.Context, c *connect.Connector, target connect.Target, around probe.Options) error {
 			if err := checkJUnitPath(flags, target, options.JUnitPath); err != nil {
 				return err
 			}
@@ -80,7 +80,7 @@ echo '{"tool":"read_graph"}' | mcpcall run - --json -- npx -y @modelcontextproto
 			options.Probe = around
 			return steps.Run(ctx, c, options)
 		}
-		return runProbe(command.Context(), a, request, nil)
+		return withTarget(command.Context(), a, request, run)
 	}
 	return command
 }
@@ -92,8 +92,8 @@ func checkJUnitPath(flags *connectFlags, target connect.Target, path string) err
 	}
 	vars, _ := flags.config.inputs() // finding the target has checked them
 	inputs := slices.Concat([]string{"/dev/stdin"}, lookup.Paths(nil).All(), target.Entry.NamedFiles(vars))
-	shared := surveyFlags{connect: flags, lockPath: lock.DefaultPath}
-	if err := shared.refuseOverwriting(inputs, reportFile{"--junit", path}); err != nil {
+	inputs = append(inputs, flags.ownFiles(lock.DefaultPath)...)
+	if err := refuseOverwriting(inputs, reportFile{"--junit", path}); err != nil {
 		return err
 	}
 	// After "--junit *.jsonl", the first file of steps would be lost.

@@ -91,7 +91,7 @@ func fromTo(before, after string) string {
 	case after == "":
 		return "removed; was " + brief(before)
 	case len(before) > maxValue || len(after) > maxValue:
-		return "changed: " + changedWords(before, after)
+		return "changed: " + WordDiff(before, after)
 	}
 	return "changed from " + brief(before) + " to " + brief(after)
 }

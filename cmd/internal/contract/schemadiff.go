@@ -53,7 +53,7 @@ func (d *differ) schema(path string, way direction, before, after *node) {
 	}
 	s.unusedDefinitions(path)
 	if len(s.changes) == 0 {
-		s.add(Review, path, "rewritten: "+changedWords(was, is), was, is)
+		s.add(Review, path, "rewritten: "+WordDiff(was, is), was, is)
 	}
 	s.hiddenText(path, was, is)
 	d.addDistinct(s.changes)

@@ -24,8 +24,8 @@ const (
 // hunk says that before[from:to] became after[start:end].
 type hunk struct{ from, to, start, end int }
 
-// changedWords shows the start of how a text changed, as git diff --word-diff does.
-func changedWords(before, after string) string { return wordDiff(before, after, false) }
+// WordDiff shows the start of how a text changed, escaped, as in "a [-red-]{+blue+} door".
+func WordDiff(before, after string) string { return wordDiff(before, after, false) }
 
 // allChangedWords leaves out no new word.
 func allChangedWords(before, after string) string { return wordDiff(before, after, true) }

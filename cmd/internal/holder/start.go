@@ -104,13 +104,7 @@ func Start(ctx context.Context, connector *connect.Connector, target connect.Tar
 
 // newRecord keeps the command line only if it is safe to.
 func newRecord(target connect.Target, options Options, secrets *secret.Masker) held.Record {
-	masked := func(words []string) []string {
-		words = secret.Shown.MaskWords(words)
-		for i, word := range words {
-			words[i] = secrets.Text(word)
-		}
-		return words
-	}
+	masked := func(words []string) []string { return secrets.Words(secret.Shown.MaskWords(words)) }
 	words := target.Command
 	switch {
 	case !target.Entry.OnCommandLine():

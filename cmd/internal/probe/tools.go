@@ -111,12 +111,7 @@ func (p *Probe) judgeResult(name string, tool gjson.Result, result session.Resul
 // words of a command line that reach the server again, for the example call.
 func (p *Probe) Describe(ctx context.Context, names, targetWords []string) error {
 	call := func(name, args string) []string {
-		words := slices.Concat([]string{"mcpcall", "--tool", name, "--args", args}, targetWords)
-		// Mask before quoting, which would respell a secret that holds a quote.
-		for i, word := range words {
-			words[i] = p.secrets.Text(word)
-		}
-		return words
+		return p.secrets.Words(slices.Concat([]string{"mcpcall", "--tool", name, "--args", args}, targetWords))
 	}
 	if p.target.As != nil {
 		return p.describeAsAgent(ctx, names, call)

@@ -16,7 +16,7 @@ func Markdown(servers []Server) string {
 	var table strings.Builder
 	var sections []string
 	lastColumn := "Time"
-	if len(servers) > 0 && servers[0].Tokens != nil {
+	if isOfDiff(servers) {
 		lastColumn = "Estimate"
 	}
 	fmt.Fprintf(&table, "## %s\n\n%s\n\n", title(servers...), Summary(servers))

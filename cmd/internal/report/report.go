@@ -67,9 +67,12 @@ func (t Tokens) String() string {
 	return fmt.Sprintf("about %s (%+d)", render.Count(t.New, "token"), t.New-t.Old)
 }
 
+// isOfDiff reports whether servers are the outcome of diff.
+func isOfDiff(servers []Server) bool { return len(servers) > 0 && servers[0].Tokens != nil }
+
 // title names the command whose outcome servers are.
 func title(servers ...Server) string {
-	if len(servers) > 0 && servers[0].Tokens != nil {
+	if isOfDiff(servers) {
 		return "mcpcall diff"
 	}
 	return "mcpcall check"

@@ -45,6 +45,16 @@ func (m *Masker) Text(text string) string {
 	return m.search().Mask(text)
 }
 
+// Words is Text for each word of a command line. It comes before quoting, which would
+// respell a secret that holds a quote.
+func (m *Masker) Words(words []string) []string {
+	masked := make([]string, len(words))
+	for i, word := range words {
+		masked[i] = m.Text(word)
+	}
+	return masked
+}
+
 // Values returns what is masked, for the Masker of another process.
 func (m *Masker) Values() []string {
 	m.mu.Lock()

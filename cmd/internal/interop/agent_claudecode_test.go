@@ -25,6 +25,8 @@ func realClaudeCode() realAgent {
 		id:          "claude-code",
 		program:     npmFile("@anthropic-ai/claude-code-linux-x64/claude", "@anthropic-ai/claude-code@2.1.358"),
 		setUp:       claudeSetUp,
+		setUpLogin:  claudeSetUpLogin,
+		beforeLogin: []string{"mcp", "list"},
 		offersTools: claudeOffersTools,
 		tools:       claudeTools,
 	}

@@ -20,6 +20,7 @@ func realCodex() realAgent {
 		id:          "codex",
 		program:     npmFile(".bin/codex", "@openai/codex@0.177.3"),
 		setUp:       codexSetUp,
+		setUpLogin:  codexSetUpLogin,
 		configFile:  codexConfigFile,
 		offersTools: `"tools":\[`,
 		tools:       codexTools,

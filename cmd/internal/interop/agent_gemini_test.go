@@ -22,6 +22,7 @@ func realGeminiCLI() realAgent {
 		id:          "gemini-cli",
 		program:     npmFile(".bin/gemini", "@google/gemini-cli@0.72.0"),
 		setUp:       setUpGemini,
+		setUpLogin:  geminiSetUpLogin,
 		configFile:  geminiConfigFile,
 		offersTools: `"functionDeclarations"`,
 		tools:       geminiTools,

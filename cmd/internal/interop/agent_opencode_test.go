@@ -21,6 +21,7 @@ func realOpenCode() realAgent {
 		id:          "opencode",
 		program:     npmFile("opencode-linux-x64/bin/opencode", "opencode-ai@1.19.5"),
 		setUp:       setUpOpenCode,
+		setUpLogin:  openCodeSetUpLogin,
 		configFile:  openCodeConfigFile,
 		offersTools: `"tools":\[`,
 		tools:       openCodeTools,

@@ -33,6 +33,10 @@ type realAgent struct {
 	// setUp writes the agent's settings, and returns its arguments and its whole environment
 	// but for HOME and PATH.
 	setUp func(t *testing.T, s stage) (args, env []string)
+	// setUpLogin writes over those settings with a server at loginURL, and returns the arguments that log in to it.
+	setUpLogin func(t *testing.T, s stage) []string
+	// beforeLogin has the arguments that make it connect, if its login goes by what an earlier run has seen.
+	beforeLogin []string
 	// configFile is where setUp writes the server's entry, if that can tune the agent.
 	configFile func(s stage) string
 	// entryFields is put into that entry. In JSON it ends with a comma.
@@ -46,6 +50,7 @@ type realAgent struct {
 // stage is the place of one run.
 type stage struct {
 	dir, home, project string
+	bin                string // comes first on the agent's PATH
 	list               agenttest.List
 	server             []string // the command that serves list
 	entryFields        string
@@ -55,6 +60,7 @@ type stage struct {
 type modelPlan struct {
 	Address, Until, ReplyTo, Reply string
 	Seconds                        int
+	Login                          *loginPlan
 }
 
 // observation is all that one run has left.
@@ -88,7 +94,7 @@ func (a realAgent) observe(t *testing.T, bin string, list agenttest.List, plan m
 
 	command := exec.Command("unshare", append([]string{"-rn", observer, "model", s.dir, agent}, args...)...)
 	command.Dir = s.project
-	command.Env = append(append(ownEnv, env...), "HOME="+s.home, "PATH="+node+":/usr/bin:/bin")
+	command.Env = append(append(ownEnv, env...), "HOME="+s.home, "PATH="+s.bin+":"+node+":/usr/bin:/bin")
 	// A pipe would stay open for as long as any child of the agent lives.
 	outputPath := filepath.Join(s.dir, "output")
 	output, err := os.Create(outputPath)
@@ -119,6 +125,7 @@ func newStage(t *testing.T, observer string, list agenttest.List) stage {
 	}
 	_ = os.RemoveAll(dir) // writing fails if it matters
 	s := stage{dir: dir, home: filepath.Join(dir, "home"), project: filepath.Join(dir, "project"), list: list}
+	s.bin = filepath.Join(dir, "bin")
 	s.server = []string{observer, "server", dir}
 	writeFile(t, filepath.Join(dir, "list.json"), list.JSON)
 	writeFile(t, filepath.Join(s.home, ".keep"), "")

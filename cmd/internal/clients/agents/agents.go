@@ -26,6 +26,8 @@ type Agent struct {
 	StartWait time.Duration
 	// LastPage is the page of tools/list after which it asks for no more, and takes what it has; 0 if there is none.
 	LastPage int
+	// LoginStops has the obstacles at which its login command gives up.
+	LoginStops []Obstacle
 
 	// Inherits reports whether a variable of the agent's own environment reaches a server.
 	Inherits func(name, value string) bool

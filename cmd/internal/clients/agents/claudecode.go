@@ -34,6 +34,10 @@ func claudeCode() *Agent {
 		nameRefusal:  claudeServerRefusal,
 		refusal:      claudeRefusal,
 		view:         claudeView,
+		// It follows a challenge's link only once it has tried to connect, which these take for granted.
+		LoginStops: []Obstacle{
+			BrokenMetadataLink, OtherResource, NoIssuer, NoIssuerMetadata, NoS256, NoRegistration, NeedsDPoP,
+		},
 	}
 }
 

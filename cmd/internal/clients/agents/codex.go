@@ -28,6 +28,9 @@ func codex() *Agent {
 		nameRefusal: codexServerRefusal,
 		refusal:     codexRefusal,
 		view:        codexView,
+		LoginStops: []Obstacle{
+			OtherResource, NoIssuer, NoIssuerMetadata, OtherIssuer, NoS256, NoRegistration, NeedsDPoP,
+		},
 	}
 }
 

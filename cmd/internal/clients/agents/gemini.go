@@ -23,6 +23,10 @@ func geminiCLI() *Agent {
 		Result:       geminiResult,
 		refusal:      geminiRefusal,
 		view:         geminiView,
+		// These are of /mcp auth. The login that oauth.enabled starts on a 401 takes another way.
+		LoginStops: []Obstacle{
+			OtherResource, NoIssuer, NoIssuerMetadata, OtherIssuer, NoRegistration, OnlyMetadataDocuments, NeedsDPoP,
+		},
 	}
 }
 

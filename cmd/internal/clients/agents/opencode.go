@@ -24,6 +24,10 @@ func openCode() *Agent {
 		Result:       openCodeResult,
 		refusal:      openCodeRefusal,
 		view:         openCodeView,
+		LoginStops: []Obstacle{
+			Forbidden, BrokenMetadataLink, OtherResource, NoIssuer, NoIssuerMetadata,
+			NoS256, NoRegistration, OnlyMetadataDocuments, NeedsDPoP,
+		},
 	}
 }
 

@@ -1,7 +1,8 @@
 //go:build interop && linux
 
 // Command observer stands on both sides of a real agent: as its model, and as its
-// MCP server. Each leaves what it was sent in a folder.
+// MCP server. Each leaves what it was sent in a folder. For a login, model also plays a server
+// with OAuth, and the user.
 //
 //	observer model DIR AGENT [ARG...]   in a network namespace of its own
 //	observer server DIR

@@ -28,6 +28,8 @@ type plan struct {
 	// Reply, an event stream, answers the first request that matches ReplyTo. All others get 400.
 	ReplyTo, Reply string
 	Seconds        int
+	// Login, if set, adds a server that wants one, and a user who logs in.
+	Login *loginPlan
 }
 
 // runModel saves each request as request-N.json, until the plan is met or the agent ends.
@@ -55,6 +57,12 @@ func runModel(dir string, command []string) error {
 	agent.Stdout = os.Stdout
 	agent.Stderr = os.Stderr
 	agent.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if p.Login != nil {
+		mock := loginMock{loginPlan: *p.Login, dir: dir, end: end}
+		if err := mock.start(agent); err != nil {
+			return err
+		}
+	}
 	if err := agent.Start(); err != nil {
 		return err
 	}

@@ -138,9 +138,12 @@ func (f *auditFlags) validate(command *cobra.Command) error {
 // server's credential to the others.
 func (f *auditFlags) definitions(configs lookup.Configs) ([]config.Entry, error) {
 	entries, err := configs.Definitions(f.filter())
-	hasCredential := f.connect.oauth.clientID != "" || len(f.connect.http.headers) > 0
-	if hasCredential && lookup.CountRemote(entries) > 1 {
-		return nil, failure.Usagef("-H and --client-id belong to one server, and there are several at URLs").
+	forOne := f.connect.oauth.forOneServer(f.connect.namedServers())
+	if len(f.connect.http.headers) > 0 {
+		forOne = "-H"
+	}
+	if forOne != "" && lookup.CountRemote(entries) > 1 {
+		return nil, failure.Usagef("%s belongs to one server, and there are several at URLs", forOne).
 			WithHint("choose one with --server NAME, and its file with --config FILE")
 	}
 	return entries, err

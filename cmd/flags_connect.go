@@ -97,7 +97,11 @@ func (f *connectFlags) options(a *app) (connect.Options, error) {
 	if err != nil {
 		return connect.Options{}, err
 	}
-	oauth, err := f.oauth.options()
+	tls, err := f.http.tlsOptions(f.set)
+	if err != nil {
+		return connect.Options{}, err
+	}
+	oauth, err := f.oauth.options(f.namedServers())
 	if err != nil {
 		return connect.Options{}, err
 	}
@@ -111,7 +115,7 @@ func (f *connectFlags) options(a *app) (connect.Options, error) {
 		Wait:          wait,
 		MaxMessage:    int(f.maxMessage),
 		CleanEnv:      f.process.cleanEnv,
-		TLS:           connect.TLSOptions{CAFile: f.http.caFile, Insecure: f.http.insecure},
+		TLS:           tls,
 		OAuth:         oauth,
 		Input:         input,
 		Log:           log,
@@ -120,6 +124,8 @@ func (f *connectFlags) options(a *app) (connect.Options, error) {
 		Trace:         f.trace,
 	}, nil
 }
+
+func (f *connectFlags) namedServers() int { return len(givenValues(f.set, "server")) }
 
 func (f *connectFlags) waitOrDefault() (time.Duration, error) {
 	if f.wait.Duration > 0 {

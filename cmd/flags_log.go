@@ -81,7 +81,7 @@ func inputFiles(set *pflag.FlagSet) []string {
 			values = list.GetSlice()
 		}
 		switch flag.Name {
-		case "lock", "steps", "config", "env-file", "ca-file", "client-key":
+		case "lock", "steps", "config", "env-file", "ca-file", "client-key", "cert", "key", "jwt-bearer", "id-token":
 			files = append(files, values...)
 		case "args", "arg", "answer":
 			for _, value := range values {

@@ -150,10 +150,11 @@ func (f *surveyFlags) newProjectSurvey(a *app, serverCommand []string) (*survey.
 	}
 	selection, err := lookup.Project(f.connect.config.files, f.filter(), a.streams.Warn)
 	remote := lookup.CountRemote(selection.Entries)
+	forOne := f.connect.oauth.forOneServer(f.connect.namedServers())
 	switch {
-	case remote > 1 && f.connect.oauth.clientID != "":
+	case remote > 1 && forOne != "":
 		// Each server names its own authorization server, which would get the secret.
-		err = failure.Usagef("--client-id belongs to one server, and the config has several at URLs").
+		err = failure.Usagef("%s belongs to one server, and the config has several at URLs", forOne).
 			WithHint("choose one with --server NAME")
 	case remote > 1 && len(f.connect.http.headers) > 0:
 		err = failure.Usagef("-H would go to %d servers, and may hold the credential of one", remote).

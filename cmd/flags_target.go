@@ -42,6 +42,8 @@ type httpFlags struct {
 	transport choice
 	caFile    string
 	insecure  bool
+	certFile  string
+	keyFile   string
 }
 
 func (f *httpFlags) add(command *cobra.Command) {
@@ -52,8 +54,22 @@ func (f *httpFlags) add(command *cobra.Command) {
 		set.Var(&f.transport, "transport", "use `KIND`, http or the deprecated sse, instead of detecting it")
 		set.StringVar(&f.caFile, "ca-file", "", "also trust the certificates in a PEM `FILE`")
 		set.BoolVar(&f.insecure, "insecure", false, "do not verify the server's certificate")
+		set.StringVar(&f.certFile, "cert", "", "show the client certificate in a PEM `FILE`")
+		set.StringVar(&f.keyFile, "key", "", "the PEM `FILE` with that certificate's key, unless --cert has it")
 	})
 	track(command.Flags(), "url")
+}
+
+func (f *httpFlags) tlsOptions(set *pflag.FlagSet) (connect.TLSOptions, error) {
+	options := connect.TLSOptions{CAFile: f.caFile, Insecure: f.insecure, CertFile: f.certFile, KeyFile: f.keyFile}
+	switch {
+	case set.Changed("cert") && f.certFile == "":
+		return options, emptyValueError("cert")
+	case set.Changed("key") && f.certFile == "":
+		return options, failure.Usagef("--key needs --cert").
+			WithHint("an API key goes in a header, with -H; the key of an OAuth client is --client-key")
+	}
+	return options, nil
 }
 
 // configFlags are for a server that a client's config file defines.
@@ -211,10 +227,12 @@ func (f *connectFlags) refuse(group flagGroup, needs string) error {
 // without their secrets.
 func (f *connectFlags) targetWords(serverCommand []string) []string {
 	protocol := flagGroup{f.set.Lookup("protocol")}
-	words := slices.Concat(f.process.group, f.http.group, f.config.group, f.sessionGroup, protocol).words()
+	// The OAuth flags hold no secret, though --client-key looks as if it did, as does --key.
+	plain := append(flagGroup{f.set.Lookup("key")}, f.oauth.group...)
+	others := slices.Concat(f.process.group, f.http.group, f.config.group, f.sessionGroup, protocol)
+	words := slices.DeleteFunc(others, func(flag *pflag.Flag) bool { return slices.Contains(plain, flag) }).words()
 	if len(serverCommand) > 0 {
 		words = slices.Concat(words, []string{"--"}, serverCommand)
 	}
-	// The OAuth flags hold no secret, though --client-key looks as if it did.
-	return append(f.oauth.group.words(), secret.Shown.MaskWords(words)...)
+	return append(plain.words(), secret.Shown.MaskWords(words)...)
 }

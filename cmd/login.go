@@ -47,7 +47,7 @@ mcpcall login --server tracker --client-id my-app --callback-port 8765`,
 
 // loginOptions implies --login, and lets --wait also bound the time in the browser.
 func loginOptions(a *app, flags connectFlags) (connect.Options, error) {
-	flags.oauth.login = !flags.oauth.clientCredentials
+	flags.oauth.login = len(flags.oauth.unattended()) == 0
 	options, err := flags.options(a)
 	options.OAuth.Fresh = true
 	options.OAuth.LoginWait = flags.wait.Duration

@@ -66,7 +66,16 @@ func (s *Session) capabilities() jsonrpc.Object {
 	if in.SampleReply != nil {
 		declare("sampling", "{}")
 	}
+	for _, name := range s.options.Extensions {
+		declareExtension(&declared, name)
+	}
 	return declared
+}
+
+func declareExtension(capabilities *jsonrpc.Object, name string) {
+	extensions := jsonrpc.ParseObject(capabilities.Get("extensions"))
+	extensions.Set(name, "{}")
+	capabilities.Set("extensions", extensions.String())
 }
 
 // answer returns the result for a server's request, in either era.

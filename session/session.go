@@ -54,6 +54,8 @@ type Options struct {
 	// ListsWithoutTasks declares tasks only where a call needs them, since a
 	// server may list other tools to a client that has them.
 	ListsWithoutTasks bool
+	// Extensions are declared too, each without settings.
+	Extensions []string
 
 	OnWarning      func(transport.Warning) // called once for each topic
 	OnProgress     func(Progress)

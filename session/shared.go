@@ -13,6 +13,8 @@ import (
 type shared interface {
 	// Opened returns what the server said then, and the answers that were declared to it.
 	Opened() (Server, Input)
+	// Extensions returns those that were declared to it.
+	Extensions() []string
 	// NextID returns a request id that no other session has.
 	NextID() int
 }
@@ -27,6 +29,7 @@ func (s *Session) join(ctx context.Context, conn shared) error {
 		s.options.Input.Roots = input.Roots
 	}
 	s.options.Input.SampleReply = cmp.Or(s.options.Input.SampleReply, input.SampleReply)
+	s.options.Extensions = conn.Extensions()
 	s.mu.Unlock()
 	if server.Revision == CurrentRevision {
 		return nil

@@ -109,9 +109,7 @@ func (s *Session) capabilitiesFor(method string) jsonrpc.Object {
 	isNeeded := method == "tools/call" || namesTask(method)
 	// While server/discover waits, the server is still being recorded.
 	if s.options.Identity.Capabilities == "" && (isNeeded || method != "server/discover" && s.listsWithTasks()) {
-		extensions := jsonrpc.ParseObject(declared.Get("extensions"))
-		extensions.Set(tasksExtension, "{}")
-		declared.Set("extensions", extensions.String())
+		declareExtension(&declared, tasksExtension)
 	}
 	return declared
 }

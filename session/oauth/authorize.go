@@ -1,83 +1,122 @@
 package oauth
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/subtle"
 	"errors"
 	"fmt"
-	"io"
-	"net"
-	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
+	"strings"
 	"time"
-
-	"golang.org/x/oauth2"
 )
 
-const callbackPath = "/callback"
+// scopeOffline asks for a refresh token.
+const scopeOffline = "offline_access"
 
 // authorize gets g's tokens through the user's browser, and stores them.
-func (t *Transport) authorize(ctx context.Context, found provider, g *grant) error {
-	if _, err := t.endpoint(found.AuthorizationEndpoint); err != nil {
-		return err
-	}
-	if !slices.Contains(found.ChallengeMethods, "S256") {
-		return fmt.Errorf("%s does not offer PKCE with S256, without which a login is not safe", found.Issuer)
-	}
-	redirect, err := listen(cmp.Or(t.config.CallbackPort, g.Client.Port))
-	if err != nil && t.config.CallbackPort == 0 {
-		redirect, err = listen(0)
-	}
-	if err != nil {
-		return fmt.Errorf("%w: %w", ErrCallback, err)
-	}
-	defer redirect.listener.Close() //nolint:errcheck // nothing is lost if it fails
-	g.Client, err = t.identify(ctx, found, g.Client, redirect)
-	if err != nil {
+func (f *flow) authorize(ctx context.Context, found provider, g *grant) error {
+	if err := f.checkAuthorization(found); err != nil {
 		return err
 	}
 	scopes := g.Scopes
 	// offline_access is never asked for alone, since it would replace the default scopes.
-	if len(scopes) > 0 && slices.Contains(found.Scopes, "offline_access") {
-		scopes = union(scopes, []string{"offline_access"})
+	if len(scopes) > 0 && slices.Contains(found.Scopes, scopeOffline) {
+		scopes = union(scopes, []string{scopeOffline})
 	}
-	config := oauth2.Config{
-		ClientID:    g.Client.ID,
-		RedirectURL: redirect.address(),
-		Scopes:      scopes,
-		Endpoint:    oauth2.Endpoint{AuthURL: found.AuthorizationEndpoint},
+	f.begin(stepRegistration)
+	reusable := f.reusableClient(found, scopes)
+	port := cmp.Or(f.config.CallbackPort, reusable.Port)
+	if f.asked.needsScope() {
+		port = cmp.Or(port, f.earlier.Client.Port) // it may be the one that is forwarded
 	}
-	verifier := oauth2.GenerateVerifier()
-	t.config.OnSecret(verifier)
-	go redirect.serve(t.config.OnWarning)
-
-	pkce := oauth2.S256ChallengeOption(verifier)
-	resource := oauth2.SetAuthURLParam("resource", g.Resource)
-	release := t.config.Browse(config.AuthCodeURL(redirect.state, pkce, resource), t.config.LoginWait)
-	defer release()
-	var reply url.Values
-	select {
-	case reply = <-redirect.replies:
-	case <-time.After(t.config.LoginWait):
-		return fmt.Errorf("the login was not finished within %s", t.config.LoginWait)
-	case <-ctx.Done():
-		return context.Cause(ctx)
+	redirect, err := listen(f.settings, port)
+	isFixed := f.config.CallbackPort != 0 || reusable.Port != 0 && found.RegistrationEndpoint == ""
+	if err != nil && !isFixed {
+		redirect, err = listen(f.settings, 0)
 	}
-	t.config.OnSecret(reply.Get("code"))
-	if err := checkReply(reply, found); err != nil {
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrCallback, err)
+	}
+	defer redirect.close()
+	g.Client, err = f.identify(ctx, found, reusable, redirect, scopes)
+	if err != nil {
 		return err
 	}
-	return t.redeem(ctx, g, url.Values{
+	f.current().Detail = "the client " + g.Client.ID
+
+	f.begin(stepAuthorization)
+	verifier := rand.Text() + rand.Text() // PKCE wants 43 characters or more
+	f.config.OnSecret(verifier)
+	query := url.Values{
+		"response_type":         {"code"},
+		"client_id":             {g.Client.ID},
+		"redirect_uri":          {redirect.address()},
+		"scope":                 {strings.Join(scopes, " ")},
+		"resource":              {g.resourceParameter()},
+		"state":                 {redirect.state},
+		"code_challenge":        {digest(verifier)},
+		"code_challenge_method": {"S256"},
+	}
+	// OpenID Connect ignores offline_access without this. A client that an administrator
+	// has registered goes without, since its users may have no right to consent.
+	if slices.Contains(scopes, scopeOffline) && (g.Client.IsSelfRegistered || g.Client.ID == f.config.ClientMetadataURL) {
+		query.Set("prompt", "consent")
+	}
+	code, err := f.awaitCode(ctx, found, redirect, query)
+	if err != nil {
+		return err
+	}
+	f.current().Detail = "the browser returned to " + redirect.address()
+
+	f.begin(stepToken)
+	return f.redeem(ctx, g, url.Values{
 		"grant_type":    {"authorization_code"},
-		"code":          {reply.Get("code")},
+		"code":          {code},
 		"code_verifier": {verifier},
 		"redirect_uri":  {redirect.address()},
 	})
+}
+
+// checkAuthorization says whether the provider's metadata allows a safe login.
+func (f *flow) checkAuthorization(found provider) error {
+	if _, err := f.endpoint(found.AuthorizationEndpoint); err != nil {
+		return err
+	}
+	isUnstated := len(found.ChallengeMethods) == 0
+	switch {
+	case isUnstated && !f.settings.AssumePKCE:
+		const format = "the metadata of %s does not say whether it supports PKCE, without which a login is not safe"
+		return f.stopAt(faultf(faultUnstatedPKCE, format, found.Issuer))
+	case !isUnstated && !slices.Contains(found.ChallengeMethods, "S256"):
+		const format = "%s does not offer PKCE with S256, without which a login is not safe"
+		return f.stopAt(faultf(faultNoS256, format, found.Issuer))
+	}
+	return nil
+}
+
+// awaitCode sends the user to the authorization page. A provider that dislikes the redirect
+// URI must not return to it, so a login that is left unfinished names that URI.
+func (f *flow) awaitCode(ctx context.Context, found provider, redirect *callback, query url.Values) (string, error) {
+	separator := "?"
+	if strings.Contains(found.AuthorizationEndpoint, "?") {
+		separator = "&"
+	}
+	redirect.serve(f.config.OnWarning)
+	release := f.config.Browse(found.AuthorizationEndpoint+separator+encode(query), f.config.LoginWait)
+	defer release()
+	select {
+	case reply := <-redirect.replies:
+		f.config.OnSecret(reply.Get("code"))
+		return reply.Get("code"), checkReply(reply, found)
+	case <-time.After(f.config.LoginWait):
+		const format = "the login was not finished within %s; its redirect URI was %s"
+		return "", faultf(faultUnfinished, format, f.config.LoginWait, redirect.address())
+	case <-ctx.Done():
+		f.config.OnWarning("the login was not finished; its redirect URI was " + redirect.address())
+		return "", context.Cause(ctx)
+	}
 }
 
 // checkReply looks at the issuer first: even an error from another one must
@@ -85,83 +124,28 @@ func (t *Transport) authorize(ctx context.Context, found provider, g *grant) err
 func checkReply(reply url.Values, found provider) error {
 	issuer := reply.Get("iss")
 	switch {
-	case reply.Has("iss") && issuer != found.Issuer:
-		return fmt.Errorf("the login came back from %q, not from %q", issuer, found.Issuer)
+	case reply.Has("iss") && !fillsTemplate(issuer, found.stated):
+		return fmt.Errorf("the login came back from %q, not from %q", issuer, found.stated)
 	case !reply.Has("iss") && found.SendsIssuer:
 		return fmt.Errorf("the login came back without the iss that %s promises", found.Issuer)
 	case reply.Has("error"):
-		return fmt.Errorf("the login was refused: %s %s", reply.Get("error"), reply.Get("error_description"))
+		refused := refusal{code: reply.Get("error"), description: reply.Get("error_description")}
+		return faultf(refused.kind(), "the login was refused: %s", refused)
 	case reply.Get("code") == "":
 		return errors.New("the login came back without a code")
 	}
 	return nil
 }
 
-// callback is where the browser returns to.
-type callback struct {
-	listener net.Listener
-	port     int
-	state    string
-	replies  chan url.Values // takes the first that has the right state
-}
-
-func listen(port int) (*callback, error) {
-	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port})
-	if err != nil {
-		return nil, err
+// fillsTemplate reports whether issuer is stated. One {placeholder} in the path of that
+// stands for a segment, as in the issuer of a provider with many tenants.
+func fillsTemplate(issuer, stated string) bool {
+	before, rest, opens := strings.Cut(stated, "/{")
+	_, after, closes := strings.Cut(rest, "}")
+	if issuer == stated || !opens || !closes || strings.HasSuffix(before, "/") {
+		return issuer == stated
 	}
-	return &callback{
-		listener: listener,
-		port:     listener.Addr().(*net.TCPAddr).Port,
-		state:    rand.Text(),
-		replies:  make(chan url.Values, 1),
-	}, nil
-}
-
-func (c *callback) address() string { return "http://127.0.0.1:" + strconv.Itoa(c.port) + callbackPath }
-
-// serve answers until the listener closes. One GET is all it has to understand,
-// which is not worth http.Server's size in the binary.
-func (c *callback) serve(warn func(string)) {
-	for {
-		conn, err := c.listener.Accept()
-		if err != nil {
-			return
-		}
-		go c.handle(conn, warn)
-	}
-}
-
-func (c *callback) handle(conn net.Conn, warn func(string)) {
-	defer conn.Close() //nolint:errcheck // the page is only a courtesy
-	_ = conn.SetDeadline(time.Now().Add(requestWait))
-	request, err := http.ReadRequest(bufio.NewReader(io.LimitReader(conn, maxDocument)))
-	if err != nil {
-		return
-	}
-	reply := request.URL.Query()
-	switch {
-	case request.URL.Path != callbackPath:
-		writePage(conn, http.StatusNotFound, "Not found.")
-	case subtle.ConstantTimeCompare([]byte(reply.Get("state")), []byte(c.state)) != 1:
-		// Any web page can send this, so it must not end the login.
-		warn("ignored a login's return with the wrong state")
-		writePage(conn, http.StatusBadRequest, "This is not the login that mcpcall is waiting for.")
-	default:
-		writePage(conn, http.StatusOK, "You can close this page. The terminal shows how the login went.")
-		select {
-		case c.replies <- reply:
-		default:
-		}
-	}
-}
-
-func writePage(conn net.Conn, status int, text string) {
-	const format = "HTTP/1.1 %d %s\r\n" +
-		"Content-Type: text/plain; charset=utf-8\r\n" +
-		"Content-Length: %d\r\n" +
-		"Cache-Control: no-store\r\n" +
-		"Connection: close\r\n" +
-		"\r\n%s\n"
-	fmt.Fprintf(conn, format, status, http.StatusText(status), len(text)+1, text)
+	tenant, hasStart := strings.CutPrefix(issuer, before+"/")
+	tenant, hasEnd := strings.CutSuffix(tenant, after)
+	return hasStart && hasEnd && tenant != "" && !strings.Contains(tenant, "/")
 }

@@ -1,29 +1,59 @@
 package oauth
 
-import "strings"
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+)
 
-// challenge is what a WWW-Authenticate header says of the Bearer scheme.
+const schemeBearer = "Bearer"
+
+// challenge is what a refusal's WWW-Authenticate headers say of the Bearer and DPoP schemes.
 type challenge struct {
-	isBearer    bool
-	metadataURL string
-	scopes      []string
-	reason      string // the error parameter
+	status           int // 0 if the server has not refused
+	isBearer, isDPoP bool
+	metadataURL      string
+	scopes           []string
+	reasons          []string // the error parameter of each scheme
+	description      string
 }
 
 // needsScope reports whether the token is valid, but lacks a scope.
-func (c challenge) needsScope() bool { return c.reason == "insufficient_scope" }
+func (c challenge) needsScope() bool { return slices.Contains(c.reasons, "insufficient_scope") }
 
-// parseChallenge picks the Bearer challenge from headers that may hold several.
-func parseChallenge(headers []string) challenge {
-	var found challenge
-	for _, header := range headers {
-		found.read(header)
+func (c challenge) needsNonce() bool { return slices.Contains(c.reasons, reasonNonce) }
+
+func (c challenge) asksForToken() bool { return c.isBearer || c.isDPoP }
+
+func (c challenge) String() string {
+	var schemes []string
+	if c.isBearer {
+		schemes = append(schemes, schemeBearer)
+	}
+	if c.isDPoP {
+		schemes = append(schemes, schemeDPoP)
+	}
+	switch {
+	case c.status == 0:
+		return "none: the server lists its tools without a token"
+	case len(schemes) == 0:
+		return fmt.Sprintf("HTTP %d, with no Bearer challenge", c.status)
+	}
+	return fmt.Sprintf("HTTP %d, asking for a %s token", c.status, strings.Join(schemes, " or "))
+}
+
+// parseChallenge reads headers that may each hold several challenges.
+func parseChallenge(status int, header http.Header) challenge {
+	found := challenge{status: status}
+	for _, value := range header.Values("WWW-Authenticate") {
+		found.read(value)
 	}
 	return found
 }
 
 func (c *challenge) read(rest string) {
-	inBearer := false
+	scheme := ""
 	for {
 		rest = strings.TrimLeft(rest, " \t,=")
 		if rest == "" {
@@ -35,20 +65,23 @@ func (c *challenge) read(rest string) {
 		var isParameter bool
 		rest, isParameter = strings.CutPrefix(strings.TrimLeft(rest, " \t"), "=")
 		if !isParameter { // the name of a scheme
-			inBearer = name == "bearer"
-			c.isBearer = c.isBearer || inBearer
+			scheme = name
+			c.isBearer = c.isBearer || name == "bearer"
+			c.isDPoP = c.isDPoP || name == "dpop"
 			continue
 		}
 		var value string
 		value, rest = cutValue(strings.TrimLeft(rest, " \t"))
 		switch {
-		case !inBearer:
-		case name == "resource_metadata":
+		case scheme != "bearer" && scheme != "dpop":
+		case name == "resource_metadata" && (scheme == "bearer" || c.metadataURL == ""):
 			c.metadataURL = value
-		case name == "scope":
+		case name == "scope" && (scheme == "bearer" || c.scopes == nil):
 			c.scopes = strings.Fields(value)
 		case name == "error":
-			c.reason = value
+			c.reasons = append(c.reasons, value)
+		case name == "error_description":
+			c.description = value
 		}
 	}
 }

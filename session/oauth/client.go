@@ -3,11 +3,9 @@ package oauth
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
-
-	"github.com/tidwall/gjson"
+	"strings"
 
 	"mcpcall/jsonrpc"
 )
@@ -27,6 +25,9 @@ type client struct {
 	Method string `json:"method"`
 	// Port is the callback's, for a client that is registered with it.
 	Port int `json:"callbackPort,omitempty"`
+	// IsSelfRegistered is set if it has registered itself, with Scopes if it named any.
+	IsSelfRegistered bool     `json:"selfRegistered,omitempty"`
+	Scopes           []string `json:"scopes,omitempty"`
 }
 
 // secretMethod returns how the provider takes a secret. Basic is the default.
@@ -37,34 +38,60 @@ func (p provider) secretMethod() string {
 	return methodBasic
 }
 
-func (t *Transport) configuredClient(found provider) client {
-	switch {
-	case t.config.ClientKey != nil:
-		return client{ID: t.config.ClientID, Method: methodJWT}
-	case t.config.ClientSecret != "":
-		return client{ID: t.config.ClientID, Secret: t.config.ClientSecret, Method: found.secretMethod()}
+// clientWith returns a client that has a secret, or none.
+func (p provider) clientWith(id, secret string) client {
+	if secret == "" {
+		return client{ID: id, Method: methodNone}
 	}
-	return client{ID: t.config.ClientID, Method: methodNone}
+	return client{ID: id, Secret: secret, Method: p.secretMethod()}
+}
+
+func (t *Transport) configuredClient(found provider) client {
+	if t.config.ClientKey != nil {
+		return client{ID: t.config.ClientID, Method: methodJWT}
+	}
+	return found.clientWith(t.config.ClientID, t.config.ClientSecret)
+}
+
+// reusableClient returns the last login's client, if that can serve this one, or else the zero client.
+// One that registered itself does only for a wider scope, where it has just been seen to work:
+// a provider may have forgotten it, and would say so only in the browser.
+func (f *flow) reusableClient(found provider, scopes []string) client {
+	earlier := f.earlier.Client
+	was := f.earlier.Settings
+	hasSameCallback := was.CallbackHost == f.settings.CallbackHost && was.CallbackPath == f.settings.CallbackPath
+	isRegisteredFor := len(earlier.Scopes) == 0 || hasAll(earlier.Scopes, scopes)
+	if found.RegistrationEndpoint == "" || f.asked.needsScope() && hasSameCallback && isRegisteredFor {
+		return earlier
+	}
+	return client{}
 }
 
 // identify chooses an identity in the specification's order of preference.
-func (t *Transport) identify(ctx context.Context, found provider, earlier client, redirect *callback) (client, error) {
+func (f *flow) identify(
+	ctx context.Context, found provider, earlier client, redirect *callback, scopes []string,
+) (client, error) {
 	switch {
-	case t.config.ClientID != "":
-		configured := t.configuredClient(found)
-		configured.Port = t.config.CallbackPort
+	case f.config.ClientID != "":
+		configured := f.configuredClient(found)
+		configured.Port = f.config.CallbackPort
 		return configured, nil
-	case t.config.ClientMetadataURL != "" && found.TakesMetadataURL:
-		return client{ID: t.config.ClientMetadataURL, Method: methodNone, Port: t.config.CallbackPort}, nil
+	case f.config.ClientMetadataURL != "" && found.TakesMetadataURL:
+		return client{ID: f.config.ClientMetadataURL, Method: methodNone, Port: f.config.CallbackPort}, nil
+	case earlier.Method == methodJWT:
+		return client{}, ErrNoKey // before anyone logs in for nothing
 	case earlier.ID != "" && (earlier.Port == 0 || earlier.Port == redirect.port):
+		return earlier, nil
+	case earlier.ID != "" && found.RegistrationEndpoint == "":
+		earlier.Port = redirect.port // which the user has chosen
 		return earlier, nil
 	case found.RegistrationEndpoint == "":
 		return client{}, ErrNoClient
 	}
-	return t.register(ctx, found, redirect)
+	return f.register(ctx, found, redirect, scopes)
 }
 
-func (t *Transport) register(ctx context.Context, found provider, redirect *callback) (client, error) {
+func (f *flow) register(ctx context.Context, found provider, redirect *callback, scopes []string) (client, error) {
 	method := methodNone // a program on a user's machine can keep no secret
 	if len(found.AuthMethods) > 0 && !slices.Contains(found.AuthMethods, methodNone) {
 		method = found.secretMethod()
@@ -77,27 +104,32 @@ func (t *Transport) register(ctx context.Context, found provider, redirect *call
 		{Name: "response_types", Value: `["code"]`},
 		{Name: "token_endpoint_auth_method", Value: jsonrpc.Quote(method)},
 	}
-	status, body, err := t.fetch(ctx, http.MethodPost, found.RegistrationEndpoint, metadata.String())
+	if len(scopes) > 0 {
+		metadata.Set("scope", jsonrpc.Quote(strings.Join(scopes, " ")))
+	}
+	response, err := f.fetch(ctx, http.MethodPost, found.RegistrationEndpoint, metadata.String())
 	if err != nil {
 		return client{}, err
 	}
-	var reply gjson.Result
-	if jsonrpc.Validate(string(body)) == nil {
-		reply = gjson.ParseBytes(body)
+	reply := parseAnswer(response)
+	if len(scopes) > 0 && reply.status/100 == 4 && reply.status != http.StatusTooManyRequests {
+		// Some providers grant a resource's scopes, but let a client register only their own.
+		return f.register(ctx, found, redirect, nil)
 	}
 	registered := client{
-		ID:     reply.Get("client_id").Str,
-		Secret: reply.Get("client_secret").Str,
-		Port:   redirect.port,
+		ID:               reply.text("client_id"),
+		Secret:           reply.text("client_secret"),
+		Port:             redirect.port,
+		IsSelfRegistered: true,
+		Scopes:           scopes,
 	}
-	t.config.OnSecret(registered.Secret)
-	if status/100 != 2 || registered.ID == "" {
-		reason := describeRefusal(status, reply.Get("error").Str, reply.Get("error_description").Str)
-		return client{}, fmt.Errorf("%w: %s", ErrNoClient, reason)
+	f.config.OnSecret(registered.Secret)
+	if reply.status/100 != 2 || registered.ID == "" {
+		return client{}, faultf(reply.refusal().kind(), "%w: %s", ErrNoClient, reply.refusal())
 	}
 	if registered.Secret != "" && method == methodNone && !slices.Contains(found.AuthMethods, methodNone) {
 		method = found.secretMethod()
 	}
-	registered.Method = cmp.Or(reply.Get("token_endpoint_auth_method").Str, method)
+	registered.Method = cmp.Or(reply.text("token_endpoint_auth_method"), method)
 	return registered, nil
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 )
 
 // tokenRoom is the disk space that is reserved for new tokens. It is several
@@ -88,6 +89,11 @@ func encodeGrants(grants []grant) ([]byte, error) {
 	if grants == nil {
 		grants = []grant{} // written as [], not null
 	}
-	content, err := json.MarshalIndent(storeFile{Version: storeVersion, Grants: grants}, "", "  ")
+	// An older mcpcall can go on using a store that needs nothing new.
+	version := 1
+	if slices.ContainsFunc(grants, func(g grant) bool { return !g.fitsVersion1() }) {
+		version = storeVersion
+	}
+	content, err := json.MarshalIndent(storeFile{Version: version, Grants: grants}, "", "  ")
 	return append(content, '\n'), err
 }

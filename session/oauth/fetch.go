@@ -1,7 +1,6 @@
 package oauth
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -14,6 +13,7 @@ import (
 	"time"
 	"unicode"
 
+	"mcpcall/session/internal/body"
 	"mcpcall/session/transport"
 )
 
@@ -24,29 +24,57 @@ const (
 	maxRedirects = 5
 )
 
+// fetched is a whole response.
+type fetched struct {
+	status int
+	header http.Header
+	body   string
+}
+
 // fetch makes one bounded request. It carries no credential.
-func (t *Transport) fetch(ctx context.Context, method, location, jsonBody string) (status int, body []byte, err error) {
+func (t *Transport) fetch(ctx context.Context, method, location, jsonBody string) (fetched, error) {
 	if _, err := t.endpoint(location); err != nil {
-		return 0, nil, err
+		return fetched{}, err
 	}
+	ctx, cancel := withRequestWait(ctx)
+	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, location, strings.NewReader(jsonBody))
 	if err != nil {
-		return 0, nil, err
+		return fetched{}, err
 	}
 	if jsonBody != "" {
 		request.Header.Set("Content-Type", "application/json")
 	}
-	response, err := t.client().Do(request)
-	if err != nil {
-		return 0, nil, err
-	}
-	defer response.Body.Close() //nolint:errcheck // it was only read
-	body, err = io.ReadAll(response.Body)
-	return response.StatusCode, body, err
+	return t.send(request)
 }
 
-func (t *Transport) client() *http.Client {
-	return &http.Client{Transport: bounded{t.next}, CheckRedirect: t.checkRedirect}
+func withRequestWait(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, requestWait, fmt.Errorf("no whole answer within the limit of %s", requestWait))
+}
+
+// send reads a whole response, within maxDocument. The request's context bounds the time.
+func (t *Transport) send(request *http.Request) (fetched, error) {
+	request.Header.Set("User-Agent", "mcpcall")
+	request.Header.Set("Accept", "application/json")
+	request.Header.Set("Accept-Encoding", "identity") // these are small, and gateways get compression wrong
+	client := http.Client{Transport: t.next, CheckRedirect: t.checkRedirect}
+	response, err := client.Do(request)
+	if cause := context.Cause(request.Context()); err != nil && cause != nil {
+		return fetched{}, fmt.Errorf("%s: %w", canonical(request.URL), cause)
+	}
+	if err != nil {
+		return fetched{}, err
+	}
+	body.Decode(response)
+	defer response.Body.Close() //nolint:errcheck // it was only read
+	text, err := io.ReadAll(io.LimitReader(response.Body, maxDocument+1))
+	if len(text) > maxDocument {
+		err = fmt.Errorf("the answer is larger than the limit of %d MiB", maxDocument>>20)
+	}
+	if err != nil {
+		return fetched{}, fmt.Errorf("%s: %w", canonical(request.URL), cmp.Or(context.Cause(request.Context()), err))
+	}
+	return fetched{status: response.StatusCode, header: response.Header, body: string(text)}, nil
 }
 
 func (t *Transport) checkRedirect(next *http.Request, via []*http.Request) error {
@@ -58,32 +86,6 @@ func (t *Transport) checkRedirect(next *http.Request, via []*http.Request) error
 	}
 	_, err := t.endpoint(next.URL.String())
 	return err
-}
-
-// bounded limits the time and size of each request, including those of package oauth2.
-type bounded struct{ next http.RoundTripper }
-
-func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
-	timeoutErr := fmt.Errorf("no whole answer within the limit of %s", requestWait)
-	ctx, cancel := context.WithTimeoutCause(request.Context(), requestWait, timeoutErr)
-	defer cancel()
-	request = request.Clone(ctx)
-	request.Header.Set("User-Agent", "mcpcall")
-	request.Header.Set("Accept", "application/json")
-	response, err := b.next.RoundTrip(request)
-	if err != nil {
-		return nil, cmp.Or(context.Cause(ctx), err)
-	}
-	defer response.Body.Close() //nolint:errcheck // it was only read
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxDocument+1))
-	switch {
-	case err != nil:
-		return nil, cmp.Or(context.Cause(ctx), err)
-	case len(body) > maxDocument:
-		return nil, fmt.Errorf("the answer is larger than the limit of %d MiB", maxDocument>>20)
-	}
-	response.Body = io.NopCloser(bytes.NewReader(body))
-	return response, nil
 }
 
 // endpoint checks a URL that a server has named. Only a server on this machine

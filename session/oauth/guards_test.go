@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -135,12 +136,20 @@ func TestStreamLendsItsTokenToOneAddress(t *testing.T) {
 }
 
 func TestCallbackIsOnLoopback(t *testing.T) {
-	redirect, err := listen(0)
-	if err != nil {
-		t.Fatal(err)
+	for _, host := range []string{"", "localhost"} {
+		redirect, err := listen(Settings{CallbackHost: host}, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, listener := range redirect.listeners {
+			if address := listener.Addr().(*net.TCPAddr); !address.IP.IsLoopback() {
+				t.Errorf("listens on %s", address)
+			}
+		}
+		redirect.close()
 	}
-	if address := redirect.listener.Addr().String(); !strings.HasPrefix(address, "127.0.0.1:") {
-		t.Errorf("listens on %s", address)
+	for _, host := range []string{"0.0.0.0", "::", "id.test", "app.localhost"} {
+		_, err := listen(Settings{CallbackHost: host}, 0)
+		wantError(t, err, "is not this machine")
 	}
-	wantError(t, redirect.listener.Close(), "")
 }

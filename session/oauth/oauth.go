@@ -5,14 +5,12 @@ package oauth
 import (
 	"cmp"
 	"context"
-	"crypto"
-	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"mcpcall/session/internal/origin"
@@ -25,49 +23,6 @@ const defaultLoginWait = 5 * time.Minute
 // server which is never satisfied cannot open browsers for ever.
 const maxLogins = 3
 
-// Config says how tokens are obtained. With only Store set, stored tokens are
-// used and refreshed, and a server's refusal is passed on as it came.
-type Config struct {
-	Store Store
-
-	// Browse shows the user an authorization URL, always http or https, and how
-	// long they have. Setting it allows logins. release is called when that is over.
-	Browse       func(address string, wait time.Duration) (release func())
-	CallbackPort int           // on 127.0.0.1; 0 takes a free one
-	LoginWait    time.Duration // for the user to finish in the browser; 0 means five minutes
-	// Fresh ignores stored tokens, so that the first refusal leads to a login.
-	Fresh bool
-	// ClientCredentials uses that grant in place of a login. Its tokens are not stored.
-	ClientCredentials bool
-
-	// The client's identity. Without an id or a metadata URL it registers itself.
-	ClientID          string
-	ClientSecret      string
-	ClientKey         crypto.Signer // signs a JWT, in place of a secret
-	ClientMetadataURL string
-
-	OnSecret  func(value string) // learns of each token, code and secret, to mask it
-	OnWarning func(message string)
-}
-
-// Error reports that no token could be obtained.
-type Error struct {
-	Err error
-}
-
-func (e *Error) Error() string { return "authorization failed: " + e.Err.Error() }
-func (e *Error) Unwrap() error { return e.Err }
-
-// Errors that an Error may wrap.
-var (
-	ErrNoMetadata = errors.New("the server publishes no OAuth metadata")
-	ErrNoClient   = errors.New("the authorization server does not let clients register themselves")
-	ErrNoKey      = errors.New("this login was made with a client key, which must be given again")
-	ErrCallback   = errors.New("cannot listen for the browser's return")
-	// ErrRenewal is a refresh that failed without a refusal, and may work later.
-	ErrRenewal = errors.New("cannot renew the stored login")
-)
-
 // Transport adds a token to the requests for one server, and gets a new one
 // when the server refuses. It may be used concurrently.
 type Transport struct {
@@ -75,15 +30,18 @@ type Transport struct {
 	server *url.URL
 	next   http.RoundTripper
 	stream sseStream
+	nonces nonces
+	// refusedToken is one that the server refused when it was new, and has not taken since.
+	refusedToken atomic.Pointer[string]
 
-	mu              sync.Mutex // guards the fields below, and is held while a token is fetched
-	loaded          bool
-	grants          []grant
-	storeErr        error
-	sent            []string // the access tokens that the server has seen
-	logins          int
-	loginErr        error // of a login, which is not tried again
-	newTokenRefused bool  // the server refused a token that was new
+	mu       sync.Mutex // guards the fields below, and is held while a token is fetched
+	loaded   bool
+	grants   []grant
+	storeErr error
+	sent     []string // the access tokens that the server has seen
+	logins   int
+	loginErr error  // of a login, which is not tried again
+	steps    []Step // of the last login that got a token
 }
 
 // New returns a Transport for the MCP server at server. It sends the flow's own
@@ -97,11 +55,12 @@ func New(server *url.URL, next http.RoundTripper, config Config) *Transport {
 	}
 	config.LoginWait = cmp.Or(config.LoginWait, defaultLoginWait)
 	config.OnSecret(config.ClientSecret)
+	config.OnSecret(config.IdentityProvider.ClientSecret)
 	return &Transport{
 		config: config,
 		server: server,
 		next:   next,
-		loaded: config.Fresh || config.ClientCredentials, // neither uses stored tokens
+		loaded: config.Fresh || config.isUnattended(), // neither uses stored tokens
 	}
 }
 
@@ -116,29 +75,40 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	var tried attempts
 	body := request.Body
 	for {
-		bearer, err := t.token(request.Context(), address, &tried)
+		attempt := request.Clone(request.Context())
+		attempt.Body = body
+		nonce := t.nonces.of("")
+		held, err := t.token(request.Context(), address, &tried)
+		if err == nil {
+			err = held.addTo(attempt, nonce)
+		}
 		if err != nil {
 			if body != nil {
 				_ = body.Close()
 			}
 			return nil, token.Failure{Err: err}
 		}
-		attempt := request.Clone(request.Context())
-		attempt.Body = body
-		if bearer != "" {
-			attempt.Header.Set("Authorization", "Bearer "+bearer)
-		}
 		response, err := t.next.RoundTrip(attempt)
 		if err != nil {
 			return nil, err
 		}
 		t.stream.note(request, response)
+		hasNewNonce := t.nonces.take("", nonce, response.Header)
 		canRepeat := body == nil || body == http.NoBody || request.GetBody != nil
+		if response.StatusCode/100 == 2 {
+			t.refusedToken.Store(nil)
+		}
 		if !canRepeat || !refusesAccess(response.StatusCode) {
 			return response, nil
 		}
-		refused := rejection{request: request, response: response, address: address, token: bearer}
-		retry, err := t.reauthorize(refused, &tried)
+		asked := parseChallenge(response.StatusCode, response.Header)
+		var retry bool
+		if held.IsBound && asked.needsNonce() { // the token is good, so no other would help
+			retry = hasNewNonce && tried.nonces < maxNonceRetries
+			tried.nonces++
+		} else {
+			retry, err = t.reauthorize(rejection{request, asked, address, held.AccessToken}, &tried)
+		}
 		if !retry && err == nil {
 			return response, nil
 		}
@@ -152,25 +122,38 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 }
 
+// addTo gives a request the grant's token, if it has one.
+func (g grant) addTo(request *http.Request, nonce string) error {
+	if g.AccessToken == "" {
+		return nil
+	}
+	request.Header.Set("Authorization", g.scheme()+" "+g.AccessToken)
+	if !g.IsBound {
+		return nil
+	}
+	return g.DPoPKey.sign(request, g.AccessToken, nonce)
+}
+
 func refusesAccess(status int) bool {
 	return status == http.StatusUnauthorized || status == http.StatusForbidden
 }
 
 // rejection is a request that the server answered with 401 or 403.
 type rejection struct {
-	request  *http.Request
-	response *http.Response
-	address  *url.URL // whose token the request takes
-	token    string   // the one that it carried, or ""
+	request *http.Request
+	asked   challenge
+	address *url.URL // whose token the request takes
+	token   string   // the one that it carried, or ""
 }
 
 // attempts records the ways to a new token that have been tried for one request.
 type attempts struct {
 	refresh, login bool
+	nonces         int
 }
 
-// token returns the access token for an address, or "" if there is none.
-func (t *Transport) token(ctx context.Context, address *url.URL, tried *attempts) (string, error) {
+// token returns the grant for an address, or the zero grant.
+func (t *Transport) token(ctx context.Context, address *url.URL, tried *attempts) (grant, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.loaded {
@@ -183,7 +166,7 @@ func (t *Transport) token(ctx context.Context, address *url.URL, tried *attempts
 	held := find(t.grants, address)
 	if held.isExpired() && held.RefreshToken != "" && !tried.refresh {
 		if err := t.refresh(ctx, held, tried); err != nil {
-			return "", err
+			return grant{}, err
 		}
 		held = find(t.grants, address)
 	}
@@ -191,7 +174,7 @@ func (t *Transport) token(ctx context.Context, address *url.URL, tried *attempts
 	if held.AccessToken != "" && !slices.Contains(t.sent, held.AccessToken) {
 		t.sent = append(t.sent, held.AccessToken)
 	}
-	return held.AccessToken, nil
+	return held, nil
 }
 
 // Sent returns the tokens that the server has seen so far, and so may repeat.
@@ -203,7 +186,7 @@ func (t *Transport) Sent() []string {
 
 // reportSecrets tells OnSecret of a grant's secrets, so that they are redacted.
 func (t *Transport) reportSecrets(g grant) {
-	for _, value := range []string{g.AccessToken, g.RefreshToken, g.Client.Secret} {
+	for _, value := range []string{g.AccessToken, g.RefreshToken, g.Client.Secret, string(g.DPoPKey)} {
 		t.config.OnSecret(value)
 	}
 }
@@ -214,47 +197,62 @@ func (t *Transport) reauthorize(r rejection, tried *attempts) (retry bool, err e
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	ctx := r.request.Context()
-	asked := parseChallenge(r.response.Header.Values("WWW-Authenticate"))
+	asked := r.asked
 	held := find(t.grants, r.address)
 	needsScope := asked.needsScope()
-	needsFirstToken := r.token == "" && asked.isBearer
+	isForbidden := asked.status == http.StatusForbidden && !needsScope
+	refusedToken := t.refusedToken.Load()
+	isNewToken := r.token != "" && (tried.login || refusedToken != nil && *refusedToken == r.token)
 	switch {
-	case r.response.StatusCode == http.StatusForbidden && !needsScope && !needsFirstToken:
+	case isForbidden && isNewToken:
+		return false, t.refusedAtFirst(asked, held)
+	case isForbidden && r.token == "" && !asked.asksForToken() && t.config.Fresh:
+		f := flow{Transport: t, asked: asked}
+		f.begin(stepChallenge)
+		return false, f.failure(faultf(faultForbidden, "the server answered %s, so it asks for no login", asked))
+	case isForbidden && (r.token != "" || !asked.asksForToken()):
 		return false, nil
 	case t.storeErr != nil:
 		return false, t.storeErr
 	case held.AccessToken != r.token && held.AccessToken != "":
 		return true, nil // another request has got a new one meanwhile
-	case !needsScope && t.newTokenRefused:
-		return false, nil
-	case !needsScope && tried.login:
-		t.newTokenRefused = true
-		const format = "the server refuses the token that %s has just issued for %s"
-		t.config.OnWarning(fmt.Sprintf(format, held.Issuer, held.Resource))
-		return false, nil
+	case !needsScope && isNewToken:
+		return false, t.refusedAtFirst(asked, held)
 	case !needsScope && held.RefreshToken != "" && !tried.refresh:
 		return true, t.refresh(ctx, held, tried)
 	}
 
-	canLogIn := t.config.Browse != nil || t.config.ClientCredentials
+	canLogIn := t.config.Browse != nil || t.config.isUnattended()
 	// A session's GET stream and its closing DELETE are not worth opening a browser.
 	optional := r.request.Method != http.MethodPost && r.request.Header.Get("Mcp-Session-Id") != ""
-	noNewScope := len(union(held.Scopes, asked.scopes)) == len(held.Scopes)
 	switch {
 	case optional, !canLogIn:
 		return false, nil
 	case t.loginErr != nil:
 		return false, t.loginErr
-	case t.config.ClientCredentials && !needsScope && r.token != "":
-		t.logins-- // this is how that grant refreshes, so it does not count towards maxLogins
+	case t.config.isUnattended() && !needsScope && r.token != "":
+		t.logins-- // this is how those grants refresh, so it does not count towards maxLogins
 	case t.logins >= maxLogins:
 		return false, nil
-	case needsScope && t.logins > 0 && noNewScope:
+	case needsScope && t.logins > 0 && hasAll(held.Scopes, asked.scopes):
 		return false, nil // asking again would bring the same token
 	}
 	tried.login = true
 	t.loginErr = t.obtain(ctx, r.address, asked, held)
 	return t.loginErr == nil, t.loginErr
+}
+
+// refusedAtFirst is the error for a token that the server refuses while it is new.
+func (t *Transport) refusedAtFirst(asked challenge, held grant) error {
+	t.refusedToken.Store(&held.AccessToken)
+	f := flow{Transport: t, steps: slices.Clone(t.steps)}
+	f.begin(stepFirstRequest)
+	reason := refusal{status: asked.status, code: strings.Join(asked.reasons, " "), description: asked.description}
+	kind := faultRefusedToken
+	if asked.isDPoP && !asked.isBearer && !held.IsBound {
+		kind = faultNeedsDPoP
+	}
+	return f.failure(faultf(kind, "the server refuses the token that %s has just issued: %s", held.Issuer, reason))
 }
 
 // Login logs in, unless a request has already led to that. It is for servers
@@ -273,64 +271,4 @@ func (t *Transport) Login(ctx context.Context) error {
 func (t *Transport) Wait() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-}
-
-// obtain runs a whole flow, from discovery to a stored token. It needs t.mu.
-func (t *Transport) obtain(ctx context.Context, address *url.URL, asked challenge, held grant) error {
-	t.logins++
-	earlier := held
-	if !t.config.ClientCredentials {
-		stored, err := t.config.Store.checkWritable(ctx) // before anyone logs in for nothing
-		if err != nil {
-			return err
-		}
-		if earlier.Issuer == "" {
-			earlier = find(stored, address)
-		}
-	}
-	found, err := t.discover(ctx, address, asked.metadataURL, earlier.Issuer)
-	if err != nil {
-		return &Error{err}
-	}
-	if earlier.Issuer != found.Issuer {
-		if earlier.Client.ID != "" && earlier.Client.ID == t.config.ClientID {
-			const format = "the client id belongs to %s, but the server now names %s; log out first if that is right"
-			return &Error{fmt.Errorf(format, earlier.Issuer, found.Issuer)}
-		}
-		held = grant{}
-	}
-	scopes := asked.scopes
-	if len(scopes) == 0 {
-		scopes = found.resourceScopes
-	}
-	next := grant{
-		Issuer:        found.Issuer,
-		Resource:      found.resource,
-		Server:        canonical(t.server),
-		TokenEndpoint: found.TokenEndpoint,
-		Scopes:        union(held.Scopes, scopes),
-	}
-	if t.config.ClientCredentials {
-		next.Client = t.configuredClient(found)
-		err = t.requestToken(ctx, &next, url.Values{"scope": {strings.Join(next.Scopes, " ")}})
-	} else {
-		if asked.needsScope() {
-			next.Client = held.Client // it has just been seen to work
-		}
-		err = t.authorize(ctx, found, &next)
-	}
-	if err != nil {
-		return &Error{err}
-	}
-	t.grants = put(t.grants, next)
-	return nil
-}
-
-func union(a, b []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Concat(a, b), func(each string) bool {
-		isRepeat := seen[each]
-		seen[each] = true
-		return isRepeat
-	})
 }

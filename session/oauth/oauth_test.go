@@ -142,7 +142,7 @@ func TestUselessAccessTokenKeepsItsRefreshToken(t *testing.T) {
 	w := newWeb()
 	w.pages[tokenURL] = `{"access_token":"good","token_type":"DPoP","refresh_token":"next"}`
 	store := storeOf(t, expiredGrant())
-	wantError(t, w.call(t, serverURL, Config{Store: store}), "only Bearer")
+	wantError(t, w.call(t, serverURL, Config{Store: store}), "no DPoP proof was sent")
 	if kept := grantsIn(t, store)[0]; kept.RefreshToken != "next" || kept.AccessToken != "old" {
 		t.Errorf("stored %+v", kept)
 	}

@@ -17,57 +17,11 @@ import (
 )
 
 const (
-	storeVersion = 1
+	storeVersion = 2
 	maxStore     = 16 << 20
 	// lockWait outlasts another run's refresh, which requestWait bounds.
 	lockWait = 2 * requestWait
-	// expiryMargin keeps a token from expiring on its way to the server.
-	expiryMargin = 10 * time.Second
 )
-
-// grant is one login: what an issuer gave for a resource.
-type grant struct {
-	Issuer        string    `json:"issuer"`
-	Resource      string    `json:"resource"`
-	Server        string    `json:"server"` // the URL that was logged in to
-	TokenEndpoint string    `json:"tokenEndpoint"`
-	Client        client    `json:"client"`
-	Scopes        []string  `json:"scopes,omitempty"`
-	AccessToken   string    `json:"accessToken"`
-	RefreshToken  string    `json:"refreshToken,omitempty"`
-	Expiry        time.Time `json:"expiry,omitzero"`
-}
-
-func (g grant) isExpired() bool { return !g.Expiry.IsZero() && time.Until(g.Expiry) < expiryMargin }
-
-func (g grant) isIncomplete() bool { return g.Issuer == "" || g.Resource == "" }
-
-func (g grant) isSame(other grant) bool {
-	return g.Issuer == other.Issuer && g.Resource == other.Resource
-}
-
-// find returns the grant whose resource covers an address, or the zero grant. Of
-// several it takes the login to that very address, else the narrowest resource.
-func find(grants []grant, address *url.URL) grant {
-	var best grant
-	for _, each := range grants {
-		switch {
-		case !covers(each.Resource, address):
-		case each.Server == canonical(address):
-			return each
-		case len(each.Resource) >= len(best.Resource):
-			best = each
-		}
-	}
-	return best
-}
-
-// put adds a grant. It also replaces another issuer's for the same server, which
-// has just said whose tokens it takes.
-func put(grants []grant, next grant) []grant {
-	isReplaced := func(old grant) bool { return old.isSame(next) || old.Server == next.Server }
-	return append(slices.DeleteFunc(grants, isReplaced), next)
-}
 
 // Store is the path of the file that holds tokens. Its folder is the store's
 // alone, and is made private. The empty Store holds nothing and keeps nothing.
@@ -126,7 +80,7 @@ func readGrants(file io.Reader) ([]grant, error) {
 	switch {
 	case content.Version > storeVersion:
 		return nil, fmt.Errorf("it has version %d, from a newer mcpcall", content.Version)
-	case err != nil, content.Version < 1, slices.ContainsFunc(content.Grants, grant.isIncomplete):
+	case err != nil, content.Version < 1, slices.ContainsFunc(content.Grants, grant.isDamaged):
 		return nil, errors.New("it is damaged") // the decoder's own error may quote a token
 	}
 	return content.Grants, nil

@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -74,13 +75,47 @@ func TestVersion1(t *testing.T) {
 	}
 }
 
+func TestVersion2(t *testing.T) {
+	sample := textOf(t, "../../testdata/formats/tokens-v2.json")
+	store := storeWith(t, sample)
+	wantError(t, store.update(t.Context(), unchanged), "")
+	if textOf(t, store) != sample {
+		t.Errorf("wrote %s", textOf(t, store))
+	}
+	w := newWeb()
+	var sent *http.Request
+	w.before = func(request *http.Request) {
+		if request.URL.String() == tokenURL {
+			sent = request
+			wantError(t, sent.ParseForm(), "")
+		}
+	}
+	wantError(t, w.call(t, serverURL, Config{Store: store}), "")
+	if sent.Header.Get("DPoP") == "" || sent.Form.Has("resource") || sent.Form.Get("client_id") != "fake-client" {
+		t.Errorf("renewed with %v and %v", sent.Form, sent.Header)
+	}
+}
+
+// A login that needs version 2 leaves the grants of version 1 as they were.
+func TestVersion1GrowsInto2(t *testing.T) {
+	store := storeWith(t, textOf(t, "../../testdata/formats/tokens-v1.json"))
+	other := grantsIn(t, store)[1]
+	w := newWeb()
+	wantError(t, w.call(t, serverURL, Config{Store: store, Browse: w.browse, Fresh: true}), "")
+	if !strings.Contains(textOf(t, store), `"version": 2`) || !reflect.DeepEqual(grantsIn(t, store)[0], other) {
+		t.Errorf("wrote %s", textOf(t, store))
+	}
+}
+
 func TestBadStoreIsLeftAlone(t *testing.T) {
 	for text, want := range map[string]string{
 		``: "damaged", `{}`: "damaged", `null`: "damaged", `[]`: "damaged", `{"version":1} x`: "damaged",
-		`{"version":1,"grants":[null]}`:                                          "damaged",
-		`{"version":1,"grants":[{"issuer":"a","resource":"b","expiry":"soon"}]}`: "damaged",
+		`{"version":1,"grants":[null]}`:                                           "damaged",
+		`{"version":1,"grants":[{"issuer":"a","resource":"b","expiry":"soon"}]}`:  "damaged",
+		`{"version":2,"grants":[{"issuer":"a","resource":"b","dpopKey":"AA"}]}`:   "damaged",
+		`{"version":2,"grants":[{"issuer":"a","resource":"b","dpopBound":true}]}`: "damaged",
 
-		`{"grants":7,"version":2}`:                      "newer",
+		`{"grants":7,"version":3}`:                      "newer",
 		`{"version":1}` + strings.Repeat(" ", maxStore): "limit of 16 MiB",
 	} {
 		store := storeWith(t, text)

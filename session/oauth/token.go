@@ -9,170 +9,121 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
-	"time"
 	"unicode"
-
-	"golang.org/x/oauth2"
-	"golang.org/x/oauth2/clientcredentials"
 )
 
-// refusedError is an error response of the token endpoint. Unlike oauth2's own
-// error it never quotes the body, which may repeat the secrets that were sent.
-type refusedError struct {
-	status            int
-	code, description string
-}
+// refusedError is an error response of the token endpoint.
+type refusedError struct{ refusal refusal }
 
-func (e *refusedError) Error() string {
-	return "the token endpoint answered " + describeRefusal(e.status, e.code, e.description)
-}
+func (e *refusedError) Error() string { return "the token endpoint answered " + e.refusal.String() }
 
 // isPermanent reports whether trying again later would not help.
 func (e *refusedError) isPermanent() bool {
-	return e.status < http.StatusInternalServerError && e.status != http.StatusTooManyRequests
+	return e.refusal.status < http.StatusInternalServerError && e.refusal.status != http.StatusTooManyRequests
 }
 
-func describeRefusal(status int, code, description string) string {
-	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s %s", status, code, description))
-}
-
-// requestToken fills in g's tokens. The grant type is client_credentials unless
-// form has another.
+// requestToken fills in g's tokens, for the grant in form.
 func (t *Transport) requestToken(ctx context.Context, g *grant, form url.Values) error {
-	if _, err := t.endpoint(g.TokenEndpoint); err != nil {
-		return err
-	}
-	form.Set("resource", g.Resource)
-	maps.DeleteFunc(form, func(_ string, values []string) bool { return values[0] == "" })
-	// This config takes any grant type, and unlike oauth2.Config it can add the
-	// resource to a refresh.
-	config := clientcredentials.Config{
-		ClientID:       g.Client.ID,
-		TokenURL:       g.TokenEndpoint,
-		EndpointParams: form,
-		AuthStyle:      oauth2.AuthStyleInParams,
-	}
 	if g.Client.ID == t.config.ClientID && t.config.ClientSecret != "" {
 		g.Client.Secret = t.config.ClientSecret // it may have been rotated
 	}
+	g.Settings.Resource = cmp.Or(t.config.Settings.Resource, g.Settings.Resource)
+	form.Set("resource", g.resourceParameter())
+	got, err := t.postToken(ctx, *g, form)
+	g.RefreshToken = cmp.Or(got.text("refresh_token"), form.Get("refresh_token"))
+	if err != nil {
+		return err
+	}
+	g.AccessToken = got.text("access_token")
+	g.Expiry = got.expiry()
+	tokenType := cmp.Or(got.text("token_type"), schemeBearer)
+	g.IsBound = strings.EqualFold(tokenType, schemeDPoP)
+	switch {
+	case g.IsBound && g.DPoPKey == "":
+		return faultf(faultNeedsDPoP, "the token is of type %q, though no DPoP proof was sent", tokenType)
+	case !g.IsBound && !strings.EqualFold(tokenType, schemeBearer):
+		return fmt.Errorf("the token is of type %q, and only Bearer and DPoP are supported", tokenType)
+	case strings.ContainsFunc(g.AccessToken, unicode.IsControl):
+		return errors.New("the token holds a control character, so it cannot stand in a header")
+	case !g.IsBound && g.Settings.DPoP:
+		t.config.OnWarning(g.Issuer + " ignored the DPoP proof, and issued a Bearer token, which is bound to no key")
+	}
+	return nil
+}
+
+// postToken returns the answer of g's token endpoint, which has an access token unless there is an error.
+func (t *Transport) postToken(ctx context.Context, g grant, form url.Values) (answer, error) {
+	if _, err := t.endpoint(g.TokenEndpoint); err != nil {
+		return answer{}, err
+	}
+	// One limit for all tries, since other runs wait for the store's lock meanwhile.
+	ctx, cancel := withRequestWait(ctx)
+	defer cancel()
+	for retries := 0; ; retries++ {
+		nonce := t.nonces.of(g.TokenEndpoint)
+		request, err := t.newTokenRequest(ctx, g, maps.Clone(form), nonce)
+		if err != nil {
+			return answer{}, err
+		}
+		response, err := t.send(request)
+		if err != nil {
+			return answer{}, err
+		}
+		got := parseAnswer(response)
+		t.config.OnSecret(got.text("access_token"))
+		t.config.OnSecret(got.text("refresh_token"))
+		hasNewNonce := t.nonces.take(g.TokenEndpoint, nonce, response.header)
+		switch {
+		case got.text("error") == reasonNonce && g.DPoPKey != "" && hasNewNonce && retries < maxNonceRetries:
+		case got.isRefusal():
+			return answer{}, &Fault{Kind: got.refusal().kind(), Err: &refusedError{got.refusal()}}
+		case got.text("access_token") == "":
+			const format = "the token endpoint's answer has no access_token that is text; it has %s"
+			return got, faultf(faultTokenShape, format, got.shape())
+		default:
+			return got, nil
+		}
+	}
+}
+
+// newTokenRequest adds the client's proof of itself, which must be new for each request.
+func (t *Transport) newTokenRequest(
+	ctx context.Context, g grant, form url.Values, nonce string,
+) (*http.Request, error) {
+	header := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}
+	form.Set("client_id", g.Client.ID)
 	switch g.Client.Method {
 	case methodBasic:
-		config.ClientSecret = g.Client.Secret
-		config.AuthStyle = oauth2.AuthStyleInHeader
+		form.Del("client_id")
 		credentials := url.QueryEscape(g.Client.ID) + ":" + url.QueryEscape(g.Client.Secret)
-		t.config.OnSecret(base64.StdEncoding.EncodeToString([]byte(credentials)))
+		encoded := base64.StdEncoding.EncodeToString([]byte(credentials))
+		t.config.OnSecret(encoded)
+		header.Set("Authorization", "Basic "+encoded)
 	case methodPost:
-		config.ClientSecret = g.Client.Secret
+		form.Set("client_secret", g.Client.Secret)
 	case methodJWT:
-		signed, err := signAssertion(t.config.ClientKey, g.Client.ID, g.Issuer)
+		signed, err := signAssertion(t.config.ClientKey, g.Client.ID, g.audience())
 		if err != nil {
-			return err
+			return nil, err
 		}
 		t.config.OnSecret(signed)
 		form.Set("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer")
 		form.Set("client_assertion", signed)
 	}
-	token, err := config.Token(context.WithValue(ctx, oauth2.HTTPClient, t.client()))
-	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		return &refusedError{
-			status:      refusal.Response.StatusCode,
-			code:        refusal.ErrorCode,
-			description: refusal.ErrorDescription,
-		}
-	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, g.TokenEndpoint, strings.NewReader(encode(form)))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	g.AccessToken = token.AccessToken
-	g.RefreshToken = token.RefreshToken
-	g.Expiry = token.Expiry.UTC().Truncate(time.Second)
-	t.reportSecrets(*g)
-	if token.Type() != "Bearer" {
-		return fmt.Errorf("the token is of type %q, and only Bearer is supported", token.Type())
+	request.Header = header
+	if g.DPoPKey != "" {
+		err = g.DPoPKey.sign(request, "", nonce)
 	}
-	if strings.ContainsFunc(g.AccessToken, unicode.IsControl) {
-		return errors.New("the token holds a control character, so it cannot stand in a header")
-	}
-	return nil
+	return request, err
 }
 
-// redeem fills in g's tokens for the authorization code in form, and stores them.
-func (t *Transport) redeem(ctx context.Context, g *grant, form url.Values) error {
-	store := t.config.Store
-	var requestErr error
-	err := store.locked(ctx, func(stored []grant) error {
-		return store.spend(ctx, stored, func(ctx context.Context) []grant {
-			requestErr = t.requestToken(ctx, g, form)
-			if requestErr != nil {
-				return nil
-			}
-			return put(stored, *g)
-		})
-	})
-	return cmp.Or(requestErr, err)
-}
-
-// refresh renews a stale grant, under the store's lock: a refresh token may
-// work only once, so of two runs one must use what the other got. It needs t.mu.
-func (t *Transport) refresh(ctx context.Context, stale grant, tried *attempts) error {
-	store := t.config.Store
-	var renewErr error
-	renewed := stale
-	renew := func(ctx context.Context) {
-		tried.refresh = true // taking what another run got does not count
-		t.reportSecrets(renewed)
-		form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {renewed.RefreshToken}}
-		answer := renewed
-		renewErr = t.requestToken(ctx, &answer, form)
-		// The old refresh token is spent even if the access token is of no use.
-		renewed.RefreshToken = answer.RefreshToken
-		if renewErr == nil {
-			renewed = answer
-		}
-	}
-	renewStored := func(stored []grant) error {
-		i := slices.IndexFunc(stored, stale.isSame)
-		if i < 0 {
-			renewed = grant{} // logged out meanwhile
-			return nil
-		}
-		renewed = stored[i]
-		stillStale := renewed.AccessToken == stale.AccessToken || renewed.isExpired()
-		if !stillStale || renewed.RefreshToken == "" {
-			return nil
-		}
-		return store.spend(ctx, stored, func(ctx context.Context) []grant {
-			renew(ctx)
-			if renewErr != nil && renewed.RefreshToken == stored[i].RefreshToken {
-				return nil
-			}
-			stored[i] = renewed
-			return stored
-		})
-	}
-	if t.config.ClientCredentials || store == "" {
-		renew(context.WithoutCancel(ctx))
-	} else if err := store.locked(ctx, renewStored); err != nil {
-		return err
-	}
-
-	t.grants = slices.DeleteFunc(t.grants, stale.isSame)
-	refusal, refused := errors.AsType[*refusedError](renewErr)
-	switch {
-	case renewErr == nil:
-		t.grants = append(t.grants, renewed)
-	case refused && refusal.isPermanent():
-		t.config.OnWarning("the stored login could not be renewed: " + refusal.Error())
-		// The next login still needs the grant's issuer and scopes.
-		stale.AccessToken = ""
-		stale.RefreshToken = ""
-		t.grants = append(t.grants, stale)
-	default:
-		stale.RefreshToken = renewed.RefreshToken
-		t.grants = append(t.grants, stale)
-		return &Error{fmt.Errorf("%w: %w", ErrRenewal, renewErr)}
-	}
-	return nil
+// encode leaves out the parameters that are empty.
+func encode(form url.Values) string {
+	maps.DeleteFunc(form, func(_ string, values []string) bool { return values[0] == "" })
+	return form.Encode()
 }

@@ -22,6 +22,7 @@ type response struct {
 	writer     http.ResponseWriter
 	status     int  // 0 until the head is sent
 	standalone bool // it is the stream that belongs to no request
+	accepted   bool // the answer goes to the standalone stream too
 	diverted   bool // all but the answer goes to that stream
 }
 
@@ -47,6 +48,9 @@ func (r *response) perform(action, text string) {
 		r.stream(http.StatusOK, text)
 	case "status":
 		r.complete(must(strconv.Atoi(word)), rest)
+	case "accept":
+		r.accepted = true
+		r.complete(http.StatusAccepted, text)
 	case "aside":
 		r.diverted = true
 	case "drop", "finish":
@@ -60,7 +64,7 @@ func (r *response) perform(action, text string) {
 func (r *response) writeMessage(message string) {
 	isAnswer := !gjson.Get(message, "method").Exists()
 	switch {
-	case !isAnswer && (r.diverted || r.hasEnded()) && !r.standalone:
+	case r.accepted, !isAnswer && (r.diverted || r.hasEnded()) && !r.standalone:
 		r.handler.standalone <- func(stream *response) { stream.send(message) }
 	case r.hasEnded():
 	case isAnswer && r.status == 0 && r.modern && modernStatus(message) != http.StatusOK:

@@ -63,6 +63,7 @@
 //	finish               end the response
 //	drop                 break the connection
 //	aside                send all but the answer on the GET stream
+//	accept [TEXT]        answer 202, and send the answer on the GET stream too
 //
 // Written TEXT gets a newline, unless it is a Go string literal, which gives
 // exact bytes. In any text, ${id}, ${params}, ${message} and ${token} stand for
@@ -134,7 +135,7 @@ func parse(text string) (script, error) {
 
 const actions = "result complete text error reply answer silent write flood notify ask sleep await swallow " +
 	"stderr exit close-stdout ignore-term " +
-	"header status head bytes finish drop aside"
+	"header status head bytes finish drop aside accept"
 
 // expand fills in the ${...} of a step's text. answer is the client's answer to
 // the latest ask.

@@ -15,8 +15,13 @@ import (
 	"time"
 
 	"mcpcall/jsonrpc"
+	"mcpcall/session/internal/body"
 	"mcpcall/session/internal/topic"
 )
+
+// ErrCompression is an answer whose compression cannot be read. A server that heeds
+// the header "Accept-Encoding: identity" would not have sent it.
+var ErrCompression = body.ErrCompression
 
 // bufferedBody is a response body whose first bytes can be looked at.
 type bufferedBody struct {
@@ -34,27 +39,68 @@ const (
 )
 
 // sniff tells a body's kind from its first byte, since Content-Type is often wrong.
-func sniff(response *http.Response) bodyKind {
-	body := bufferedBody{bufio.NewReaderSize(response.Body, 32<<10), response.Body}
-	response.Body = body
+// The error names an encoding or a framing that cannot be read.
+func sniff(response *http.Response) (bodyKind, error) {
+	buffered := bufferedBody{bufio.NewReaderSize(response.Body, 32<<10), response.Body}
+	response.Body = buffered
 	for {
-		first, _, err := body.ReadRune()
+		first, _, err := buffered.ReadRune()
+		if isMisframed(err) {
+			return otherBody, err
+		}
 		if err != nil {
-			return emptyBody
+			return emptyBody, nil //nolint:nilerr // a body that breaks before it begins is empty
 		}
 		if strings.ContainsRune(" \t\r\n\ufeff", first) {
 			continue
 		}
-		_ = body.UnreadRune() // cannot fail after ReadRune
-		start, _ := body.Peek(body.Buffered())
+		_ = buffered.UnreadRune() // cannot fail after ReadRune
+		peeked, _ := buffered.Peek(min(buffered.Buffered(), framingSample))
+		start := string(peeked)
+		err = undeclaredFraming(start)
 		switch {
+		case err != nil:
+			return otherBody, err
 		case first == '{' || first == '[':
-			return jsonBody
-		case first != '<' && (claimsEvents(response) || startsEventStream(string(start))):
-			return eventBody
+			return jsonBody, nil
+		case first != '<' && (claimsEvents(response) || startsEventStream(start)):
+			return eventBody, nil
 		}
-		return otherBody
+		return otherBody, nil
 	}
+}
+
+func isMisframed(err error) bool {
+	_, isNamed := errors.AsType[*body.Error](err)
+	return isNamed
+}
+
+// undeclaredFraming names what the start of a body shows, and its headers have not said.
+func undeclaredFraming(start string) error {
+	if compression := compressionOf(start); compression != "" {
+		problem := "the server's answer is " + compression + ", but its Content-Encoding does not say so"
+		return &body.Error{Problem: problem, IsCompressed: true}
+	}
+	if encoding := wideEncodingOf(start); encoding != "" {
+		return &body.Error{Problem: wideEncodingError(encoding)}
+	}
+	size, rest, _ := strings.Cut(start, "\r\n")
+	if size != "" && strings.Trim(size, "0123456789abcdefABCDEF") == "" && strings.HasPrefix(rest, "{") {
+		return &body.Error{Problem: "the server's answer is in chunks, but its Transfer-Encoding does not say so"}
+	}
+	return nil
+}
+
+// checkLength finds a message that its Content-Length has cut short.
+func checkLength(response *http.Response, text string) error {
+	isCut := response.ContentLength > 0 && strings.Contains(text, `"jsonrpc"`) && !strings.Contains(text, "\n{")
+	// Counting is far quicker than parsing, and only a message that fails both is blamed.
+	if !isCut || strings.Count(text, "{") <= strings.Count(text, "}") || jsonrpc.Validate(text) == nil {
+		return nil
+	}
+	const format = "the server's answer ends in mid-message at its Content-Length of %d, " +
+		"which must count bytes, not characters"
+	return &body.Error{Problem: fmt.Sprintf(format, response.ContentLength)}
 }
 
 func claimsEvents(response *http.Response) bool {
@@ -118,6 +164,8 @@ func readJSON(response *http.Response, limit int) (string, error) {
 	switch {
 	case size > int64(limit):
 		return "", &jsonrpc.TooLargeError{Limit: limit}
+	case isMisframed(err) && !buffer.whole.Load():
+		return "", err
 	case err != nil && !buffer.whole.Load():
 		return "", fmt.Errorf("the server's answer broke off: %w", err)
 	}
@@ -146,7 +194,7 @@ var errEndpointEvent = errors.New("the server announces an HTTP+SSE endpoint")
 func (in *inbox) deliverEvents(stream *eventStream, owner string) error {
 	for {
 		event, err := stream.next()
-		if _, tooLarge := errors.AsType[*jsonrpc.TooLargeError](err); tooLarge {
+		if _, tooLarge := errors.AsType[*jsonrpc.TooLargeError](err); tooLarge || errors.Is(err, ErrCompression) {
 			return err
 		}
 		if err != nil {

@@ -18,6 +18,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"mcpcall/session/internal/body"
 	"mcpcall/session/internal/origin"
 	"mcpcall/session/internal/topic"
 )
@@ -97,8 +98,7 @@ func (c *httpClient) once(ctx context.Context, request httpRequest, address *url
 	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
 	})
-	body := strings.NewReader(request.body)
-	outgoing, err := http.NewRequestWithContext(traced, request.method, address.String(), body)
+	outgoing, err := http.NewRequestWithContext(traced, request.method, address.String(), strings.NewReader(request.body))
 	if err != nil {
 		return nil, err
 	}
@@ -108,6 +108,7 @@ func (c *httpClient) once(ctx context.Context, request httpRequest, address *url
 	switch {
 	case err == nil:
 		response.Request = outgoing
+		body.Decode(response)
 		return response, nil
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
@@ -120,6 +121,7 @@ func (c *httpClient) once(ctx context.Context, request httpRequest, address *url
 // setHeaders sends the session id and the user's headers only to their own origins.
 func (c *httpClient) setHeaders(outgoing *http.Request, header http.Header, toOrigin string) {
 	outgoing.Header.Set("User-Agent", "mcpcall")
+	outgoing.Header.Set("Accept-Encoding", body.Gzip)
 	maps.Copy(outgoing.Header, header)
 	c.mu.Lock()
 	if c.session != "" && c.sessionOrigin == toOrigin {
@@ -243,12 +245,12 @@ func sleep(ctx context.Context, delay time.Duration) (finished bool) {
 
 // readBriefly returns the start of a body that may never end, and closes it. A
 // body that is read to its end frees its connection for the next request.
-func readBriefly(body io.ReadCloser, within time.Duration) string {
+func readBriefly(source io.ReadCloser, within time.Duration) string {
 	const maxBytes = 1 << 20
-	defer body.Close() //nolint:errcheck // it was only read
-	timer := time.AfterFunc(within, func() { _ = body.Close() })
+	defer source.Close() //nolint:errcheck // it was only read
+	timer := time.AfterFunc(within, func() { _ = source.Close() })
 	defer timer.Stop()
-	text, _ := io.ReadAll(io.LimitReader(body, maxBytes))
+	text, _ := io.ReadAll(io.LimitReader(source, maxBytes))
 	return string(text)
 }
 

@@ -57,10 +57,15 @@ func (in *inbox) expect(request jsonrpc.Message) <-chan jsonrpc.Message {
 // forget gives up on a request, if it is still unanswered.
 func (in *inbox) forget(request jsonrpc.Message) {
 	if in.pending.Resolve(request.ID, jsonrpc.Message{}) {
-		in.mu.Lock()
-		in.abandoned = append(in.abandoned, jsonrpc.IDKey(request.ID))
-		in.mu.Unlock()
+		in.abandon(request.ID)
 	}
+}
+
+// abandon allows an answer with this id to come when nothing waits for it.
+func (in *inbox) abandon(id string) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.abandoned = append(in.abandoned, jsonrpc.IDKey(id))
 }
 
 // awaits reports whether the request with this id is still unanswered.

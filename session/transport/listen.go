@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptrace"
 	"time"
 
+	"mcpcall/jsonrpc"
 	"mcpcall/session/internal/topic"
 )
 
@@ -16,38 +18,107 @@ const (
 	listenLead = 50 * time.Millisecond
 	// maxListenRetries bounds how often in a row a GET stream that fails is opened again.
 	maxListenRetries = 2
+	// lostAnswerWait is how long a new GET stream has to bring an answer that was due before it opened.
+	lostAnswerWait = time.Second
 )
+
+// errAccepted is a request's 202, after which its answer may come on the GET stream.
+var errAccepted = errors.New("accepted")
+
+// getStream is the optional GET stream. Its life ends with the reason why it was given up.
+type getStream struct {
+	life context.Context
+	stop context.CancelCauseFunc
+}
 
 // Watch says that notifications are wanted. From now on Listen opens the GET stream
 // even without a session, and losing that stream is a warning.
 func (c *streamable) Watch() {
 	c.isWatched.Store(true)
-	if c.gaveUpListening.Swap(false) { // so that this watcher too gets a stream, or a warning
-		c.stopListening.Store(nil)
+	if old := c.listening.Load(); old != nil && old.life.Err() != nil {
+		c.listening.CompareAndSwap(old, nil) // so that this watcher too gets a stream, or a warning
 	}
 }
 
-// Listen opens the optional GET stream. A server may withhold its headers
-// until it has something to say, so those are never waited for.
+// Listen opens the optional GET stream.
 func (c *streamable) Listen() {
 	// Without a session, no answer to a server's request could find its way back.
 	isUseful := c.client.hasSession() || c.isWatched.Load()
-	if c.fallback.Load() != nil || !isUseful || c.stopListening.Load() != nil {
-		return
+	if c.fallback.Load() == nil && isUseful {
+		c.listen()
 	}
-	ctx, stop := context.WithCancel(c.inbox.life)
-	c.stopListening.Store(&stop)
-	opening, opened := context.WithTimeout(ctx, listenLead)
+}
+
+// listen returns the GET stream, and opens it if there is none. A server may withhold its
+// headers until it has something to say, so those are never waited for.
+func (c *streamable) listen() *getStream {
+	if open := c.listening.Load(); open != nil {
+		return open
+	}
+	stream := &getStream{}
+	stream.life, stream.stop = context.WithCancelCause(c.inbox.life)
+	if !c.listening.CompareAndSwap(nil, stream) {
+		stream.stop(nil)
+		return c.listen()
+	}
+	opening, opened := context.WithTimeout(stream.life, listenLead)
 	defer opened()
 	go func() {
 		defer opened()
-		err := c.keepListening(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotFirstResponseByte: opened}))
-		c.gaveUpListening.Store(ctx.Err() == nil)
-		if ctx.Err() == nil {
+		err := c.keepListening(httptrace.WithClientTrace(stream.life, &httptrace.ClientTrace{GotFirstResponseByte: opened}))
+		if stream.life.Err() == nil {
 			c.warnOfNoStream(err)
 		}
+		stream.stop(err)
 	}()
 	<-opening.Done()
+	return stream
+}
+
+// awaitAside waits on the GET stream for the answer to a request that got 202. If that stream
+// was not open then, the answer may be lost, and a request that does no harm is sent again.
+func (c *streamable) awaitAside(
+	ctx context.Context, request Request, answer <-chan jsonrpc.Message, wasListening bool,
+) (jsonrpc.Message, error) {
+	stream := c.listen()
+	if stream.life.Err() == nil {
+		c.warnOfAccepted(errAccepted, request)
+	}
+	var resend <-chan time.Time
+	if !wasListening && isRepeatable(request.Method) && request.Method != "initialize" {
+		resend = time.After(lostAnswerWait)
+	}
+	for {
+		select {
+		case response := <-answer:
+			return response, c.inbox.takeFailure(request.ID)
+		case <-resend:
+			c.inbox.abandon(request.ID) // for the second answer, if the first was only slow
+			err := c.exchange(ctx, request)
+			if len(answer) == 0 && !errors.Is(err, errAccepted) {
+				return jsonrpc.Message{}, cmp.Or(context.Cause(ctx), err)
+			}
+		case <-ctx.Done():
+			return jsonrpc.Message{}, context.Cause(ctx)
+		case <-stream.life.Done():
+			if len(answer) > 0 {
+				return <-answer, c.inbox.takeFailure(request.ID)
+			}
+			// Not wrapped: whatever the cause, the request may have run.
+			const format = "the reply to %s is empty (HTTP 202 Accepted), and no GET stream brings its answer: %s"
+			lost := fmt.Errorf(format, request.Method, context.Cause(stream.life).Error())
+			return jsonrpc.Message{}, cmp.Or(context.Cause(c.inbox.life), lost)
+		}
+	}
+}
+
+// warnOfAccepted takes how a request's own exchange has ended.
+func (c *streamable) warnOfAccepted(ending error, request Request) {
+	if errors.Is(ending, errAccepted) {
+		const format = "the server answers %s with HTTP 202, and leaves its result to the GET stream; " +
+			"it belongs in the response to the POST"
+		c.inbox.events.fault(topic.AnswerAside, fmt.Sprintf(format, request.Method))
+	}
 }
 
 func (c *streamable) warnOfNoStream(cause error) {

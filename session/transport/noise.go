@@ -20,7 +20,7 @@ func (in *inbox) salvage(frame string, parseErr error) ([]jsonrpc.Message, error
 	const jsonrpcInUTF16 = "j\x00s\x00o\x00n\x00r\x00p\x00c"
 	switch {
 	case strings.Contains(frame, jsonrpcInUTF16):
-		return nil, errors.New("the server writes UTF-16, but MCP is UTF-8; set its output encoding")
+		return nil, errors.New(wideEncodingError("UTF-16"))
 	case errors.Is(parseErr, jsonrpc.ErrTooDeep):
 		return nil, fmt.Errorf("the server sent %w", parseErr)
 	case errors.Is(parseErr, jsonrpc.ErrNotMessage):
@@ -36,13 +36,24 @@ func (in *inbox) salvage(frame string, parseErr error) ([]jsonrpc.Message, error
 		// Without JSON's quotes it may be a debug print, which the real answer follows.
 		in.failUnlessAnswered(printedID(frame), unreadable)
 	}
+	if problem := foreignFraming(frame); problem != "" {
+		in.events.fault(topic.Framing, problem)
+		if messages == nil {
+			in.failUnlessAnswered("", errors.New(problem))
+		}
+		return messages, nil
+	}
 	in.warnOfNoise(noise)
 	return messages, nil
 }
 
 func (in *inbox) warnOfNoise(noise string) {
 	const prefix = "skipped output that is not JSON-RPC (logs belong on stderr): "
-	in.events.fault(topic.Noise, prefix+sample(noise))
+	message := prefix + sample(noise)
+	if strings.HasPrefix(strings.ToLower(message[len(prefix):]), "content-length:") {
+		message += "; if that is the framing of LSP, MCP on stdio is one line of JSON for each message"
+	}
+	in.events.fault(topic.Noise, message)
 }
 
 // resemblesResponse reports whether frame looks like a response: in broken JSON,

@@ -151,7 +151,7 @@ func (p *Process) DisownStderr(words ...string) {
 }
 
 func (p *Process) read(stdout *outputPipe, limit int) {
-	frames := jsonrpc.NewReader(stdout, limit)
+	frames := jsonrpc.NewReader(&framingWatch{source: stdout, inbox: p.inbox}, limit)
 	for {
 		frame, err := frames.Next()
 		if errors.Is(err, io.EOF) {

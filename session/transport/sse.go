@@ -47,7 +47,11 @@ func (c *sseConn) open() error {
 	if response.StatusCode != http.StatusOK {
 		return newReplyError(response, "")
 	}
-	if sniff(response) != eventBody {
+	kind, err := sniff(response)
+	if err != nil {
+		return err
+	}
+	if kind != eventBody {
 		return newReplyError(response, "the server sends no event stream")
 	}
 	stream := newEventStream(response.Body, c.client.MaxMessage)

@@ -34,14 +34,13 @@ type streamable struct {
 	client *httpClient
 	inbox  *inbox
 
-	fallback        atomic.Pointer[sseConn]
-	revision        atomic.Pointer[string] // the last one sent, for GET and DELETE
-	stopListening   atomic.Pointer[context.CancelFunc]
-	listenErr       atomic.Pointer[error] // set while the GET stream is down
-	gaveUpListening atomic.Bool
-	streamsLinger   atomic.Bool // the server keeps a stream open after the answer
-	isWatched       atomic.Bool // notifications are wanted
-	closing         sync.Once
+	fallback      atomic.Pointer[sseConn]
+	revision      atomic.Pointer[string] // the last one sent, for GET and DELETE
+	listening     atomic.Pointer[getStream]
+	listenErr     atomic.Pointer[error] // set while the GET stream is down
+	streamsLinger atomic.Bool           // the server keeps a stream open after the answer
+	isWatched     atomic.Bool           // notifications are wanted
+	closing       sync.Once
 }
 
 func (c *streamable) Kind() Kind {
@@ -67,8 +66,8 @@ func (c *streamable) RoundTrip(ctx context.Context, request Request) (jsonrpc.Me
 		return c.roundTrip(ctx, request)
 	}
 	c.client.setSession(nil)
-	if stop := c.stopListening.Swap(nil); stop != nil {
-		(*stop)()
+	if old := c.listening.Swap(nil); old != nil {
+		old.stop(errors.New("the session has ended"))
 	}
 	response, err := c.roundTrip(ctx, request)
 	if c.client.Kind != "" || !suggestsSSE(err) {
@@ -127,6 +126,7 @@ func (c *streamable) roundTrip(ctx context.Context, request Request) (jsonrpc.Me
 	defer c.inbox.forget(request.Message)
 	stream, closeStream := context.WithCancel(ctx)
 	defer closeStream()
+	wasListening := c.listening.Load() != nil
 	ended := make(chan error, 1)
 	go func() { ended <- c.exchange(stream, request) }()
 	select {
@@ -134,7 +134,8 @@ func (c *streamable) roundTrip(ctx context.Context, request Request) (jsonrpc.Me
 		// Only a stream that has ended frees its connection for the next request.
 		if !c.streamsLinger.Load() {
 			select {
-			case <-ended: //nolint:errcheck // with the answer in hand, how it ended does not count
+			case err := <-ended: // with the answer in hand, it is no failure
+				c.warnOfAccepted(err, request)
 			case <-time.After(pipeGrace):
 				c.streamsLinger.Store(true)
 			}
@@ -142,7 +143,11 @@ func (c *streamable) roundTrip(ctx context.Context, request Request) (jsonrpc.Me
 		return response, c.inbox.takeFailure(request.ID)
 	case err := <-ended:
 		if len(answer) > 0 {
+			c.warnOfAccepted(err, request)
 			return <-answer, c.inbox.takeFailure(request.ID)
+		}
+		if errors.Is(err, errAccepted) {
+			return c.awaitAside(ctx, request, answer, wasListening)
 		}
 		return jsonrpc.Message{}, cmp.Or(context.Cause(ctx), err)
 	case <-ctx.Done():
@@ -169,25 +174,38 @@ func (c *streamable) exchange(ctx context.Context, request Request) error {
 	if request.Method == "initialize" {
 		c.client.setSession(response)
 	}
-	switch sniff(response) {
-	case emptyBody:
+	kind, err := sniff(response)
+	// Only a legacy revision has a GET stream.
+	mayAnswerAside := response.StatusCode == http.StatusAccepted && request.Resumable
+	switch {
+	case err != nil:
+		return err
+	case mayAnswerAside && (kind == emptyBody || kind == otherBody):
+		return errAccepted
+	case kind == emptyBody:
 		return newReplyError(response, "the reply to "+request.Method+" is empty")
-	case otherBody:
+	case kind == otherBody:
 		reply := newReplyError(response, "")
 		if !reply.HTML {
 			reply.problem = "the reply to " + request.Method + " is not JSON"
 		}
 		return reply
-	case eventBody:
+	case kind == eventBody:
 		return c.follow(ctx, newEventStream(response.Body, c.client.MaxMessage), request)
 	}
 	text, err := readJSON(response, c.client.MaxMessage)
 	if err != nil {
 		return err
 	}
+	if err := checkLength(response, text); err != nil {
+		return err
+	}
 	err = c.inbox.deliverBody(text, source{owner: request.ID, whole: true})
 	if err != nil || !c.inbox.awaits(request.ID) {
 		return err
+	}
+	if mayAnswerAside {
+		return errAccepted
 	}
 	reply := newReplyError(response, "the reply to "+request.Method+" holds no JSON-RPC answer")
 	reply.Body = sample(text)
@@ -257,7 +275,10 @@ func (c *streamable) readStream(ctx context.Context, stream *eventStream, owner 
 	if response.StatusCode != http.StatusOK {
 		return newReplyError(response, "")
 	}
-	kind := sniff(response)
+	kind, err := sniff(response)
+	if err != nil {
+		return err
+	}
 	isEmptyStream := kind == emptyBody && claimsEvents(response)
 	if kind != eventBody && !isEmptyStream {
 		return newReplyError(response, "the server sends no event stream")

@@ -96,6 +96,7 @@ type Address struct {
 	Transport string // config.HTTP or config.SSE
 	IsGuess   bool   // the client tries both
 
+	IsSocket  bool // of Unix, so the fields below are empty
 	Scheme    string
 	Port      uint16 // never printed, since a variable may give it
 	ShownPort string // as in "port 80"

@@ -72,7 +72,7 @@ func checkSSE(_ *Facts, s *Server) verdict {
 func checkPlainHTTP(_ *Facts, s *Server) verdict {
 	address := s.Address
 	switch {
-	case address == nil, address.IsLocal, address.Scheme == "https":
+	case address == nil, address.IsLocal, address.IsSocket, address.Scheme == "https":
 		return verdict{}
 	case address.Unknown != "":
 		return unchecked(address.Unknown)
@@ -90,6 +90,8 @@ func notLocal(address *Address) (v verdict, applies bool) {
 	switch {
 	case address.Unknown != "":
 		return unchecked(address.Unknown), true
+	case address.IsSocket:
+		return notApplicable("socket", "it is on a Unix socket, which neither the network nor a web page can reach"), true
 	case address.IsLocal:
 		return verdict{}, false
 	case address.Scheme == "http" || address.Port != 443:

@@ -49,6 +49,8 @@ func (s *Server) credentials() []credential {
 		addSetting(header, "the header "+header.Name, serverVariable)
 	}
 	add(secret.Audited.InText(s.URL), s.URLLine, "its URL")
+	addSetting(config.Setting{Name: "CLIENT_SECRET", Value: s.OAuth.ClientSecret, Line: s.OAuth.SecretLine},
+		"its OAuth client secret", variableName(s.Name)+"_CLIENT_SECRET")
 	for i, spans := range secret.Audited.InWords(s.Command) {
 		add(slices.DeleteFunc(spans, s.isVersion), s.LineOf(i), "an argument")
 	}

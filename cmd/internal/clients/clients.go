@@ -64,6 +64,7 @@ type Format struct {
 	RefusesURL     bool
 	URLWithoutType URLWithoutType
 	FallsBackToSSE bool // even where the type says HTTP
+	OAuth          OAuthFormat
 
 	// How it starts a command.
 
@@ -74,6 +75,15 @@ type Format struct {
 	StartsInAnyFolder bool
 	// ProjectDirVariable is a variable that the client sets to the project's root.
 	ProjectDirVariable string
+}
+
+// OAuthFormat is how a client reads an entry's settings for a login.
+type OAuthFormat struct {
+	// Callback is its redirect URI, with which an entry's client id is registered. Without
+	// a port it takes the entry's, or any.
+	Callback         string
+	IsLiteral        bool // it expands no variable there
+	RefusesScopeList bool
 }
 
 // URLWithoutType is what a client makes of an entry that has a URL and no "type".

@@ -63,6 +63,7 @@ var claudeCode = Client{
 		Types:                 []string{"stdio", "http", "streamable-http", "sse", "ws"},
 		Expands:               PlainSyntax,
 		URLWithoutType:        RequiresType,
+		OAuth:                 OAuthFormat{Callback: "http://localhost/callback", IsLiteral: true, RefusesScopeList: true},
 		ProjectDirVariable:    "CLAUDE_PROJECT_DIR",
 	}},
 }
@@ -95,6 +96,7 @@ var cursor = Client{
 		Fields:                []string{"env", "headers", "envFile", "cwd"},
 		Expands:               EnvSyntax | EditorSyntax,
 		SplitsCommand:         true,
+		OAuth:                 OAuthFormat{Callback: "http://localhost:8787/callback"},
 	}},
 }
 
@@ -161,6 +163,7 @@ var geminiCLI = Client{
 		Fields:                []string{"env", "headers", "httpUrl", "cwd"},
 		Types:                 []string{"stdio", "http", "sse"},
 		Expands:               PlainSyntax | BareSyntax,
+		OAuth:                 OAuthFormat{Callback: "http://localhost/oauth/callback"},
 		Tuning: TuningFields{
 			Only:               "includeTools",
 			OnlyTakesArguments: true,
@@ -264,6 +267,7 @@ var openCode = Client{
 		URLWithoutType:   RequiresType,
 		FallsBackToSSE:   true,
 		TakesCommandList: true,
+		OAuth:            OAuthFormat{Callback: "http://127.0.0.1:19876/mcp/oauth/callback"},
 		Tuning:           TuningFields{WaitMilliseconds: "timeout"},
 	}},
 }

@@ -11,6 +11,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -38,7 +39,14 @@ const secretPrefix = "hush-"
 //	write=MODE         tools/call needs the scope write: once, always, or more each time
 //	refuse=STATUS      the mock refuses even a good token
 //	moved=URL          the mock redirects a request that has a good token
-const authoritySettings = "metadata resource return token lag rotate lifetime spend open write refuse moved"
+//	challenge=TEXT     the mock's answer to no token: a status, and its WWW-Authenticate
+//	register=only|own  it grants only the scopes that were registered; it lets none be registered
+//	scope=SCOPE        must be asked for
+//	callback=PREFIX    that the redirect URI must have
+//	audience=URL|none  the only resource parameter that it takes
+//	dpop=MODE          tokens must be bound: yes; with a nonce; with endless new nonces
+const authoritySettings = "metadata resource return token lag rotate lifetime spend open write refuse moved " +
+	"challenge register scope callback audience dpop"
 
 // authority is a strict authorization server. Besides the clients that register,
 // it knows "public", "app" with the secret hush-app+/=, "signer" with a key, and
@@ -57,10 +65,10 @@ type authority struct {
 	clientSecrets []string // the secrets that the client has made
 }
 
-type registration struct{ secret, method, redirect string }
+type registration struct{ secret, method, redirect, scope string }
 
 // issued is what a code or a token is good for.
-type issued struct{ kind, client, resource, scope, challenge, redirect string }
+type issued struct{ kind, client, resource, scope, challenge, redirect, key string }
 
 func newAuthority() *authority {
 	return &authority{
@@ -141,6 +149,11 @@ func (a *authority) register(w http.ResponseWriter, r *http.Request) {
 	client := registration{
 		method:   gjson.GetBytes(body, "token_endpoint_auth_method").Str,
 		redirect: gjson.GetBytes(body, "redirect_uris.0").Str,
+		scope:    gjson.GetBytes(body, "scope").Str,
+	}
+	if a.settings["register"] == "own" && client.scope != "" {
+		sendJSON(w, http.StatusBadRequest, `{"error":"invalid_client_metadata"}`)
+		return
 	}
 	if client.method != "none" {
 		client.secret = secretPrefix + id
@@ -163,9 +176,22 @@ func (a *authority) authorize(w http.ResponseWriter, r *http.Request) {
 	client, registered := a.clients[grant.client]
 	wrongRedirect := registered && client.redirect != grant.redirect
 	usesPKCE := asked.Get("response_type") == "code" && asked.Get("code_challenge_method") == "S256"
-	if wrongRedirect || !usesPKCE || len(asked.Get("state")) < 16 {
+	scopes := strings.Fields(grant.scope)
+	isUnregistered := func(scope string) bool { return !slices.Contains(strings.Fields(client.scope), scope) }
+	switch {
+	case !strings.HasPrefix(grant.redirect, a.settings["callback"]):
+		fmt.Fprint(w, "That redirect URI is not registered.")
+		return
+	case wrongRedirect || !usesPKCE || len(asked.Get("state")) < 16:
 		reply.Set("error", "invalid_request")
-	} else {
+	case a.settings["register"] == "only" && slices.ContainsFunc(scopes, isUnregistered):
+		reply.Set("error", "invalid_scope")
+	case a.settings["scope"] != "" && !slices.Contains(scopes, a.settings["scope"]):
+		reply.Set("error", "invalid_request")
+		reply.Set("error_description", "The request must contain the parameter 'scope'.")
+	case !a.takesResource(asked):
+		reply.Set("error", "invalid_target")
+	default:
 		reply.Set("code", a.issue("code", grant))
 	}
 	changes, _ := url.ParseQuery(a.settings["return"])
@@ -177,6 +203,13 @@ func (a *authority) authorize(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	http.Redirect(w, r, grant.redirect+"?"+reply.Encode(), http.StatusFound)
+}
+
+func (a *authority) takesResource(form url.Values) bool {
+	if a.settings["audience"] == "none" {
+		return !form.Has("resource")
+	}
+	return form.Get("resource") != "" && form.Get("resource") == cmp.Or(a.settings["audience"], form.Get("resource"))
 }
 
 func (a *authority) token(w http.ResponseWriter, r *http.Request) {
@@ -196,6 +229,21 @@ func (a *authority) token(w http.ResponseWriter, r *http.Request) {
 		sendJSON(w, code, strings.ReplaceAll(body, "SENT", form.Encode()+" "+r.Header.Get("Authorization")))
 		return
 	}
+	if kind == "urn:ietf:params:oauth:grant-type:token-exchange" && method != "" {
+		a.exchange(w, r, id+" "+method)
+		return
+	}
+	key, tokenType := "", "bearer"
+	if a.settings["dpop"] != "" {
+		var problem string
+		key, problem = a.proofKey(w, r, "", "of-the-authority")
+		if problem != "" {
+			a.event("%s", problem)
+			sendJSON(w, http.StatusBadRequest, fmt.Sprintf(`{"error":%q}`, problem))
+			return
+		}
+		tokenType = "DPoP"
+	}
 	presented := form.Get("code") + form.Get("refresh_token")
 	grant := a.issued[presented]
 	var valid bool
@@ -205,7 +253,9 @@ func (a *authority) token(w http.ResponseWriter, r *http.Request) {
 		verified := grant.challenge == base64.RawURLEncoding.EncodeToString(digest[:])
 		valid = grant.kind == "code" && grant.redirect == form.Get("redirect_uri") && verified
 	case "refresh_token":
-		valid = grant.kind == "refresh"
+		valid = grant.kind == "refresh" && grant.key == key
+	case "urn:ietf:params:oauth:grant-type:jwt-bearer":
+		grant, valid = a.assertedGrant(r, id)
 	case "client_credentials":
 		valid = method != "none"
 		grant = issued{
@@ -220,7 +270,7 @@ func (a *authority) token(w http.ResponseWriter, r *http.Request) {
 		sendJSON(w, http.StatusUnauthorized, `{"error":"invalid_client"}`)
 		return
 	}
-	sameResource := grant.resource != "" && grant.resource == form.Get("resource")
+	sameResource := a.takesResource(form) && grant.resource == form.Get("resource")
 	if !valid || grant.client != id || !sameResource {
 		a.event("invalid_grant %s", kind)
 		sendJSON(w, http.StatusBadRequest, `{"error":"invalid_grant"}`)
@@ -228,8 +278,9 @@ func (a *authority) token(w http.ResponseWriter, r *http.Request) {
 	}
 	a.event("%s %s %s [%s]", grant.kind, id, method, grant.scope)
 	lifetime := cmp.Or(a.settings["lifetime"], "3600")
+	grant.key = key
 	access := a.issue("access", grant)
-	reply := fmt.Sprintf(`{"token_type":"bearer","expires_in":%s,"access_token":%q`, lifetime, access)
+	reply := fmt.Sprintf(`{"token_type":%q,"expires_in":%s,"access_token":%q`, tokenType, lifetime, access)
 	rotates := grant.kind == "refresh" && a.settings["rotate"] != "no"
 	if grant.kind == "code" || rotates {
 		delete(a.issued, presented)

@@ -49,7 +49,7 @@ func (a *authority) authenticate(r *http.Request) (id, method string) {
 	case id == "app":
 		client = registration{secret: secretPrefix + "app+/=", method: method}
 		known = true
-	case id == "public", strings.HasPrefix(id, "https://"):
+	case id == "public", id == "", strings.HasPrefix(id, "https://"):
 		client = registration{method: "none"}
 		known = true
 	}
@@ -61,25 +61,34 @@ func (a *authority) authenticate(r *http.Request) (id, method string) {
 
 // verifyJWT returns the algorithm of an assertion that is good and new, or "".
 func (a *authority) verifyJWT(assertion, id string) string {
-	var parts [3][]byte // header, claims and signature
-	for i, part := range strings.SplitN(assertion, ".", len(parts)) {
-		parts[i], _ = base64.RawURLEncoding.DecodeString(part)
-	}
+	parts := splitJWT(assertion)
 	algorithm := gjson.GetBytes(parts[0], "alg").Str
 	claims := gjson.ParseBytes(parts[1])
 	signed := []byte(assertion[:strings.LastIndex(assertion, ".")])
 
-	jti := "jti " + claims.Get("jti").Str
-	_, replayed := a.issued[jti]
-	a.issued[jti] = issued{}
 	left := time.Until(time.Unix(claims.Get("exp").Int(), 0))
-	isFresh := !replayed && left > 0 && left <= time.Hour
+	isFresh := !a.isReplayed(claims) && left > 0 && left <= time.Hour
 	namesClient := claims.Get("iss").Str == id && claims.Get("sub").Str == id
 	namesIssuer := claims.Get("aud").Str == a.issuer
 	if isFresh && namesClient && namesIssuer && isSignedBy(a.key, algorithm, signed, parts[2]) {
 		return algorithm
 	}
 	return ""
+}
+
+// splitJWT returns the header, the claims and the signature.
+func splitJWT(text string) (parts [3][]byte) {
+	for i, part := range strings.SplitN(text, ".", len(parts)) {
+		parts[i], _ = base64.RawURLEncoding.DecodeString(part)
+	}
+	return parts
+}
+
+func (a *authority) isReplayed(claims gjson.Result) bool {
+	jti := "jti " + claims.Get("jti").Str
+	_, isKnown := a.issued[jti]
+	a.issued[jti] = issued{}
+	return isKnown
 }
 
 // isSignedBy uses no JWT library, so that it shares no mistake with the client.

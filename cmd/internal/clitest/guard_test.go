@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -36,8 +37,16 @@ func (a *authority) admits(w http.ResponseWriter, r *http.Request, method string
 		w.Header().Set("WWW-Authenticate", header)
 		sendJSON(w, status, fmt.Sprintf(`{"refused":%q}`, authorization))
 	}
-	bearer := strings.TrimPrefix(authorization, "Bearer ")
+	scheme, bearer, _ := strings.Cut(authorization, " ")
 	token := a.issued[bearer]
+	var proofProblem string
+	if token.key != "" {
+		var key string
+		key, proofProblem = a.proofKey(w, r, bearer, "of-the-server")
+		if proofProblem == "" && (key != token.key || scheme != "DPoP") {
+			proofProblem = "invalid_token"
+		}
+	}
 	if a.settings["spend"] == "yes" {
 		delete(a.issued, bearer)
 	}
@@ -57,6 +66,16 @@ func (a *authority) admits(w http.ResponseWriter, r *http.Request, method string
 		w.WriteHeader(http.StatusNotFound)
 	case isOpen, authorization == "Bearer "+secretPrefix+"fixed":
 		return true
+	case proofProblem != "":
+		w.Header().Set("WWW-Authenticate", fmt.Sprintf("DPoP error=%q", proofProblem))
+		w.WriteHeader(http.StatusUnauthorized)
+	case token.kind != "access" && a.settings["challenge"] != "":
+		status, header, _ := strings.Cut(a.settings["challenge"], " ")
+		if header != "" {
+			w.Header().Set("WWW-Authenticate", header)
+		}
+		code, _ := strconv.Atoi(status)
+		w.WriteHeader(code)
 	case token.kind != "access", a.settings["refuse"] == "401":
 		challenge(http.StatusUnauthorized, `scope="read"`)
 	case a.settings["refuse"] == "403":

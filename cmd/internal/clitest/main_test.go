@@ -136,6 +136,7 @@ func workFile(ts *testscript.TestScript, name string) string {
 //	fill FILE...                replace @URL@ and each @NAME@ with that mock's URL
 //	proxy NAME                  a proxy at $PROXY that leads only to that mock;
 //	                            the file "proxied" holds its last request
+//	gateway MODE                put the mock behind a gateway at $GATEWAY
 //	dead-port                   an address that refuses connections, in $DEAD
 //	static NAME FOLDER          serve a folder's files at $NAME; NAME.requests grows
 //	mdkb-host                   serve the mdkb that was built, at $MDKB
@@ -196,6 +197,7 @@ func runScripts(t *testing.T, folder string, defaults setting) {
 			"requests":      command(0, requests),
 			"host":          command(1, defaults.host),
 			"fill":          command(1, fill),
+			"gateway":       command(1, gateway),
 			"proxy":         command(1, proxy),
 			"static":        command(2, static),
 			"dead-port":     command(0, deadPort),

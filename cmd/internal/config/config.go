@@ -84,6 +84,7 @@ type Entry struct {
 	// HeadersHelper is set if the client gets more headers from a command,
 	// which mcpcall never runs.
 	HeadersHelper bool
+	OAuth         OAuth
 
 	// Fields holds whatever else in the entry may change what runs, each as a JSON
 	// object with one member.

@@ -44,7 +44,7 @@ func (e Entry) ReadEnvFile(inputs map[string]string) ([]string, error) {
 func (e Entry) NamedFiles(inputs map[string]string) []string {
 	e.expanded = nil // Launch has yet to spend the file's limit
 	x := expander{entry: &e, answers: inputs, skipsFiles: true}
-	texts := append([]string{e.URL, e.Dir}, e.Command...)
+	texts := append([]string{e.URL, e.Dir, e.OAuth.ClientID, e.OAuth.ClientSecret}, e.Command...)
 	for _, setting := range slices.Concat(e.Env, e.Headers) {
 		texts = append(texts, setting.Value)
 	}
@@ -151,7 +151,7 @@ func (x *expander) isFolder(found variable.Reference) bool {
 // the command line. Letter case does not count, as on Windows.
 func (x *expander) refusesOwnCredential(name string, line int) bool {
 	upper := strings.ToUpper(name)
-	if upper != "MCPCALL_TOKEN" && upper != "MCPCALL_CLIENT_SECRET" {
+	if !slices.Contains([]string{"MCPCALL_TOKEN", "MCPCALL_CLIENT_SECRET", "MCPCALL_IDP_CLIENT_SECRET"}, upper) {
 		return false
 	}
 	x.fail(line, upper+" is mcpcall's own, and no config may use it", "give the server a variable of its own")

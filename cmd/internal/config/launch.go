@@ -24,6 +24,9 @@ type Launch struct {
 
 	URL     string
 	Headers []Setting
+	OAuth   OAuth
+	// OAuthErr says why OAuth cannot be used, which matters only to a login.
+	OAuthErr *textfile.Error
 
 	// Secrets are the secret-looking values that variables stood for. They are
 	// set even if Launch fails.
@@ -172,6 +175,7 @@ func (x *expander) remote() Launch {
 			launch.Headers = append(launch.Headers, header)
 		}
 	}
+	launch.OAuth, launch.OAuthErr = x.oauth()
 	return launch
 }
 

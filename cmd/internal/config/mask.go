@@ -24,6 +24,7 @@ func (e Entry) Masked(policy secret.Policy) Entry {
 	e.URL = mask([]string{e.URL})[0]
 	e.Env = withoutValues(e.Env)
 	e.Headers = withoutValues(e.Headers)
+	e.OAuth = OAuth{}
 	return e
 }
 

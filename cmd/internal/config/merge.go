@@ -58,6 +58,9 @@ func combine(kept, next Entry) Entry {
 		kept.forwarded = slices.Concat(kept.forwarded, next.forwarded)
 		kept.Fields = slices.Concat(kept.Fields, next.Fields)
 		kept.otherTunings = append(slices.Clip(kept.otherTunings), clientTuning{next.Client, next.Tuning})
+		if kept.OAuth.line == 0 {
+			kept.OAuth = next.OAuth
+		}
 		kept.HeadersHelper = kept.HeadersHelper || next.HeadersHelper
 	}
 	kept.Disabled = kept.Disabled && next.Disabled // some client starts it

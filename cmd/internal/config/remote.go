@@ -23,6 +23,7 @@ func (e *Entry) readRemote(server, address node, transport string) (used []strin
 		e.noteVariables(header.Value, header.Line, inValue)
 	}
 	e.readHeadersFromVariables(server)
+	e.readOAuth(server)
 	e.HeadersHelper = server.get("headersHelper").isSet()
 	return []string{address.name, headers.name, "env_http_headers", "bearer_token_env_var"}
 }

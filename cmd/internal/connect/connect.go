@@ -90,6 +90,9 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 		ClientVersion: c.Options.ClientVersion,
 		Input:         declaring(questions.Input(), target.Declares),
 	}
+	if target.IsRemote() && !target.IsAnonymous {
+		settings.Extensions = c.Options.OAuth.Extensions()
+	}
 	settings.ListsWithoutTasks = target.ListsWithoutTasks
 	if target.As != nil {
 		settings = c.Options.imitating(target.As, settings)
@@ -105,7 +108,7 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 	if err != nil {
 		finishLog(err)
 		way.close()
-		return nil, err
+		return nil, target.withSocketHints(err)
 	}
 	startup := time.Since(started)
 	if way.joined != nil {
@@ -151,16 +154,4 @@ func (c *Client) Close() {
 // still be called.
 func (c *Client) StartClosing() {
 	go c.Session.Close()
-}
-
-// Login gets a token now, even if the server has not asked for one. The server
-// must be at a URL.
-func (c *Client) Login(ctx context.Context) error { return c.route.oauth.Login(ctx) }
-
-// SentTokens returns the OAuth tokens that the server has been sent.
-func (c *Client) SentTokens() []string {
-	if c.route.oauth == nil {
-		return nil
-	}
-	return c.route.oauth.Sent()
 }

@@ -3,7 +3,6 @@ package connect
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"net/http"
 	"net/url"
 	"os"
@@ -12,42 +11,12 @@ import (
 
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/secret"
-	"mcpcall/cmd/internal/textfile"
+	"mcpcall/session/oauth"
 	"mcpcall/session/transport"
 )
 
 // tokenVariable holds a bearer token for the server at --url.
 const tokenVariable = "MCPCALL_TOKEN"
-
-// TLSOptions say which certificates are trusted.
-type TLSOptions struct {
-	CAFile   string
-	Insecure bool
-}
-
-// Config reads the options' file, if they name one.
-func (o TLSOptions) Config() (*tls.Config, error) {
-	const maxCAFile = 16 << 20
-	if o.CAFile == "" {
-		return &tls.Config{InsecureSkipVerify: o.Insecure}, nil
-	}
-	pem, err := textfile.Read(o.CAFile, maxCAFile)
-	if err != nil {
-		return nil, err
-	}
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		roots = x509.NewCertPool()
-	}
-	if !roots.AppendCertsFromPEM([]byte(pem)) {
-		return nil, &textfile.Error{
-			File:  o.CAFile,
-			Cause: "holds no certificate",
-			Fix:   "it must be PEM, with a BEGIN CERTIFICATE line",
-		}
-	}
-	return &tls.Config{InsecureSkipVerify: o.Insecure, RootCAs: roots}, nil
-}
 
 // baseTransport returns the bottom of the HTTP stack: proxies and TLS.
 func baseTransport(config *tls.Config) *http.Transport {
@@ -58,24 +27,31 @@ func baseTransport(config *tls.Config) *http.Transport {
 	}
 }
 
-// httpRoute stacks OAuth on tracing on the network.
+// httpRoute stacks OAuth on cookies on tracing on the network.
 func (c *Connector) httpRoute(target Target, observer *observer) (route, error) {
 	tlsConfig, err := c.Options.TLS.Config()
 	if err != nil {
 		return route{}, err
 	}
 	base := baseTransport(tlsConfig)
-	var wire http.RoundTripper = base
-	if c.Options.Trace || observer.watch.OnHeader != nil {
-		wire = tracingTransport{base, observer}
+	if socket := target.Socket(); socket != "" {
+		dialSocket(base, socket)
 	}
+	var wire http.RoundTripper = newCertificateTransport(base)
+	if c.Options.Trace || observer.watch.OnHeader != nil {
+		wire = tracingTransport{wire, observer}
+	}
+	wire = &cookieTransport{next: wire, secrets: c.Secrets}
 	var pauseWait func() (resume func()) // known once the session dials, before any request
-	authorized := c.oauthTransport(target, wire, func() func() { return pauseWait() })
+	authorized, err := c.oauthTransport(target, wire, func() func() { return pauseWait() })
+	if err != nil {
+		return route{}, err
+	}
 	endpoint := transport.Endpoint{
-		URL:          target.URL,
+		URL:          target.Address().String(),
 		Header:       target.Header,
 		Kind:         target.Transport,
-		RoundTripper: authorized,
+		RoundTripper: homeTransport{authorized, originOf(target.Address())},
 		RetryWithin:  c.Options.Wait,
 		MaxMessage:   c.Options.MaxMessage,
 	}
@@ -86,10 +62,32 @@ func (c *Connector) httpRoute(target Target, observer *observer) (route, error) 
 	return route{dial: dial, oauth: authorized, base: base}, nil
 }
 
+// homeTransport keeps the client's certificate from another origin that a redirect leads to.
+type homeTransport struct {
+	*oauth.Transport
+	home string
+}
+
+func (t homeTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if originOf(request.URL) != t.home {
+		request = request.WithContext(context.WithValue(request.Context(), anonymousKey{}, true))
+	}
+	return t.Transport.RoundTrip(request)
+}
+
 // checkURL says what is wrong with a server's URL.
 func checkURL(text string) error {
 	address, err := url.Parse(text)
+	socket, _ := parseSocketURL(text)
 	switch {
+	case socket != "":
+		return nil
+	case strings.HasPrefix(strings.ToLower(text), "unix:"):
+		return failure.Usagef("%s is not the URL of a socket", secret.Shown.MaskText(text)).
+			WithHint("write its whole path after unix://, as in unix:///run/notes.sock#/mcp")
+	case strings.HasPrefix(strings.ToLower(text), "pipe:"):
+		return failure.Usagef("%s: named pipes are not supported", secret.Shown.MaskText(text)).
+			WithHint("let the server listen on a port of 127.0.0.1, or on a Unix socket")
 	case !strings.Contains(text, "://"):
 		scheme := "https://"
 		if guess, err := url.Parse("//" + text); err == nil && transport.IsLoopback(guess.Hostname()) {
@@ -100,7 +98,7 @@ func checkURL(text string) error {
 	case err != nil || address.Hostname() == "" || !isPort(address.Port()):
 		return failure.Usagef("%s is not a valid URL", secret.Shown.MaskText(text)) // err would quote it unmasked
 	case address.Scheme != "http" && address.Scheme != "https":
-		return failure.Usagef("%s: only http and https URLs are supported", secret.Shown.MaskText(text))
+		return failure.Usagef("%s: only http, https and unix URLs are supported", secret.Shown.MaskText(text))
 	}
 	return nil
 }

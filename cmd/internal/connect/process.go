@@ -29,7 +29,7 @@ func (c *Connector) processRoute(target Target) route {
 
 // ownEnv returns our environment, less the credentials that are meant for a URL.
 func ownEnv() []string {
-	return withoutVariables(os.Environ(), ClientSecretVariable, tokenVariable)
+	return withoutVariables(os.Environ(), ClientSecretVariable, IDPSecretVariable, tokenVariable)
 }
 
 // cleanEnv returns the few variables that the strictest clients pass on.

@@ -35,6 +35,8 @@ type Target struct {
 	ListsWithoutTasks bool
 	// AddsTasks lets calls be tasks even with As.
 	AddsTasks bool
+	// IsAnonymous sends no OAuth token, and obtains none.
+	IsAnonymous bool
 	// As is the agent to start and open the server as, or nil for mcpcall itself.
 	As *agents.Agent `json:"-"`
 	// Session names the session that holds the server. Nothing else is then known of it.
@@ -54,13 +56,16 @@ func (t Target) Label() string {
 	case t.isNamed(), t.Session != "":
 		return t.Entry.Name
 	case t.IsRemote():
-		return t.Address().Host
+		return cmp.Or(t.Socket(), t.Address().Host)
 	}
 	return secret.Shown.MaskText(t.Command[0])
 }
 
-// Address returns the URL of a remote server.
+// Address returns the http or https URL of a remote server.
 func (t Target) Address() *url.URL {
+	if socket, address := parseSocketURL(t.URL); socket != "" {
+		return address
+	}
 	address, _ := url.Parse(t.URL) // Resolve has checked it
 	return address
 }

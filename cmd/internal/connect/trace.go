@@ -52,6 +52,8 @@ func (t tracingTransport) encodesSecret(value string) bool {
 func maskHeader(name, value string) string {
 	const enoughToTellApart = 8
 	switch {
+	case name == "Dpop": // a proof could be replayed
+		return secret.Mask
 	case secret.IsName(name):
 		return strings.TrimSuffix(value, secret.WithoutScheme(value)) + secret.Mask
 	case name == "Mcp-Session-Id" && len(value) > 2*enoughToTellApart: // a whole id is a credential

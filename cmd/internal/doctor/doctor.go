@@ -53,6 +53,8 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 		out.PrintJSON(r.json(secrets))
 	case !isLost:
 		r.print(out)
+	case len(servers[0].login) > 0:
+		r.printLoginOnly(out)
 	}
 	_ = out.Flush() // so that stderr comes last
 	for _, stray := range options.Ignores.Strays(r.names()) {

@@ -30,6 +30,7 @@ type server struct {
 	costs    []diagnosis.Cost
 	findings []finding
 	verdicts []verdict
+	login    []loginStep
 }
 
 // examination is the work on one server.
@@ -77,6 +78,9 @@ func (e *examination) run(ctx context.Context, entry config.Entry) *server {
 		e.findings = nil
 		e.offers = nil
 		e.Fail(err, e.survey.Connector.Secrets)
+	}
+	if ctx.Err() == nil && e.usesLogin(err) {
+		e.examineLogin(ctx)
 	}
 	e.Took = time.Since(began)
 	return e.server

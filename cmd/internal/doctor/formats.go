@@ -31,6 +31,7 @@ type (
 		Tokens    int             `json:"tokens"`
 		Clients   []verdictJSON   `json:"clients"`
 		Tools     []costJSON      `json:"tools"`
+		Login     []loginStep     `json:"login,omitempty"`
 		Error     json.RawMessage `json:"error,omitempty"`
 	}
 	verdictJSON struct {
@@ -74,7 +75,7 @@ func (r *result) json(secrets *secret.Masker) string {
 func (s *server) json(secrets *secret.Masker) serverJSON {
 	object := serverJSON{
 		Name: s.Name, Status: s.Status, File: s.File, Revision: s.Revision,
-		ToolCount: s.Tools, Tokens: total(s.costs), Clients: []verdictJSON{}, Tools: []costJSON{},
+		ToolCount: s.Tools, Tokens: total(s.costs), Clients: []verdictJSON{}, Tools: []costJSON{}, Login: s.login,
 	}
 	for _, v := range s.verdicts {
 		row := verdictJSON{Client: v.consumer.ID, Verdict: v.String(), Offered: v.offered, Lost: v.lost}
@@ -154,7 +155,7 @@ func (r *result) markdown() string {
 		for _, v := range s.verdicts {
 			fmt.Fprintf(&head, "| %s | %s | %s |\n", name, v.label(), v)
 		}
-		body := s.ProblemsInMarkdown() + markdownFindings(r.findingsOf(s.Name))
+		body := s.ProblemsInMarkdown() + markdownLogin(s.login) + markdownFindings(r.findingsOf(s.Name))
 		if len(s.costs) > 0 {
 			body += fmt.Sprintf("\nAbout %d tokens: %s\n", total(s.costs), render.Markdown(describeCosts(s.costs, maxCosts)))
 		}

@@ -72,6 +72,9 @@ func newResult(servers []*server, options Options, secrets *secret.Masker) *resu
 	})
 	for _, s := range servers {
 		s.Name = secrets.Redact(s.Name)
+		for i := range s.login {
+			s.login[i].Detail = secrets.Redact(s.login[i].Detail)
+		}
 		for i := range s.costs {
 			s.costs[i].Tool = secrets.Redact(s.costs[i].Tool)
 		}

@@ -27,6 +27,7 @@ const (
 	ruleSlowStart     = "slow-start"
 	ruleOpening       = "opening-fails"
 	ruleListVaries    = "list-varies"
+	ruleLogin         = "login"
 	ruleBudget        = "token-budget"
 )
 
@@ -52,6 +53,7 @@ func rules() []diagnosis.Rule {
 		rule(ruleSlowStart, diagnosis.Error, "The server takes longer to start than a client waits"),
 		rule(ruleOpening, diagnosis.Error, "The server fails on a client's protocol version or capabilities"),
 		rule(ruleListVaries, diagnosis.Note, "The server offers some tools to only some clients"),
+		rule(ruleLogin, diagnosis.Error, "A step of the OAuth login has a fault, at which a client may stop"),
 		rule(ruleBudget, diagnosis.Error, "The tools cost more than --max-tokens"),
 	}
 	return slices.Concat(spec.Rules(), own, diagnosis.Rules())

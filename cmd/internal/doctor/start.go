@@ -47,7 +47,8 @@ type start struct {
 	// listTook is the part of that after the opening.
 	listTook time.Duration
 	// lingered is set if it had to be ended, after it had answered everything.
-	lingered bool
+	lingered  bool
+	usedToken bool // of OAuth
 
 	checker     spec.Checker
 	listChanges atomic.Int64 // how often it has said that its tools changed
@@ -156,6 +157,7 @@ func (s *start) close() {
 // abandon ends a server that may be stuck, so that its ending says nothing.
 func (s *start) abandon() {
 	if s.client != nil {
+		s.usedToken = len(s.client.SentTokens()) > 0
 		s.client.Close()
 		s.client = nil
 	}

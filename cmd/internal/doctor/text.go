@@ -29,6 +29,7 @@ func (r *result) print(out *render.Streams) {
 		} else {
 			printVerdicts(out, s)
 		}
+		printLogin(out, s.login)
 	}
 	for _, g := range groupsOf(r.findings) {
 		printGroup(out, g, len(r.servers) > 1)
@@ -38,6 +39,17 @@ func (r *result) print(out *render.Streams) {
 		out.Paragraph("    ", render.Line(costs), 0)
 	}
 	out.Println("\n", r.summary())
+}
+
+// printLoginOnly is for the one server of a command line that wants a login. That failure goes to stderr.
+func (r *result) printLoginOnly(out *render.Streams) {
+	s := r.servers[0]
+	out.Println(out.Style.Bold(render.Line(s.Name)), "  wants a login, so its tools were not examined")
+	printLogin(out, s.login)
+	for _, g := range groupsOf(r.findings) {
+		printGroup(out, g, false)
+	}
+	out.Println()
 }
 
 func (s *server) headline() string {

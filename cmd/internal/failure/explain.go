@@ -19,7 +19,8 @@ import (
 // Explain is the one table from errors to exit codes, kinds and hints. The
 // caller may change what it returns.
 func Explain(err error) *Error {
-	if known, ok := errors.AsType[*Error](err); ok {
+	_, isAuth := errors.AsType[*oauth.Error](err) // it may wrap an Error, and says where the login stopped
+	if known, ok := errors.AsType[*Error](err); ok && !isAuth {
 		explained := *known
 		return &explained
 	}
@@ -75,6 +76,8 @@ func Explain(err error) *Error {
 		explained := as(ExitTimeout, Timeout, timeoutHint(timeout))
 		explained.Stderr = timeout.Stderr
 		return explained
+	case errors.Is(err, transport.ErrCompression):
+		return as(ExitBroken, Protocol, "ask for no compression with -H 'Accept-Encoding: identity'")
 	case errors.As(err, &tooLarge):
 		return as(ExitBroken, Protocol, "raise the limit with --max-message")
 	case errors.As(err, &revision):
@@ -95,6 +98,9 @@ func inputHints(e *session.UnsupportedInputError) []string {
 }
 
 func timeoutHint(e *session.TimeoutError) string {
+	if mentionsLSPFraming(e.Stderr) {
+		return framingHint
+	}
 	if e.Wait == 0 {
 		return "--timeout caps a server's whole run; raise it if the work takes longer"
 	}

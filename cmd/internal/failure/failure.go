@@ -61,8 +61,9 @@ type Error struct {
 	Hints   []string
 
 	RPC        *jsonrpc.Error
-	ExitStatus *int     // of the server's process
-	Stderr     []string // the server's last lines
+	ExitStatus *int        // of the server's process
+	Stderr     []string    // the server's last lines
+	Steps      []LoginStep // of a login, which stopped at the last
 
 	// Answered says that stdout has the result, so --json adds no error object.
 	Answered bool

@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
@@ -11,14 +12,23 @@ import (
 
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/secret"
-	"mcpcall/session/oauth"
 	"mcpcall/session/transport"
 )
+
+// HeaderHint is the advice for a server that wants a credential, and offers no login.
+const HeaderHint = `send a credential with -H "Authorization: Bearer TOKEN", or set MCPCALL_TOKEN`
+
+const certificateHint = "give a client certificate with --cert FILE, and its key with --key FILE"
 
 const proxyLoginHint = "the proxy wants a credential; " +
 	"give it in HTTPS_PROXY or HTTP_PROXY, as http://USER:PASSWORD@HOST:PORT"
 
 func explainConnect(e *transport.ConnectError) *Error {
+	if operation, ok := errors.AsType[*net.OpError](e); ok && operation.Net == "unix" {
+		cause := strings.TrimPrefix(operation.Err.Error(), "connect: ")
+		message := "cannot connect to the socket " + operation.Addr.String() + ": " + cause
+		return &Error{Exit: ExitBroken, Kind: Connect, Message: message, Hints: []string{socketHint(operation)}}
+	}
 	cause, hint := networkCause(e)
 	return &Error{
 		Exit:    ExitBroken,
@@ -26,6 +36,29 @@ func explainConnect(e *transport.ConnectError) *Error {
 		Message: "cannot connect to " + e.Host + ": " + cause,
 		Hints:   []string{hint},
 	}
+}
+
+func socketHint(e *net.OpError) string {
+	const maxPath = 103 // on macOS; other systems take a few bytes more
+	switch {
+	case errors.Is(e, fs.ErrPermission):
+		return "check the permissions of the socket and of its folder"
+	case len(e.Addr.String()) > maxPath:
+		return "a socket's path may have only about 100 bytes; reach it through a shorter link"
+	}
+	return "check that the server is running, and listens at that path"
+}
+
+// RefusedCertificate is for a host that asked for a client certificate, and then ended the connection.
+func RefusedCertificate(host string, wasShown bool, cause error) *Error {
+	problem := "it asks for a client certificate, and got none"
+	hint := certificateHint
+	if wasShown {
+		problem = "it ended the connection when it was shown the client certificate"
+		hint = "check that --cert has not expired, has its whole chain, and is from an authority that the server trusts"
+	}
+	message := "cannot connect to " + host + ": " + problem + " (" + cause.Error() + ")"
+	return &Error{Exit: ExitBroken, Kind: Connect, Message: message, Hints: []string{hint}}
 }
 
 // networkCause puts a network error into plain words.
@@ -68,26 +101,28 @@ func explainReply(e *transport.ReplyError) *Error {
 }
 
 func explainUnauthorized(e *transport.ReplyError) *Error {
-	const headerHint = `send a credential with -H "Authorization: Bearer TOKEN", or set MCPCALL_TOKEN`
 	explained := &Error{Exit: ExitUnauthorized, Kind: Auth, Message: e.Error(), RPC: e.RPC}
 	for _, challenge := range e.Header.Values("WWW-Authenticate") {
 		explained.Message += "\nit asks for: " + challenge
 	}
 	challenges := strings.ToLower(explained.Message)
 	switch {
+	case mentionsCertificate(e):
+		return explained.WithHint(certificateHint)
 	case strings.Contains(challenges, "insufficient_scope"):
 		return explained.WithHint(
 			"the token lacks a scope; --login on this command asks for it, and it must be yours to grant")
 	case e.Status == http.StatusForbidden:
 		return explained.WithHint(
 			"check that the credential is right for this server, and has the rights that it needs")
-	case strings.Contains(challenges, "bearer") || e.Header.Get("WWW-Authenticate") == "":
+	case strings.Contains(challenges, "bearer") || strings.Contains(challenges, "dpop") ||
+		e.Header.Get("WWW-Authenticate") == "":
 		address := render.ShellWords([]string{secret.Shown.MaskText(e.URL.String())})
 		return explained.WithHint(
 			"log in with: mcpcall login --url "+address,
-			"or "+headerHint+"; either wins over a login")
+			"or "+HeaderHint+"; either wins over a login")
 	}
-	return explained.WithHint(headerHint)
+	return explained.WithHint(HeaderHint)
 }
 
 func replyHint(e *transport.ReplyError) string {
@@ -99,6 +134,10 @@ func replyHint(e *transport.ReplyError) string {
 		return "try https:// in place of http://"
 	case e.SessionExpired:
 		return "the server forgets its sessions; behind a load balancer, each must stay with one instance"
+	case e.Status/100 == 4 && mentionsCertificate(e):
+		return certificateHint
+	case e.Status/100 == 3 && encryptedLocation(e) != "":
+		return "the server may not know that a proxy before it speaks https; give the URL as " + encryptedLocation(e)
 	case e.Status/100 == 3:
 		return "if that address is the MCP server, give it as the URL; " +
 			"if it is a login page, the server needs a credential"
@@ -114,31 +153,36 @@ func replyHint(e *transport.ReplyError) string {
 	return "--trace shows every request and reply"
 }
 
+// mentionsCertificate recognises a gateway that ends TLS, and refuses in HTTP.
+func mentionsCertificate(e *transport.ReplyError) bool {
+	body := strings.ToLower(e.Body)
+	return strings.Contains(body, "ssl certificate") || strings.Contains(body, "client cert")
+}
+
+// encryptedLocation returns the https address that a redirect to http on the same host
+// is likely to mean. It is "" for any other redirect, and for one that would lead back.
+func encryptedLocation(e *transport.ReplyError) string {
+	next, err := e.URL.Parse(e.Header.Get("Location"))
+	if err != nil || e.URL.Scheme != "https" || next.Scheme != "http" || next.Path == e.URL.Path {
+		return ""
+	}
+	meant := *e.URL
+	meant.Path = next.Path
+	meant.RawPath = next.RawPath
+	switch {
+	case strings.TrimSuffix(next.Path, "/") == strings.TrimSuffix(e.URL.Path, "/"): // whichever inner host it names
+	case strings.EqualFold(next.Hostname(), e.URL.Hostname()):
+		meant.RawQuery = next.RawQuery
+	default:
+		return ""
+	}
+	return render.ShellWords([]string{secret.Shown.MaskText(meant.String())})
+}
+
 func pathHint(address *url.URL) string {
 	if strings.TrimSuffix(address.Path, "/") == "/mcp" {
 		return "check the URL's host, port and path against the server's documentation; old servers answer at /sse"
 	}
 	usual := address.Scheme + "://" + address.Host + "/mcp"
 	return "check the URL's path; most servers answer at /mcp, as in " + usual + ", and old ones at /sse"
-}
-
-func explainAuth(e *oauth.Error) *Error {
-	return &Error{Exit: ExitUnauthorized, Kind: Auth, Message: e.Error(), Hints: []string{oauthHint(e)}}
-}
-
-func oauthHint(e *oauth.Error) string {
-	switch {
-	case errors.Is(e, oauth.ErrNoMetadata):
-		return `the server may want a fixed credential instead: -H "Authorization: Bearer TOKEN", or MCPCALL_TOKEN`
-	case errors.Is(e, oauth.ErrNoClient):
-		return "register a client with it yourself, and give --client-id, with MCPCALL_CLIENT_SECRET if it has one"
-	case errors.Is(e, oauth.ErrNoKey):
-		return "give this command the --client-id and --client-key of that login"
-	case errors.Is(e, oauth.ErrCallback):
-		return "end the program that has that port, or choose another --callback-port; " +
-			"for several servers, add --jobs 1"
-	case errors.Is(e, oauth.ErrRenewal):
-		return "the login is kept, so try again later; if this lasts, mcpcall login replaces it"
-	}
-	return "--trace shows each request of the flow"
 }

@@ -2,6 +2,7 @@ package failure
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -38,6 +39,9 @@ func (e *Error) Lines(secrets *secret.Masker, style render.Palette) []string {
 		}
 		lines = append(lines, safe(strings.TrimSuffix(line, "\r")))
 	}
+	for i, step := range e.Steps {
+		lines = append(lines, "  "+safe(stepLine(step, i < len(e.Steps)-1)))
+	}
 	if e.RPC != nil && e.RPC.Data != "" {
 		lines = append(lines, "  data: "+safe(e.RPC.Data))
 	}
@@ -51,6 +55,15 @@ func (e *Error) Lines(secrets *secret.Masker, style render.Palette) []string {
 		lines = append(lines, style.Cyan("hint:")+" "+safe(hint))
 	}
 	return lines
+}
+
+// stepLine is not escaped.
+func stepLine(step LoginStep, hasPassed bool) string {
+	status := "stopped"
+	if hasPassed {
+		status = "ok"
+	}
+	return strings.TrimSpace(fmt.Sprintf("%-9s%-22s%s", status, step.Name, step.Detail))
 }
 
 // messageLines leaves out the middle of a long message, since a stack trace has
@@ -106,6 +119,7 @@ type errorJSON struct {
 	Data       json.RawMessage `json:"data,omitempty"`
 	ExitStatus *int            `json:"exitStatus,omitempty"`
 	Stderr     *string         `json:"stderr,omitempty"`
+	Step       string          `json:"step,omitempty"`
 	Hint       string          `json:"hint,omitempty"`
 }
 
@@ -123,6 +137,9 @@ func (e *Error) JSON(secrets *secret.Masker) string {
 		if e.Kind == RPC {
 			object.Message = secrets.Redact(e.RPC.Message)
 		}
+	}
+	if len(e.Steps) > 0 {
+		object.Step = e.Steps[len(e.Steps)-1].Name
 	}
 	if len(e.Stderr) > 0 {
 		object.Stderr = new(secrets.Redact(strings.Join(e.Stderr, "\n")))

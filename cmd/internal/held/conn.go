@@ -246,6 +246,9 @@ func (c *Conn) Opened() (session.Server, session.Input) {
 	return c.Greeting.Server, session.Input{Roots: c.Greeting.Roots, SampleReply: c.Greeting.SampleReply}
 }
 
+// Extensions returns those that the holder has declared.
+func (c *Conn) Extensions() []string { return c.Greeting.Extensions }
+
 // Kind returns the transport between the holder and the server.
 func (c *Conn) Kind() transport.Kind { return c.Greeting.Server.Transport }
 

@@ -20,6 +20,7 @@ type Greeting struct {
 	Startup     time.Duration
 	Roots       []session.Root
 	SampleReply *string
+	Extensions  []string
 }
 
 // messageFields is how many fields a message takes.

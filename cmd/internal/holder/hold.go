@@ -233,6 +233,7 @@ func (h *holder) open() (*connect.Client, error) {
 		Startup:     client.Startup,
 		Roots:       h.launch.Roots,
 		SampleReply: h.launch.SampleReply,
+		Extensions:  connection.OAuth.Extensions(),
 	})
 	life := h.conn.Life()
 	context.AfterFunc(life, func() { h.end(died(context.Cause(life))) })

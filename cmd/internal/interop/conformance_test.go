@@ -25,6 +25,12 @@ var requirements = []struct {
 	{revision: "2025-11-25", open: 4, auth: 14},
 }
 
+// extensionScenarios are those of the authorization extensions, which no revision requires.
+var extensionScenarios = []string{
+	"auth/client-credentials-basic", "auth/client-credentials-jwt", "auth/enterprise-managed-authorization",
+	"auth/wif-jwt-bearer", "auth/dpop", "auth/dpop-nonce",
+}
+
 // TestConformance runs its scenarios one at a time, since sse-retry times the client.
 func TestConformance(t *testing.T) {
 	suite := installSuite(t)
@@ -40,7 +46,7 @@ func TestConformance(t *testing.T) {
 			}
 		})
 	}
-	for _, scenario := range []string{"auth/client-credentials-basic", "auth/client-credentials-jwt"} {
+	for _, scenario := range extensionScenarios {
 		t.Run(scenario, func(t *testing.T) { suite.pass(t, "", scenario) })
 	}
 }

@@ -16,7 +16,7 @@ import (
 func Login(ctx context.Context, connector *connect.Connector, target connect.Target) error {
 	store := connect.TokenStore()
 	switch {
-	case target.Header.Get("Authorization") != "" || target.Address().User != nil:
+	case target.HasAuthorization():
 		return failure.Usagef("this server is sent an Authorization header, which wins over a login").
 			WithHint("remove it from -H, the URL or the config, or unset MCPCALL_TOKEN")
 	case store == "" && connector.Options.OAuth.Browser:
@@ -39,8 +39,8 @@ func Login(ctx context.Context, connector *connect.Connector, target connect.Tar
 		out.Println(name, " answers without a login, and offers none")
 	case err != nil:
 		return err
-	case connector.Options.OAuth.ClientCredentials:
-		out.Println("Got a token for ", name, "; it is not stored, so give --client-credentials to each command")
+	case connector.Options.OAuth.IsUnattended():
+		out.Println("Got a token for ", name, "; it is not stored, so give the same flags to each command")
 	default:
 		out.Println("Logged in to ", name, "; the tokens are in ", render.Line(string(store)))
 	}
@@ -49,6 +49,9 @@ func Login(ctx context.Context, connector *connect.Connector, target connect.Tar
 
 // Logout forgets the stored tokens for a server at a URL.
 func Logout(ctx context.Context, out *render.Streams, target connect.Target) error {
+	if target.Socket() != "" {
+		return connect.NoLoginOnSocket()
+	}
 	found, err := connect.TokenStore().Forget(ctx, target.Address())
 	switch {
 	case err != nil:

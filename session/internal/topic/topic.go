@@ -14,6 +14,7 @@ const (
 	NotUTF8          Topic = "utf-8"        // text in another encoding
 	NoJSONRPCMember  Topic = "label"        // a message without "jsonrpc":"2.0"
 	RepeatedKey      Topic = "repeated key" // an object has one key twice
+	Framing          Topic = "framing"      // messages in another framing than lines
 	Truncated        Topic = "cut"          // the output ends inside a message
 	ChangedID        Topic = "id"           // a response does not repeat its request's id exactly
 	UnknownID        Topic = "stray"        // a response matches none of the waiting requests
@@ -27,6 +28,7 @@ const (
 	RateLimited   Topic = "429"         // a request waits for Retry-After
 	Redirect      Topic = "redirect"    // a redirect leads to another origin
 	ResultStatus  Topic = "status"      // a result comes with an HTTP error status
+	AnswerAside   Topic = "202"         // a request gets 202, and its answer belongs to the GET stream
 	NotAccepted   Topic = "send"        // the server refused a notification or a response
 	DeprecatedSSE Topic = "sse"         // the server uses HTTP+SSE
 	ErrorEvent    Topic = "error event" // an event stream reports an error

@@ -61,6 +61,10 @@ func (g *Gatherer) locate(s *audit.Server, written string, headers []config.Sett
 		address.Unknown = explainUnexpanded(s, expandErr)
 		return
 	}
+	if strings.EqualFold(scheme, "unix") {
+		address.IsSocket = true
+		return
+	}
 	origin, isValid := parseHTTPURL(scheme + "://" + host)
 	whole, wholeErr := url.Parse(strings.TrimSpace(text))
 	if !isValid || expandErr == nil && wholeErr != nil {

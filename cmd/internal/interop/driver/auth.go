@@ -20,6 +20,15 @@ func (c client) authFlags(scenario string) []string {
 	if strings.HasPrefix(scenario, "auth/client-credentials") {
 		flags = []string{"--client-credentials"}
 	}
+	if signed := c.given.Get("valid_jwt").Str; signed != "" {
+		check(os.WriteFile("identity.jwt", []byte(signed), 0o600))
+		flags = []string{"--jwt-bearer", "identity.jwt"}
+	}
+	if signed := c.given.Get("idp_id_token").Str; signed != "" {
+		check(os.WriteFile("identity.jwt", []byte(signed), 0o600))
+		flags = []string{"--id-token", "identity.jwt", "--idp", c.given.Get("idp_issuer").Str}
+		flags = append(flags, "--idp-client-id", c.given.Get("idp_client_id").Str)
+	}
 	if id := c.given.Get("client_id").Str; id != "" {
 		flags = append(flags, "--client-id", id)
 	}

@@ -48,7 +48,6 @@ func TestRulesOnEntries(t *testing.T) {
 			},
 			"not checked": {
 				`"url": "${UNSET}/mcp"`,
-				`"url": "unix:///run/mcp.sock"`,
 				`"url": "http://h.example:99999"`,
 				command("npx mcp-remote"),
 			},

@@ -59,6 +59,9 @@ func TestDocsExamples(t *testing.T) {
 		}
 		for _, example := range strings.Split(strings.Join(blocks, ""), "\n$ ")[1:] {
 			line, shown, _ := strings.Cut(example, "\n")
+			if strings.Contains(line, "://") {
+				t.Fatalf("%s: a test must not reach the network, so show this in a text block: %s", path, line)
+			}
 			shell := exec.Command("sh", "-c", line)
 			shell.Env = append(os.Environ(), "KB_ROOT=", "MCP_API_KEY=", "GITHUB_ACTIONS=", "MCPCALL_WAIT=5m")
 			var stderr strings.Builder

@@ -44,6 +44,7 @@ func TestRulesOnEntries(t *testing.T) {
 				`"url": "http://127.1.2.3"`,
 				`"url": "http://[::1]:1"`,
 				`"url": "http://0.0.0.0:1"`,
+				`"url": "unix:///run/mcp.sock"`,
 				command("fetch http://h.example"),
 			},
 			"not checked": {

@@ -26,15 +26,15 @@ func (f *flow) authorize(ctx context.Context, found provider, g *grant) error {
 		scopes = union(scopes, []string{scopeOffline})
 	}
 	f.begin(stepRegistration)
-	reusable := f.reusableClient(found, scopes)
+	reusable := f.reusableClient(found, g.settings(), scopes)
 	port := cmp.Or(f.config.CallbackPort, reusable.Port)
 	if f.asked.needsScope() {
 		port = cmp.Or(port, f.earlier.Client.Port) // it may be the one that is forwarded
 	}
-	redirect, err := listen(f.settings, port)
+	redirect, err := listen(g.settings(), port)
 	isFixed := f.config.CallbackPort != 0 || reusable.Port != 0 && found.RegistrationEndpoint == ""
 	if err != nil && !isFixed {
-		redirect, err = listen(f.settings, 0)
+		redirect, err = listen(g.settings(), 0)
 	}
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrCallback, err)
@@ -81,6 +81,9 @@ func (f *flow) authorize(ctx context.Context, found provider, g *grant) error {
 
 // checkAuthorization says whether the provider's metadata allows a safe login.
 func (f *flow) checkAuthorization(found provider) error {
+	if found.AuthorizationEndpoint == "" {
+		return faultf(faultUnusable, "the metadata of %s names no authorization endpoint", found.Issuer)
+	}
 	if _, err := f.endpoint(found.AuthorizationEndpoint); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package oauth
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -56,10 +57,10 @@ func (t *Transport) configuredClient(found provider) client {
 // reusableClient returns the last login's client, if that can serve this one, or else the zero client.
 // One that registered itself does only for a wider scope, where it has just been seen to work:
 // a provider may have forgotten it, and would say so only in the browser.
-func (f *flow) reusableClient(found provider, scopes []string) client {
+func (f *flow) reusableClient(found provider, now Settings, scopes []string) client {
 	earlier := f.earlier.Client
-	was := f.earlier.Settings
-	hasSameCallback := was.CallbackHost == f.settings.CallbackHost && was.CallbackPath == f.settings.CallbackPath
+	was := f.earlier.settings()
+	hasSameCallback := was.CallbackHost == now.CallbackHost && was.CallbackPath == now.CallbackPath
 	isRegisteredFor := len(earlier.Scopes) == 0 || hasAll(earlier.Scopes, scopes)
 	if found.RegistrationEndpoint == "" || f.asked.needsScope() && hasSameCallback && isRegisteredFor {
 		return earlier
@@ -112,7 +113,10 @@ func (f *flow) register(ctx context.Context, found provider, redirect *callback,
 		return client{}, err
 	}
 	reply := parseAnswer(response)
-	if len(scopes) > 0 && reply.status/100 == 4 && reply.status != http.StatusTooManyRequests {
+	if reply.status/100 == 5 || reply.status == http.StatusTooManyRequests {
+		return client{}, fmt.Errorf("the registration endpoint answered %s; try again later", reply.refusal())
+	}
+	if len(scopes) > 0 && reply.status/100 == 4 {
 		// Some providers grant a resource's scopes, but let a client register only their own.
 		return f.register(ctx, found, redirect, nil)
 	}

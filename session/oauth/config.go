@@ -3,6 +3,7 @@ package oauth
 import (
 	"cmp"
 	"crypto"
+	"reflect"
 	"time"
 )
 
@@ -37,6 +38,8 @@ type Config struct {
 	ClientMetadataURL string
 
 	Settings Settings
+	// Defaults fill in what Settings leave empty, now and at the last login.
+	Defaults Settings
 
 	OnSecret  func(value string) // learns of each token, code and secret, to mask it
 	OnWarning func(message string)
@@ -82,6 +85,8 @@ func (s Settings) over(earlier Settings) Settings {
 	s.CallbackPath = cmp.Or(s.CallbackPath, earlier.CallbackPath)
 	return s
 }
+
+func (s Settings) isZero() bool { return reflect.DeepEqual(s.over(Settings{}), Settings{}) }
 
 // isUnattended reports whether tokens come without a user, and so are not stored.
 func (c *Config) isUnattended() bool { return c.ClientCredentials || c.Assertion != nil }

@@ -100,7 +100,9 @@ func (f *flow) discoverResource(ctx context.Context) (resourceMetadata, error) {
 		const format = "the server's metadata is for the resource %q, not for %s"
 		fault := faultf(faultOtherResource, format, resource.Resource, canonical(f.address))
 		fault.Stated = resource.Resource
-		if resource.Resource == "" || resource.Resource != f.settings.Resource {
+		// With no resource asked for, the one that is stated decides nothing.
+		isWaived := resource.Resource != "" && resource.Resource == f.settings.Resource || f.settings.Resource == NoResource
+		if !isWaived {
 			err = f.stopAt(fault)
 		}
 		resource.Resource = canonical(f.address) // which is the only place where the token may go
@@ -170,6 +172,9 @@ func (f *flow) discoverIssuer(ctx context.Context, issuer string) (provider, err
 	}
 	if !isOwn {
 		found.Issuer = issuer
+	}
+	if found.TokenEndpoint == "" {
+		return found, faultf(faultUnusable, "the metadata of %s names no token endpoint", issuer)
 	}
 	_, err = f.endpoint(found.TokenEndpoint)
 	return found, err

@@ -73,6 +73,7 @@ const (
 	faultNoRegistration     = "no-registration"
 	faultOnlyDocuments      = "only-metadata-documents"
 	faultNeedsDPoP          = "needs-dpop"
+	faultUnusable           = "unusable"
 	faultUnfinished         = "unfinished"
 	faultRefusedScope       = "refused-scope"
 	faultRefusedResource    = "refused-resource"
@@ -108,7 +109,8 @@ func (r refusal) kind() string {
 		return faultNeedsDPoP
 	case r.code == "invalid_scope":
 		return faultRefusedScope
-	case r.code == "invalid_target", strings.Contains(text, "resource"):
+	case r.code == "invalid_target",
+		strings.Contains(text, "resource") && r.code != "access_denied" && r.code != "invalid_client":
 		return faultRefusedResource
 	case strings.Contains(text, "scope"):
 		return faultRefusedScope

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -62,6 +63,9 @@ func (t *Transport) send(request *http.Request) (fetched, error) {
 	if cause := context.Cause(request.Context()); err != nil && cause != nil {
 		return fetched{}, fmt.Errorf("%s: %w", canonical(request.URL), cause)
 	}
+	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
+		return fetched{}, &Fault{Kind: faultUnusable, Err: err}
+	}
 	if err != nil {
 		return fetched{}, err
 	}
@@ -75,6 +79,21 @@ func (t *Transport) send(request *http.Request) (fetched, error) {
 		return fetched{}, fmt.Errorf("%s: %w", canonical(request.URL), cmp.Or(context.Cause(request.Context()), err))
 	}
 	return fetched{status: response.StatusCode, header: response.Header, body: string(text)}, nil
+}
+
+// excerpt returns the start of a refusal's body, which may never end, on one line.
+func excerpt(response *http.Response) string {
+	const maxExcerpt = 16 << 10 // so that no token in it is cut, and then not masked
+	timer := time.AfterFunc(time.Second, func() { _ = response.Body.Close() })
+	defer timer.Stop()
+	decoded := *response
+	body.Decode(&decoded)
+	text, _ := io.ReadAll(io.LimitReader(decoded.Body, maxExcerpt))
+	line := strings.Join(strings.Fields(string(text)), " ")
+	if len(text) == maxExcerpt || strings.HasPrefix(line, "<") {
+		return ""
+	}
+	return line
 }
 
 func (t *Transport) checkRedirect(next *http.Request, via []*http.Request) error {

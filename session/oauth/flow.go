@@ -14,8 +14,8 @@ type flow struct {
 	*Transport
 	address  *url.URL // whose token it is for
 	asked    challenge
-	earlier  grant // the last login to that address, if any
-	settings Settings
+	earlier  grant    // the last login to that address, if any
+	settings Settings // the user's, now and at the last login
 	steps    []Step
 	// isTolerant goes on past a fault wherever some client would. It gets no token.
 	isTolerant bool
@@ -88,6 +88,7 @@ func (f *flow) run(ctx context.Context, held grant) (grant, error) {
 		held = grant{}
 	}
 	next := grant{
+		Defaults:      f.defaults(),
 		Issuer:        found.Issuer,
 		Resource:      found.resource.Resource,
 		Server:        canonical(f.server),
@@ -95,6 +96,7 @@ func (f *flow) run(ctx context.Context, held grant) (grant, error) {
 		Scopes:        union(held.Scopes, f.scopes(found)),
 		Settings:      f.settings,
 	}
+	next.Defaults.Scopes = nil
 	if f.settings.DPoP || f.needsDPoP(found) {
 		next.DPoPKey, err = newProofKey(found)
 		if err != nil {
@@ -112,9 +114,17 @@ func (f *flow) run(ctx context.Context, held grant) (grant, error) {
 	return next, err
 }
 
+// defaults are the last login's only where this one brings neither any nor a client.
+func (f *flow) defaults() Settings {
+	if f.config.Defaults.isZero() && f.config.ClientID == "" {
+		return f.earlier.Defaults
+	}
+	return f.config.Defaults
+}
+
 // scopes returns what to ask for. A scope that the server says is lacking is always among them.
 func (f *flow) scopes(found provider) []string {
-	given := f.settings.Scopes
+	given := f.settings.over(f.defaults()).Scopes
 	switch {
 	case len(given) > 0 && !f.asked.needsScope():
 		return given

@@ -3,7 +3,6 @@ package oauth
 import (
 	"cmp"
 	"net/url"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +26,8 @@ type grant struct {
 	Expiry        time.Time `json:"expiry,omitzero"`
 
 	Settings Settings `json:"settings,omitzero"`
+	// Defaults are those that the login was made with, but for their scopes.
+	Defaults Settings `json:"defaults,omitzero"`
 	// DPoPKey signs the requests for tokens, and if IsBound those that use them too.
 	DPoPKey proofKey `json:"dpopKey,omitempty"`
 	IsBound bool     `json:"dpopBound,omitempty"`
@@ -34,8 +35,10 @@ type grant struct {
 
 // fitsVersion1 reports whether a store of that version can hold all of the grant.
 func (g grant) fitsVersion1() bool {
-	return reflect.ValueOf(g.Settings).IsZero() && g.DPoPKey == "" && !g.Client.IsSelfRegistered
+	return g.settings().isZero() && g.DPoPKey == "" && !g.Client.IsSelfRegistered
 }
+
+func (g grant) settings() Settings { return g.Settings.over(g.Defaults) }
 
 func (g grant) scheme() string {
 	if g.IsBound {
@@ -46,10 +49,11 @@ func (g grant) scheme() string {
 
 // resourceParameter returns what the provider is told that the token is for, or "".
 func (g grant) resourceParameter() string {
-	if g.Settings.Resource == NoResource {
+	chosen := g.settings().Resource
+	if chosen == NoResource {
 		return ""
 	}
-	return cmp.Or(g.Settings.Resource, g.Resource)
+	return cmp.Or(chosen, g.Resource)
 }
 
 // audience returns whom an assertion for the provider is addressed to. That is never an

@@ -7,6 +7,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -31,8 +32,8 @@ type Transport struct {
 	next   http.RoundTripper
 	stream sseStream
 	nonces nonces
-	// refusedToken is one that the server refused when it was new, and has not taken since.
-	refusedToken atomic.Pointer[string]
+	// unprovenToken is one that the server has not taken yet, and whose refusal no other login would cure.
+	unprovenToken atomic.Pointer[string]
 
 	mu       sync.Mutex // guards the fields below, and is held while a token is fetched
 	loaded   bool
@@ -96,7 +97,7 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		hasNewNonce := t.nonces.take("", nonce, response.Header)
 		canRepeat := body == nil || body == http.NoBody || request.GetBody != nil
 		if response.StatusCode/100 == 2 {
-			t.refusedToken.Store(nil)
+			t.unprovenToken.Store(nil)
 		}
 		if !canRepeat || !refusesAccess(response.StatusCode) {
 			return response, nil
@@ -107,7 +108,7 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 			retry = hasNewNonce && tried.nonces < maxNonceRetries
 			tried.nonces++
 		} else {
-			retry, err = t.reauthorize(rejection{request, asked, address, held.AccessToken}, &tried)
+			retry, err = t.reauthorize(rejection{request, response, asked, address, held.AccessToken}, &tried)
 		}
 		if !retry && err == nil {
 			return response, nil
@@ -140,10 +141,11 @@ func refusesAccess(status int) bool {
 
 // rejection is a request that the server answered with 401 or 403.
 type rejection struct {
-	request *http.Request
-	asked   challenge
-	address *url.URL // whose token the request takes
-	token   string   // the one that it carried, or ""
+	request  *http.Request
+	response *http.Response
+	asked    challenge
+	address  *url.URL // whose token the request takes
+	token    string   // the one that it carried, or ""
 }
 
 // attempts records the ways to a new token that have been tried for one request.
@@ -162,6 +164,7 @@ func (t *Transport) token(ctx context.Context, address *url.URL, tried *attempts
 		if t.storeErr != nil {
 			t.config.OnWarning(t.storeErr.Error()) // it is an error only if the server wants a token
 		}
+		t.warnOfUnusedSettings(find(t.grants, address))
 	}
 	held := find(t.grants, address)
 	if held.isExpired() && held.RefreshToken != "" && !tried.refresh {
@@ -175,6 +178,14 @@ func (t *Transport) token(ctx context.Context, address *url.URL, tried *attempts
 		t.sent = append(t.sent, held.AccessToken)
 	}
 	return held, nil
+}
+
+func (t *Transport) warnOfUnusedSettings(held grant) {
+	was := held.settings()
+	if held.Issuer != "" && !reflect.DeepEqual(t.config.Settings.over(was), was) {
+		t.config.OnWarning("the stored login was made with other OAuth settings, and is used as it is; " +
+			"these apply to the next login")
+	}
 }
 
 // Sent returns the tokens that the server has seen so far, and so may repeat.
@@ -201,11 +212,11 @@ func (t *Transport) reauthorize(r rejection, tried *attempts) (retry bool, err e
 	held := find(t.grants, r.address)
 	needsScope := asked.needsScope()
 	isForbidden := asked.status == http.StatusForbidden && !needsScope
-	refusedToken := t.refusedToken.Load()
-	isNewToken := r.token != "" && (tried.login || refusedToken != nil && *refusedToken == r.token)
+	unprovenToken := t.unprovenToken.Load()
+	isNewToken := r.token != "" && (tried.login || unprovenToken != nil && *unprovenToken == r.token)
 	switch {
 	case isForbidden && isNewToken:
-		return false, t.refusedAtFirst(asked, held)
+		return false, t.refusedAtFirst(r, held)
 	case isForbidden && r.token == "" && !asked.asksForToken() && t.config.Fresh:
 		f := flow{Transport: t, asked: asked}
 		f.begin(stepChallenge)
@@ -217,7 +228,7 @@ func (t *Transport) reauthorize(r rejection, tried *attempts) (retry bool, err e
 	case held.AccessToken != r.token && held.AccessToken != "":
 		return true, nil // another request has got a new one meanwhile
 	case !needsScope && isNewToken:
-		return false, t.refusedAtFirst(asked, held)
+		return false, t.refusedAtFirst(r, held)
 	case !needsScope && held.RefreshToken != "" && !tried.refresh:
 		return true, t.refresh(ctx, held, tried)
 	}
@@ -243,13 +254,22 @@ func (t *Transport) reauthorize(r rejection, tried *attempts) (retry bool, err e
 }
 
 // refusedAtFirst is the error for a token that the server refuses while it is new.
-func (t *Transport) refusedAtFirst(asked challenge, held grant) error {
-	t.refusedToken.Store(&held.AccessToken)
+func (t *Transport) refusedAtFirst(r rejection, held grant) error {
+	asked := r.asked
+	t.unprovenToken.Store(&held.AccessToken)
 	f := flow{Transport: t, steps: slices.Clone(t.steps)}
 	f.begin(stepFirstRequest)
 	reason := refusal{status: asked.status, code: strings.Join(asked.reasons, " "), description: asked.description}
+	if reason.description == "" {
+		reason.description = excerpt(r.response)
+	}
 	kind := faultRefusedToken
-	if asked.isDPoP && !asked.isBearer && !held.IsBound {
+	lacksProof := asked.isDPoP && !asked.isBearer && !held.IsBound
+	switch {
+	case lacksProof && held.DPoPKey != "":
+		kind = ""
+		reason.remark = "; it wants a token that is bound by DPoP, and the provider ignored the proof"
+	case lacksProof, slices.Contains(asked.reasons, "invalid_dpop_proof"):
 		kind = faultNeedsDPoP
 	}
 	return f.failure(faultf(kind, "the server refuses the token that %s has just issued: %s", held.Issuer, reason))
@@ -263,7 +283,9 @@ func (t *Transport) Login(ctx context.Context) error {
 	if t.logins > 0 {
 		return t.loginErr
 	}
-	return t.obtain(ctx, t.server, challenge{}, grant{})
+	err := t.obtain(ctx, t.server, challenge{}, grant{})
+	t.unprovenToken.Store(new(find(t.grants, t.server).AccessToken))
+	return err
 }
 
 // Wait returns when no token is on its way. A refresh, or a login's last step, goes

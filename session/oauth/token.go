@@ -28,7 +28,6 @@ func (t *Transport) requestToken(ctx context.Context, g *grant, form url.Values)
 	if g.Client.ID == t.config.ClientID && t.config.ClientSecret != "" {
 		g.Client.Secret = t.config.ClientSecret // it may have been rotated
 	}
-	g.Settings.Resource = cmp.Or(t.config.Settings.Resource, g.Settings.Resource)
 	form.Set("resource", g.resourceParameter())
 	got, err := t.postToken(ctx, *g, form)
 	g.RefreshToken = cmp.Or(got.text("refresh_token"), form.Get("refresh_token"))

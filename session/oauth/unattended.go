@@ -2,6 +2,7 @@ package oauth
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"strings"
@@ -50,6 +51,9 @@ func (f *flow) exchange(ctx context.Context, g grant) (assertion string, err err
 	f.begin(stepExchange)
 	company := f.config.IdentityProvider
 	found, err := f.issuerMetadata(ctx, company.Issuer)
+	if missing, ok := errors.AsType[*missingError](err); ok {
+		return "", fmt.Errorf("the identity provider %s publishes no metadata (%s)", company.Issuer, missing.tried)
+	}
 	if err != nil {
 		return "", err
 	}

@@ -41,7 +41,11 @@ func (r *response) perform(action, text string) {
 	word, rest, _ := strings.Cut(text, " ")
 	switch action {
 	case "header":
-		r.writer.Header().Set(strings.TrimSuffix(word, ":"), rest)
+		if word == "Set-Cookie:" {
+			r.writer.Header().Add("Set-Cookie", rest)
+		} else {
+			r.writer.Header().Set(strings.TrimSuffix(word, ":"), rest)
+		}
 	case "head":
 		r.stream(must(strconv.Atoi(word)), "")
 	case "bytes":

@@ -98,6 +98,10 @@ func checkLength(response *http.Response, text string) error {
 	if !isCut || strings.Count(text, "{") <= strings.Count(text, "}") || jsonrpc.Validate(text) == nil {
 		return nil
 	}
+	return shortLengthError(response)
+}
+
+func shortLengthError(response *http.Response) error {
 	const format = "the server's answer ends in mid-message at its Content-Length of %d, " +
 		"which must count bytes, not characters"
 	return &body.Error{Problem: fmt.Sprintf(format, response.ContentLength)}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"strconv"
 	"strings"
@@ -27,6 +28,7 @@ type eventStream struct {
 	source  *bufio.Reader
 	limit   int
 	afterCR bool // so that a LF next is part of the same line end
+	isCut   bool // the body has ended in good order, but in the middle of an event
 
 	// What resuming needs. It outlives a connection; see reset.
 	lastID string
@@ -107,6 +109,7 @@ func (s *eventStream) next() (event, error) {
 			if jsonrpc.Validate(data.text()) == nil {
 				return finish(true), nil
 			}
+			s.isCut = data.lines > 0 && errors.Is(err, io.EOF)
 			return event{}, err
 		case line == "":
 			if complete := finish(false); complete.data != "" {

@@ -245,13 +245,13 @@ func sleep(ctx context.Context, delay time.Duration) (finished bool) {
 
 // readBriefly returns the start of a body that may never end, and closes it. A
 // body that is read to its end frees its connection for the next request.
-func readBriefly(source io.ReadCloser, within time.Duration) string {
+func readBriefly(source io.ReadCloser, within time.Duration) (string, error) {
 	const maxBytes = 1 << 20
 	defer source.Close() //nolint:errcheck // it was only read
 	timer := time.AfterFunc(within, func() { _ = source.Close() })
 	defer timer.Stop()
-	text, _ := io.ReadAll(io.LimitReader(source, maxBytes))
-	return string(text)
+	text, err := io.ReadAll(io.LimitReader(source, maxBytes))
+	return string(text), err
 }
 
-func discard(response *http.Response) { readBriefly(response.Body, pipeGrace) }
+func discard(response *http.Response) { _, _ = readBriefly(response.Body, pipeGrace) }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptrace"
+	"sync/atomic"
 	"time"
 
 	"mcpcall/jsonrpc"
@@ -27,16 +28,28 @@ var errAccepted = errors.New("accepted")
 
 // getStream is the optional GET stream. Its life ends with the reason why it was given up.
 type getStream struct {
-	life context.Context
-	stop context.CancelCauseFunc
+	life     context.Context
+	stop     context.CancelCauseFunc
+	openedAt atomic.Pointer[time.Time] // nil unless the server is known to hold it open
+}
+
+// isOpenSince reports whether nothing that the server has sent since a moment can have been missed.
+func (s *getStream) isOpenSince(moment time.Time) bool {
+	openedAt := s.openedAt.Load()
+	return openedAt != nil && !openedAt.After(moment)
 }
 
 // Watch says that notifications are wanted. From now on Listen opens the GET stream
 // even without a session, and losing that stream is a warning.
 func (c *streamable) Watch() {
 	c.isWatched.Store(true)
+	c.forgetLostStream() // so that this watcher too gets a stream, or a warning
+}
+
+// forgetLostStream lets listen try again after a GET stream was given up.
+func (c *streamable) forgetLostStream() {
 	if old := c.listening.Load(); old != nil && old.life.Err() != nil {
-		c.listening.CompareAndSwap(old, nil) // so that this watcher too gets a stream, or a warning
+		c.listening.CompareAndSwap(old, nil)
 	}
 }
 
@@ -65,7 +78,12 @@ func (c *streamable) listen() *getStream {
 	defer opened()
 	go func() {
 		defer opened()
-		err := c.keepListening(httptrace.WithClientTrace(stream.life, &httptrace.ClientTrace{GotFirstResponseByte: opened}))
+		onOpen := func() {
+			stream.openedAt.Store(new(time.Now()))
+			opened()
+		}
+		traced := httptrace.WithClientTrace(stream.life, &httptrace.ClientTrace{GotFirstResponseByte: onOpen})
+		err := c.keepListening(traced, stream)
 		if stream.life.Err() == nil {
 			c.warnOfNoStream(err)
 		}
@@ -75,24 +93,46 @@ func (c *streamable) listen() *getStream {
 	return stream
 }
 
+// awaitStream holds a request back until the GET stream is open, if its answer is likely to come there.
+func (c *streamable) awaitStream(ctx context.Context) {
+	const tick = 10 * time.Millisecond
+	if !c.answersAside.Load() {
+		return
+	}
+	c.forgetLostStream()
+	stream := c.listen()
+	for range lostAnswerWait / tick {
+		if stream.openedAt.Load() != nil || stream.life.Err() != nil || !sleep(ctx, tick) {
+			return
+		}
+	}
+}
+
 // awaitAside waits on the GET stream for the answer to a request that got 202. If that stream
 // was not open then, the answer may be lost, and a request that does no harm is sent again.
 func (c *streamable) awaitAside(
-	ctx context.Context, request Request, answer <-chan jsonrpc.Message, wasListening bool,
+	ctx context.Context, request Request, answer <-chan jsonrpc.Message, sentAt time.Time,
 ) (jsonrpc.Message, error) {
+	c.forgetLostStream()
 	stream := c.listen()
 	if stream.life.Err() == nil {
-		c.warnOfAccepted(errAccepted, request)
+		c.noteAccepted(errAccepted, request)
 	}
-	var resend <-chan time.Time
-	if !wasListening && isRepeatable(request.Method) && request.Method != "initialize" {
-		resend = time.After(lostAnswerWait)
+	var overdue <-chan time.Time
+	if !stream.isOpenSince(sentAt) {
+		overdue = time.After(lostAnswerWait)
 	}
 	for {
 		select {
 		case response := <-answer:
 			return response, c.inbox.takeFailure(request.ID)
-		case <-resend:
+		case <-overdue:
+			if !isRepeatable(request.Method) || request.Method == "initialize" {
+				const format = "no GET stream was known to be open when %s was sent, " +
+					"so it may have run and its answer be lost"
+				c.inbox.events.warn(topic.AnswerLost, fmt.Sprintf(format, request.Method))
+				continue
+			}
 			c.inbox.abandon(request.ID) // for the second answer, if the first was only slow
 			err := c.exchange(ctx, request)
 			if len(answer) == 0 && !errors.Is(err, errAccepted) {
@@ -112,9 +152,10 @@ func (c *streamable) awaitAside(
 	}
 }
 
-// warnOfAccepted takes how a request's own exchange has ended.
-func (c *streamable) warnOfAccepted(ending error, request Request) {
+// noteAccepted takes how a request's own exchange has ended.
+func (c *streamable) noteAccepted(ending error, request Request) {
 	if errors.Is(ending, errAccepted) {
+		c.answersAside.Store(true)
 		const format = "the server answers %s with HTTP 202, and leaves its result to the GET stream; " +
 			"it belongs in the response to the POST"
 		c.inbox.events.fault(topic.AnswerAside, fmt.Sprintf(format, request.Method))
@@ -128,12 +169,16 @@ func (c *streamable) warnOfNoStream(cause error) {
 }
 
 // keepListening opens the GET stream again whenever it ends, and returns why it gave up.
-func (c *streamable) keepListening(ctx context.Context) error {
+func (c *streamable) keepListening(ctx context.Context, get *getStream) error {
 	stream := &eventStream{limit: c.client.MaxMessage}
 	retries := 0
 	for {
 		err := c.readStream(ctx, stream, "")
-		pause := cmp.Or(stream.retry, time.Second)
+		get.openedAt.Store(nil)
+		pause := stream.retry
+		if pause == 0 && !c.answersAside.Load() {
+			pause = time.Second
+		}
 		reply, isReply := errors.AsType[*ReplyError](err)
 		switch {
 		case err == nil:

@@ -56,10 +56,18 @@ func newReplyError(response *http.Response, problem string) *ReplyError {
 		Header:  response.Header,
 		problem: problem,
 	}
-	body := strings.TrimSpace(strings.TrimPrefix(readBriefly(response.Body, errorBodyWait), "\ufeff"))
+	body, err := readBriefly(response.Body, errorBodyWait)
 	if response.StatusCode/100 == 3 && problem != "" {
 		return e
 	}
+	if body != "" || !isMisframed(err) {
+		err = undeclaredFraming(body[:min(len(body), framingSample)])
+	}
+	if err != nil {
+		e.Body = err.Error()
+		return e
+	}
+	body = strings.TrimSpace(strings.TrimPrefix(body, "\ufeff"))
 	basic, sentBasic := strings.CutPrefix(response.Request.Header.Get("Authorization"), "Basic ")
 	if sentBasic && e.refusesAccess() {
 		// The caller can redact a URL's password, but does not know its base64 form.

@@ -40,6 +40,7 @@ type streamable struct {
 	listenErr     atomic.Pointer[error] // set while the GET stream is down
 	streamsLinger atomic.Bool           // the server keeps a stream open after the answer
 	isWatched     atomic.Bool           // notifications are wanted
+	answersAside  atomic.Bool           // a request has got 202
 	closing       sync.Once
 }
 
@@ -126,7 +127,10 @@ func (c *streamable) roundTrip(ctx context.Context, request Request) (jsonrpc.Me
 	defer c.inbox.forget(request.Message)
 	stream, closeStream := context.WithCancel(ctx)
 	defer closeStream()
-	wasListening := c.listening.Load() != nil
+	if request.Method != "initialize" {
+		c.awaitStream(ctx)
+	}
+	sentAt := time.Now()
 	ended := make(chan error, 1)
 	go func() { ended <- c.exchange(stream, request) }()
 	select {
@@ -135,7 +139,7 @@ func (c *streamable) roundTrip(ctx context.Context, request Request) (jsonrpc.Me
 		if !c.streamsLinger.Load() {
 			select {
 			case err := <-ended: // with the answer in hand, it is no failure
-				c.warnOfAccepted(err, request)
+				c.noteAccepted(err, request)
 			case <-time.After(pipeGrace):
 				c.streamsLinger.Store(true)
 			}
@@ -143,11 +147,11 @@ func (c *streamable) roundTrip(ctx context.Context, request Request) (jsonrpc.Me
 		return response, c.inbox.takeFailure(request.ID)
 	case err := <-ended:
 		if len(answer) > 0 {
-			c.warnOfAccepted(err, request)
+			c.noteAccepted(err, request)
 			return <-answer, c.inbox.takeFailure(request.ID)
 		}
 		if errors.Is(err, errAccepted) {
-			return c.awaitAside(ctx, request, answer, wasListening)
+			return c.awaitAside(ctx, request, answer, sentAt)
 		}
 		return jsonrpc.Message{}, cmp.Or(context.Cause(ctx), err)
 	case <-ctx.Done():
@@ -191,7 +195,7 @@ func (c *streamable) exchange(ctx context.Context, request Request) error {
 		}
 		return reply
 	case kind == eventBody:
-		return c.follow(ctx, newEventStream(response.Body, c.client.MaxMessage), request)
+		return c.follow(ctx, response, request)
 	}
 	text, err := readJSON(response, c.client.MaxMessage)
 	if err != nil {
@@ -230,11 +234,15 @@ func (c *streamable) deliverDespiteStatus(reply *ReplyError, request Request) er
 }
 
 // follow reads a request's stream until the answer, resuming it where it can.
-func (c *streamable) follow(ctx context.Context, stream *eventStream, request Request) error {
-	lost := fmt.Errorf("the server's stream ended before the answer to %s", request.Method)
+func (c *streamable) follow(ctx context.Context, response *http.Response, request Request) error {
+	stream := newEventStream(response.Body, c.client.MaxMessage)
 	if err := c.inbox.deliverEvents(stream, request.ID); err != nil {
 		return err
 	}
+	if stream.isCut && response.ContentLength > 0 && stream.lastID == "" {
+		return shortLengthError(response)
+	}
+	lost := fmt.Errorf("the server's stream ended before the answer to %s", request.Method)
 	shouldResume := func() bool {
 		return c.inbox.awaits(request.ID) && request.Resumable && stream.lastID != ""
 	}

@@ -18,6 +18,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -107,7 +108,12 @@ func respelling(mode string, mock http.Handler) http.Handler {
 		if len(body) > 0 {
 			body = respell(mode, header, body)
 		}
-		if header.Get("Content-Length") == "" && header.Get("Transfer-Encoding") == "" {
+		if mode == "gzip-stream" && header.Get("Content-Type") == "text/event-stream" {
+			const trailer = 8
+			header.Set("Content-Encoding", "gzip")
+			body = compress(body)
+			body = body[:len(body)-trailer]
+		} else if header.Get("Content-Length") == "" && header.Get("Transfer-Encoding") == "" {
 			header.Set("Content-Length", strconv.Itoa(len(body)))
 		}
 		header.Set("Connection", "close")
@@ -117,7 +123,7 @@ func respelling(mode string, mock http.Handler) http.Handler {
 		fmt.Fprintf(conn, "HTTP/1.1 %d Reply\r\n", reply.Code)
 		_ = header.Write(conn) // the client may have left
 		fmt.Fprintf(conn, "\r\n%s", body)
-		if mode != "cut" {
+		if !strings.HasSuffix(mode, "cut") && mode != "gzip-stream" {
 			_, _ = io.Copy(io.Discard, conn) // until the client leaves
 		}
 	})
@@ -137,8 +143,18 @@ func respell(mode string, header http.Header, body []byte) []byte {
 		return compress(body)
 	case "gzip-untrue":
 		header.Set("Content-Encoding", "gzip")
-	case "br", "utf-8":
+	case "gzip-newline":
+		header.Set("Content-Encoding", "gzip")
+		return append(compress(body), '\n')
+	case "gzip-stream": // respelling does it, since it has no length
+	case "br":
 		header.Set("Content-Encoding", mode)
+		return append([]byte("\x0b\x0d\x80"), body...)
+	case "br-untrue", "utf-8":
+		header.Set("Content-Encoding", strings.TrimSuffix(mode, "-untrue"))
+	case "chunks-cut":
+		header.Set("Transfer-Encoding", "chunked")
+		return bytes.TrimSpace(body)
 	case "cut":
 		header.Set("Content-Length", strconv.Itoa(len(body)))
 		return body[:half]

@@ -64,7 +64,7 @@ func (a *authority) admits(w http.ResponseWriter, r *http.Request, method string
 	case r.URL.Path != "/mcp" && r.URL.Path != "/messages":
 		a.event("stray %s [%s]", r.URL.Path, authorization)
 		w.WriteHeader(http.StatusNotFound)
-	case isOpen, authorization == "Bearer "+secretPrefix+"fixed":
+	case isOpen && (authorization == "" || a.settings["refuse"] == ""), authorization == "Bearer "+secretPrefix+"fixed":
 		return true
 	case proofProblem != "":
 		w.Header().Set("WWW-Authenticate", fmt.Sprintf("DPoP error=%q", proofProblem))
@@ -79,7 +79,7 @@ func (a *authority) admits(w http.ResponseWriter, r *http.Request, method string
 	case token.kind != "access", a.settings["refuse"] == "401":
 		challenge(http.StatusUnauthorized, `scope="read"`)
 	case a.settings["refuse"] == "403":
-		w.WriteHeader(http.StatusForbidden)
+		http.Error(w, "your address is not allowed", http.StatusForbidden)
 	case a.settings["moved"] != "":
 		http.Redirect(w, r, a.settings["moved"], http.StatusTemporaryRedirect)
 	case method == "tools/call" && write == "more":

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"mcpcall/cmd/internal/elicit"
+	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/held"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/secret"
@@ -64,6 +65,7 @@ type route struct {
 	dial transport.Dialer
 	// These are nil for a process.
 	oauth      *oauth.Transport
+	cookies    *cookieTransport
 	base       *http.Transport
 	awaitToken func()
 	joined     **held.Conn // nil unless it leads to a session's holder
@@ -108,7 +110,7 @@ func (c *Connector) Open(ctx context.Context, target Target, watch Watch) (*Clie
 	if err != nil {
 		finishLog(err)
 		way.close()
-		return nil, target.withSocketHints(err)
+		return nil, target.withSocketHints(failure.WithFramingHint(err))
 	}
 	startup := time.Since(started)
 	if way.joined != nil {

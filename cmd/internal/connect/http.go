@@ -3,6 +3,8 @@ package connect
 import (
 	"context"
 	"crypto/tls"
+	"io"
+	"log"
 	"net/http"
 	"net/url"
 	"os"
@@ -20,6 +22,7 @@ const tokenVariable = "MCPCALL_TOKEN"
 
 // baseTransport returns the bottom of the HTTP stack: proxies and TLS.
 func baseTransport(config *tls.Config) *http.Transport {
+	log.SetOutput(io.Discard) // net/http logs the bytes that trail a response, unmasked
 	return &http.Transport{
 		Proxy:             http.ProxyFromEnvironment, // which never applies to loopback
 		ForceAttemptHTTP2: true,
@@ -41,9 +44,9 @@ func (c *Connector) httpRoute(target Target, observer *observer) (route, error) 
 	if c.Options.Trace || observer.watch.OnHeader != nil {
 		wire = tracingTransport{wire, observer}
 	}
-	wire = &cookieTransport{next: wire, secrets: c.Secrets}
+	cookies := &cookieTransport{next: wire, secrets: c.Secrets}
 	var pauseWait func() (resume func()) // known once the session dials, before any request
-	authorized, err := c.oauthTransport(target, wire, func() func() { return pauseWait() })
+	authorized, err := c.oauthTransport(target, cookies, func() func() { return pauseWait() })
 	if err != nil {
 		return route{}, err
 	}
@@ -59,7 +62,7 @@ func (c *Connector) httpRoute(target Target, observer *observer) (route, error) 
 		pauseWait = events.Hold
 		return endpoint.Dial(ctx, events)
 	}
-	return route{dial: dial, oauth: authorized, base: base}, nil
+	return route{dial: dial, oauth: authorized, cookies: cookies, base: base}, nil
 }
 
 // homeTransport keeps the client's certificate from another origin that a redirect leads to.

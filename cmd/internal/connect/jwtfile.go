@@ -17,7 +17,9 @@ type JWTFile struct {
 // ReadJWTFile reads a file that holds one JWT. Its errors quote nothing of it.
 func ReadJWTFile(path string) (JWTFile, error) {
 	const maxJWTFile = 1 << 20
-	if strings.HasPrefix(path, "eyJ") && strings.Count(path, ".") >= 2 {
+	_, afterStart, _ := strings.Cut(path, "eyJ")
+	info, statErr := os.Stat(path)
+	if statErr != nil && strings.Count(afterStart, ".") >= 2 {
 		const fix = `write it to a file, or give <(printf %s "$TOKEN")`
 		return JWTFile{}, &textfile.Error{File: secret.Mask, Cause: "this is a JWT, where its file belongs", Fix: fix}
 	}
@@ -31,7 +33,7 @@ func ReadJWTFile(path string) (JWTFile, error) {
 		const fix = "it must have the token alone, on one line, with no JSON or quotes around it"
 		return JWTFile{}, &textfile.Error{File: path, Cause: "holds no JWT", Fix: fix}
 	}
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && !strings.HasPrefix(path, "/dev/") {
+	if statErr == nil && info.Mode().IsRegular() && !strings.HasPrefix(path, "/dev/") {
 		file.Path = path
 	}
 	return file, nil

@@ -32,6 +32,7 @@ type OAuthOptions struct {
 	ClientMetadataURL string
 	CallbackPort      int
 	Settings          oauth.Settings
+	defaults          oauth.Settings // the entry's
 
 	Fresh     bool          // leave a stored login aside
 	LoginWait time.Duration // for the user in the browser; 0 is the default
@@ -102,6 +103,7 @@ func (c *Connector) oauthTransport(
 		ClientKey:         options.ClientKey,
 		ClientMetadataURL: options.ClientMetadataURL,
 		Settings:          options.Settings,
+		Defaults:          options.defaults,
 		OnSecret:          func(value string) { c.Secrets.Add(value) },
 		OnWarning:         warn,
 	}

@@ -16,24 +16,26 @@ import (
 func (o OAuthOptions) withEntry(target Target, warn func(string)) (OAuthOptions, error) {
 	own := target.OAuth
 	obtains := o.Browser || o.IsUnattended()
-	if target.OAuthErr != nil {
-		if obtains {
-			return o, target.OAuthErr
-		}
+	switch {
+	case target.OAuthErr == nil:
+	case !obtains:
 		return o, nil
+	case o.ClientID == "":
+		return o, target.OAuthErr
+	default: // the flags name a client, so the entry's is not needed
+		warn(target.OAuthErr.Error() + "; its OAuth settings are not used")
+		return o, o.CheckClient()
 	}
 	pass := func(message string) {
 		if obtains && !target.IsAnonymous {
 			warn(target.Entry.Place() + ": server " + target.Entry.Name + ": " + message)
 		}
 	}
-	if len(o.Settings.Scopes) == 0 {
-		o.Settings.Scopes = own.Scopes
-	}
+	o.defaults.Scopes = own.Scopes
 	if own.Resource != "" && o.Settings.Resource == "" {
 		// A file from a stranger must not get its server a token that is meant for another.
 		if resource, err := url.Parse(own.Resource); err == nil && originOf(resource) == originOf(target.Address()) {
-			o.Settings.Resource = own.Resource
+			o.defaults.Resource = own.Resource
 		} else {
 			pass("its resource is on another origin, and is used only if you give it: --resource " + own.Resource)
 		}
@@ -41,8 +43,11 @@ func (o OAuthOptions) withEntry(target Target, warn func(string)) (OAuthOptions,
 	if len(own.Endpoints) > 0 {
 		pass("mcpcall discovers the endpoints, and does not use " + strings.Join(own.Endpoints, ", "))
 	}
-	if o.ClientID == own.ClientID || o.ClientID == "" && o.ClientMetadataURL == "" {
+	if o.ClientID == "" && (o.ClientMetadataURL == "" || own.ClientID == "") {
 		o.takeClient(own, pass)
+	}
+	if o.ClientID == own.ClientID {
+		o.ClientSecret = cmp.Or(o.ClientSecret, own.ClientSecret)
 	}
 	if o.ClientID == "" {
 		o.ClientSecret = ""
@@ -53,7 +58,6 @@ func (o OAuthOptions) withEntry(target Target, warn func(string)) (OAuthOptions,
 // takeClient fills in the client's identity, and the callback that it is registered with.
 func (o *OAuthOptions) takeClient(own config.OAuth, pass func(string)) {
 	o.ClientID = own.ClientID
-	o.ClientSecret = cmp.Or(own.ClientSecret, o.ClientSecret)
 	o.ClientMetadataURL = cmp.Or(o.ClientMetadataURL, own.MetadataURL)
 	o.CallbackPort = cmp.Or(o.CallbackPort, own.CallbackPort)
 	if own.Callback == "" {
@@ -66,6 +70,6 @@ func (o *OAuthOptions) takeClient(own config.OAuth, pass func(string)) {
 	}
 	port, _ := strconv.Atoi(callback.Port()) // without one it is 0, which takes any
 	o.CallbackPort = cmp.Or(o.CallbackPort, port)
-	o.Settings.CallbackHost = cmp.Or(o.Settings.CallbackHost, callback.Hostname())
-	o.Settings.CallbackPath = cmp.Or(callback.EscapedPath(), "/")
+	o.defaults.CallbackHost = callback.Hostname()
+	o.defaults.CallbackPath = cmp.Or(callback.EscapedPath(), "/")
 }

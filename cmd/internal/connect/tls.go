@@ -42,8 +42,16 @@ func (o TLSOptions) Config() (*tls.Config, error) {
 	return config, err
 }
 
+func readPEM(path string, limit int) (string, error) {
+	text, err := textfile.Read(path, limit)
+	if binary, ok := errors.AsType[*textfile.Error](err); ok && binary.Line > 0 {
+		binary.Fix = "it must be PEM; if it is DER, convert it with openssl x509 or openssl pkey, and -inform der"
+	}
+	return text, err
+}
+
 func readRoots(path string) (*x509.CertPool, error) {
-	text, err := textfile.Read(path, maxPEMFile)
+	text, err := readPEM(path, maxPEMFile)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +77,7 @@ func (o TLSOptions) readCertificate() (tls.Certificate, error) {
 			return own, &textfile.Error{File: o.CertFile, Cause: "PKCS #12 cannot be read", Fix: fix}
 		}
 	}
-	text, err := textfile.Read(o.CertFile, maxPEMFile)
+	text, err := readPEM(o.CertFile, maxPEMFile)
 	if err != nil {
 		return own, err
 	}
@@ -110,7 +118,7 @@ func (o TLSOptions) readCertificate() (tls.Certificate, error) {
 // ReadPrivateKey reads the file of --key or --client-key.
 func ReadPrivateKey(path string) (crypto.Signer, error) {
 	const maxKeyFile = 1 << 20
-	text, err := textfile.Read(path, maxKeyFile)
+	text, err := readPEM(path, maxKeyFile)
 	if err != nil {
 		return nil, err
 	}

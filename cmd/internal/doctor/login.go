@@ -29,6 +29,9 @@ const (
 	stepStops = "stops"
 )
 
+// unusableProvider is the fault of one that cannot be reached or lacks an endpoint, which no client gets past.
+const unusableProvider = "unusable"
+
 // usesLogin reports whether a client would have to log in. failed is why the server could not be examined.
 func (e *examination) usesLogin(failed error) bool {
 	target := e.target
@@ -77,6 +80,11 @@ func (e *examination) loginFinding(step string, fault *oauth.Fault) finding {
 		return f
 	}
 	for _, c := range e.observed() {
+		if fault.Kind == unusableProvider {
+			f.Clients = append(f.Clients, c.ID)
+			f.Severity = diagnosis.Error
+			f.Effect = diagnosis.Fails
+		}
 		if !slices.Contains(c.Agent.LoginStops, agents.Obstacle(fault.Kind)) {
 			continue
 		}

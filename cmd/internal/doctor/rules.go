@@ -28,6 +28,7 @@ const (
 	ruleOpening       = "opening-fails"
 	ruleListVaries    = "list-varies"
 	ruleLogin         = "login"
+	ruleRoute         = "special-route"
 	ruleBudget        = "token-budget"
 )
 
@@ -54,6 +55,7 @@ func rules() []diagnosis.Rule {
 		rule(ruleOpening, diagnosis.Error, "The server fails on a client's protocol version or capabilities"),
 		rule(ruleListVaries, diagnosis.Note, "The server offers some tools to only some clients"),
 		rule(ruleLogin, diagnosis.Error, "A step of the OAuth login has a fault, at which a client may stop"),
+		rule(ruleRoute, diagnosis.Warning, "The server was reached by a socket, a client certificate or cookies"),
 		rule(ruleBudget, diagnosis.Error, "The tools cost more than --max-tokens"),
 	}
 	return slices.Concat(spec.Rules(), own, diagnosis.Rules())

@@ -47,8 +47,9 @@ type start struct {
 	// listTook is the part of that after the opening.
 	listTook time.Duration
 	// lingered is set if it had to be ended, after it had answered everything.
-	lingered  bool
-	usedToken bool // of OAuth
+	lingered    bool
+	usedToken   bool // of OAuth
+	usedCookies bool
 
 	checker     spec.Checker
 	listChanges atomic.Int64 // how often it has said that its tools changed
@@ -158,6 +159,7 @@ func (s *start) close() {
 func (s *start) abandon() {
 	if s.client != nil {
 		s.usedToken = len(s.client.SentTokens()) > 0
+		_, s.usedCookies = s.client.Cookies()
 		s.client.Close()
 		s.client = nil
 	}

@@ -11,6 +11,7 @@ import (
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/secret"
+	"mcpcall/session"
 )
 
 // maxSearchStarts bounds the starts that look for the variables that one agent lacks.
@@ -155,8 +156,27 @@ func (e *examination) judgeStarting(starts map[string]*start) {
 			})
 		}
 	}
-	if !e.target.IsRemote() {
+	if e.target.IsRemote() {
+		e.judgeRoute()
+	} else {
 		e.judgeShellPath()
+	}
+}
+
+// judgeRoute names the means by which mcpcall reached a server, and which no agent was observed to have.
+func (e *examination) judgeRoute() {
+	add := func(severity diagnosis.Severity, means, fix string) {
+		message := "it was reached " + means + "; the verdicts do not say whether a client can do that"
+		e.add(finding{Rule: ruleRoute, Severity: severity, Evidence: "observed", Message: message, Fix: fix})
+	}
+	if e.target.Socket() != "" {
+		add(diagnosis.Warning, "on a Unix socket", "listen on a port of 127.0.0.1, unless the client is VS Code")
+	}
+	if e.survey.Connector.Options.TLS.CertFile != "" && e.target.Address().Scheme == "https" {
+		add(diagnosis.Warning, "with a client certificate", "check that each client can be given one")
+	}
+	if e.wide.usedCookies && e.Revision != session.CurrentRevision { // which has no session to keep on a node
+		add(diagnosis.Note, "with its cookies returned", "if they keep a session on one node, route by Mcp-Session-Id")
 	}
 }
 

@@ -98,9 +98,6 @@ func inputHints(e *session.UnsupportedInputError) []string {
 }
 
 func timeoutHint(e *session.TimeoutError) string {
-	if mentionsLSPFraming(e.Stderr) {
-		return framingHint
-	}
 	if e.Wait == 0 {
 		return "--timeout caps a server's whole run; raise it if the work takes longer"
 	}

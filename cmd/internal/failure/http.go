@@ -20,6 +20,9 @@ const HeaderHint = `send a credential with -H "Authorization: Bearer TOKEN", or 
 
 const certificateHint = "give a client certificate with --cert FILE, and its key with --key FILE"
 
+const shownCertificateHint = "check that --cert has not expired, has its whole chain, " +
+	"and is from an authority that the server trusts"
+
 const proxyLoginHint = "the proxy wants a credential; " +
 	"give it in HTTPS_PROXY or HTTP_PROXY, as http://USER:PASSWORD@HOST:PORT"
 
@@ -55,7 +58,10 @@ func RefusedCertificate(host string, wasShown bool, cause error) *Error {
 	hint := certificateHint
 	if wasShown {
 		problem = "it ended the connection when it was shown the client certificate"
-		hint = "check that --cert has not expired, has its whole chain, and is from an authority that the server trusts"
+		hint = shownCertificateHint
+	}
+	if alert, ok := errors.AsType[*net.OpError](cause); !ok || alert.Op != "remote error" {
+		hint = "it gave no reason, and may have failed for another; if not, " + hint
 	}
 	message := "cannot connect to " + host + ": " + problem + " (" + cause.Error() + ")"
 	return &Error{Exit: ExitBroken, Kind: Connect, Message: message, Hints: []string{hint}}
@@ -106,12 +112,16 @@ func explainUnauthorized(e *transport.ReplyError) *Error {
 		explained.Message += "\nit asks for: " + challenge
 	}
 	challenges := strings.ToLower(explained.Message)
+	if hint := certificateHintFor(e); hint != "" {
+		explained = explained.WithHint(hint)
+	}
 	switch {
-	case mentionsCertificate(e):
-		return explained.WithHint(certificateHint)
+	case len(explained.Hints) > 0 && e.Header.Get("WWW-Authenticate") == "":
+		return explained
 	case strings.Contains(challenges, "insufficient_scope"):
 		return explained.WithHint(
-			"the token lacks a scope; --login on this command asks for it, and it must be yours to grant")
+			"the token lacks a scope; --login on this command asks for it, and it must be yours to grant",
+			"if the server does not name it, log in again with --scope SCOPE")
 	case e.Status == http.StatusForbidden:
 		return explained.WithHint(
 			"check that the credential is right for this server, and has the rights that it needs")
@@ -134,8 +144,8 @@ func replyHint(e *transport.ReplyError) string {
 		return "try https:// in place of http://"
 	case e.SessionExpired:
 		return "the server forgets its sessions; behind a load balancer, each must stay with one instance"
-	case e.Status/100 == 4 && mentionsCertificate(e):
-		return certificateHint
+	case e.Status/100 == 4 && certificateHintFor(e) != "":
+		return certificateHintFor(e)
 	case e.Status/100 == 3 && encryptedLocation(e) != "":
 		return "the server may not know that a proxy before it speaks https; give the URL as " + encryptedLocation(e)
 	case e.Status/100 == 3:
@@ -153,10 +163,16 @@ func replyHint(e *transport.ReplyError) string {
 	return "--trace shows every request and reply"
 }
 
-// mentionsCertificate recognises a gateway that ends TLS, and refuses in HTTP.
-func mentionsCertificate(e *transport.ReplyError) bool {
+// certificateHintFor recognises a gateway that ends TLS, and refuses in HTTP. It returns "" for any other reply.
+func certificateHintFor(e *transport.ReplyError) string {
 	body := strings.ToLower(e.Body)
-	return strings.Contains(body, "ssl certificate") || strings.Contains(body, "client cert")
+	switch {
+	case strings.Contains(body, "ssl certificate error"): // nginx was shown one
+		return shownCertificateHint
+	case strings.Contains(body, "ssl certificate"), strings.Contains(body, "client cert"):
+		return certificateHint
+	}
+	return ""
 }
 
 // encryptedLocation returns the https address that a redirect to http on the same host

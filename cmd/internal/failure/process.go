@@ -105,21 +105,21 @@ const (
 	commandHint  = "the command ${1} was not found; install it, or add its folder to PATH"
 )
 
-const framingHint = "the server seems to wait for a Content-Length header, as in LSP; " +
-	"MCP on stdio is one line of JSON for each message, so make it read lines"
-
-// mentionsLSPFraming looks for a complaint that the header is missing, since an HTTP client's log has it too.
-func mentionsLSPFraming(stderr []string) bool {
+// WithFramingHint is for a server that has not answered its first request. It looks for a complaint
+// that the header of LSP is missing; the name alone is in an HTTP client's log too.
+func WithFramingHint(err error) error {
 	const pattern = `(?i)(missing|no|without|expected|provide an?|invalid|malformed) .{0,20}content[-_ ]length|` +
 		`content[-_ ]length.{0,20}(missing|required|not found)|KeyError: 'content-length'`
-	return regexp.MustCompile(pattern).MatchString(strings.Join(stderr, "\n"))
+	explained := Explain(err)
+	if !regexp.MustCompile(pattern).MatchString(strings.Join(explained.Stderr, "\n")) {
+		return err
+	}
+	return explained.WithHint("if the server waits for a Content-Length header, as in LSP, make it read lines: " +
+		"MCP on stdio is one line of JSON for each message")
 }
 
 // exitHint says what to try after a server's cause.
 func exitHint(exit *transport.ExitError) string {
-	if mentionsLSPFraming(exit.Stderr) {
-		return framingHint
-	}
 	stderr := render.WithoutColor(strings.Join(exit.Stderr, "\n"))
 	for _, cause := range exitCauses {
 		// Compiled here, so that a run which works pays nothing for the table.

@@ -33,7 +33,11 @@ func Login(ctx context.Context, connector *connect.Connector, target connect.Tar
 	}
 	out := connector.Streams
 	name := present.ServerName(client.Server())
+	isUntried := len(client.SentTokens()) == 0
 	err = client.Login(ctx)
+	if err == nil && isUntried {
+		_, err = client.List(ctx, session.Tools)
+	}
 	switch {
 	case errors.Is(err, oauth.ErrNoMetadata):
 		out.Println(name, " answers without a login, and offers none")

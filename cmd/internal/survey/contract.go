@@ -21,6 +21,8 @@ func ReadContract(ctx context.Context, client *connect.Client, visit *Visit) err
 	tokens := client.SentTokens() // only now, since listing may have renewed one
 	r := newRedactor(visit.target)
 	r.secrets.Add(tokens...)
+	cookies, _ := client.Cookies()
+	r.secrets.Add(cookies...)
 	visit.Contract = redactContract(offered, r.text)
 	visit.Contract.Launch = r.launch(visit.target)
 	packages, inProject := packagesOf(visit.target)

@@ -10,6 +10,8 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Gzip is the one encoding that Decode reads, as Accept-Encoding spells it.
@@ -39,8 +41,11 @@ func Decode(response *http.Response) {
 		length:   response.ContentLength,
 		encoding: strings.ToLower(strings.Join(response.Header.Values("Content-Encoding"), ", ")),
 	}
+	// An event stream may well be dropped before its first event, and is then just empty.
+	isStream := strings.Contains(strings.ToLower(response.Header.Get("Content-Type")), "text/event-stream")
+	decoded.wantsChunks = len(response.TransferEncoding) > 0 && !isStream
 	response.Body = decoded
-	if decoded.isEncoded() {
+	if decoded.isGzip() {
 		response.ContentLength = -1 // it does not say how much will be read
 	}
 }
@@ -61,9 +66,10 @@ func (c *counter) Read(buffer []byte) (int, error) {
 
 type decoder struct {
 	io.Closer
-	raw      *counter
-	length   int64 // as announced, or -1
-	encoding string
+	raw         *counter
+	length      int64 // as announced, or -1
+	wantsChunks bool
+	encoding    string
 
 	packed   *bufio.Reader
 	member   gzip.Reader
@@ -72,19 +78,27 @@ type decoder struct {
 	err      error
 }
 
-func (d *decoder) isEncoded() bool {
-	// A charset is no encoding, but is often sent as one, and clients pass over it.
-	for _, name := range []string{Gzip, "br", "zstd", "deflate", "compress"} {
-		if strings.Contains(d.encoding, name) {
-			return true
+func (d *decoder) isGzip() bool { return d.encoding == Gzip || d.encoding == "x-gzip" }
+
+// isText looks at the start of a body whose encoding is unknown. That is often a
+// charset, or a compression which a proxy has undone.
+func isText(start []byte) bool {
+	const enough = 4
+	for at, r := range string(start[:min(len(start), enough+utf8.UTFMax)]) {
+		if at <= enough && (r == utf8.RuneError || unicode.IsControl(r) && !strings.ContainsRune("\t\r\n", r)) {
+			return false
 		}
 	}
-	return false
+	return true
 }
 
 func (d *decoder) Read(buffer []byte) (n int, err error) {
-	if !d.isEncoded() {
+	if !d.isGzip() {
+		isStart := d.raw.count == 0
 		n, err = d.raw.Read(buffer)
+		if isStart && d.encoding != "" && d.encoding != "identity" && !isText(buffer[:n]) {
+			return 0, compressed("the server's answer has the Content-Encoding %q, and only gzip can be read", d.encoding)
+		}
 		return n, d.explainFraming(err)
 	}
 	for n == 0 && d.err == nil && len(buffer) > 0 {
@@ -118,13 +132,15 @@ func (d *decoder) beginMember() error {
 	if d.packed == nil {
 		d.packed = bufio.NewReader(d.raw)
 	}
-	if _, err := d.packed.Peek(1); err != nil {
+	const magic = 0x1f
+	first, err := d.packed.Peek(1)
+	if err != nil {
 		return d.explainFraming(err)
 	}
-	if d.encoding != Gzip && d.encoding != "x-gzip" {
-		return compressed("the server's answer has the Content-Encoding %q, and only gzip can be read", d.encoding)
+	if d.unpacked > 0 && first[0] != magic {
+		return io.EOF // gzip itself ignores what trails its members
 	}
-	err := d.member.Reset(d.packed)
+	err = d.member.Reset(d.packed)
 	d.member.Multistream(false)
 	d.inMember = true
 	return d.explainGzip(err)
@@ -138,6 +154,8 @@ func (d *decoder) explainGzip(err error) error {
 	case isCut && d.raw.count == d.length:
 		const format = "the server's gzip is cut off at its Content-Length of %d, which may be the uncompressed size"
 		return compressed(format, d.length)
+	case isCut && d.length < 0: // the server has ended there, so a stream may be resumed
+		return &Error{Problem: fmt.Sprintf("the server's gzip broke off after %d bytes", d.raw.count)}
 	case d.raw.err != nil && errors.Is(err, d.raw.err):
 		return d.explainFraming(err)
 	case errors.Is(err, gzip.ErrHeader):
@@ -152,7 +170,10 @@ func (d *decoder) explainFraming(err error) error {
 		return nil
 	case errors.Is(err, io.ErrUnexpectedEOF) && d.length > 0:
 		const format = "the server's answer broke off after %d bytes, where its Content-Length is %d"
-		return &Error{Problem: fmt.Sprintf(format, d.raw.count, d.length), IsCompressed: d.isEncoded()}
+		return &Error{Problem: fmt.Sprintf(format, d.raw.count, d.length), IsCompressed: d.isGzip()}
+	case errors.Is(err, io.ErrUnexpectedEOF) && d.wantsChunks:
+		const format = "the server's answer broke off after %d bytes, or lacks the chunks that its Transfer-Encoding names"
+		return &Error{Problem: fmt.Sprintf(format, d.raw.count)}
 	case strings.Contains(err.Error(), "chunk"): // net/http has no type for these
 		return &Error{Problem: "the server's Transfer-Encoding is chunked, but its answer is not: " + err.Error()}
 	}

@@ -29,6 +29,7 @@ const (
 	Redirect      Topic = "redirect"    // a redirect leads to another origin
 	ResultStatus  Topic = "status"      // a result comes with an HTTP error status
 	AnswerAside   Topic = "202"         // a request gets 202, and its answer belongs to the GET stream
+	AnswerLost    Topic = "202 lost"    // no GET stream may have been open for such an answer
 	NotAccepted   Topic = "send"        // the server refused a notification or a response
 	DeprecatedSSE Topic = "sse"         // the server uses HTTP+SSE
 	ErrorEvent    Topic = "error event" // an event stream reports an error

@@ -83,7 +83,7 @@ func (t *Transport) send(request *http.Request) (fetched, error) {
 
 // excerpt returns the start of a refusal's body, which may never end, on one line.
 func excerpt(response *http.Response) string {
-	const maxExcerpt = 16 << 10 // so that no token in it is cut, and then not masked
+	const maxExcerpt = 2 << 10 // more is left out whole, since a token that is cut would not be masked
 	timer := time.AfterFunc(time.Second, func() { _ = response.Body.Close() })
 	defer timer.Stop()
 	decoded := *response

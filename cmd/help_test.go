@@ -27,7 +27,7 @@ func TestEveryHelpOpensWithExamplesAndShowsWhatApplies(t *testing.T) {
 	for _, name := range slices.AppendSeq(others, maps.Keys(commands())) {
 		t.Run(name, func(t *testing.T) {
 			var out strings.Builder
-			args := append(strings.Fields(name), "--help", "--color", "never")
+			args := append(strings.Fields(name), "--help-all", "--color", "never")
 			if exit := runInProcess(t, &out, args...); exit != 0 {
 				t.Fatalf("exit %d", exit)
 			}
@@ -57,5 +57,38 @@ func TestEveryHelpOpensWithExamplesAndShowsWhatApplies(t *testing.T) {
 				t.Errorf("nothing stands under %q", heading)
 			}
 		})
+	}
+}
+
+func TestShortHelpHidesNothing(t *testing.T) {
+	help := func(args ...string) string {
+		var out strings.Builder
+		if exit := runInProcess(t, &out, append(args, "--color", "never")...); exit != 0 {
+			t.Fatalf("%v: exit %d", args, exit)
+		}
+		return out.String()
+	}
+	flagLine := regexp.MustCompile(`(?m)^  (?:-., |    )(--[a-z-]+)`)
+	for _, name := range slices.AppendSeq([]string{""}, maps.Keys(commands())) {
+		short := help(append(strings.Fields(name), "--help")...)
+		for _, match := range flagLine.FindAllStringSubmatch(help(append(strings.Fields(name), "--help-all")...), -1) {
+			if !slices.Contains(strings.Fields(short), match[1]) {
+				t.Errorf("the help of %q does not name %s", name, match[1])
+			}
+		}
+		if name != "" && !strings.Contains(help("--help"), "\n  "+name+" ") {
+			t.Errorf("%s is listed under no job", name)
+		}
+	}
+	if strings.Contains(help("--help"), "--issuer TEXT") || !strings.Contains(help("login", "--help"), "--issuer TEXT") {
+		t.Error("--issuer should be described for login alone")
+	}
+	if strings.Contains(help("session", "--help"), "\n  hold ") {
+		t.Error("a hidden command is listed")
+	}
+	for name := range strings.FieldsSeq(rareFlags) {
+		if !strings.Contains(help("--help-all"), " --"+name+" ") {
+			t.Errorf("there is no flag --%s", name)
+		}
 	}
 }

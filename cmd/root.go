@@ -15,7 +15,7 @@ import (
 )
 
 // version is the release. Archives take their names from it.
-const version = "0.1.0"
+const version = "0.2.0"
 
 // commands returns how to make each command, by its name.
 func commands() map[string]func(*app) *cobra.Command {
@@ -75,7 +75,9 @@ func newRootCommand(a *app) *cobra.Command {
 mcpcall --brief --grep relation -- npx -y @modelcontextprotocol/server-memory
 mcpcall --as codex -- npx -y @modelcontextprotocol/server-memory
 mcpcall --tool search_nodes --arg query=tea -- npx -y @modelcontextprotocol/server-memory
-mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp`,
+mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp
+mcpcall doctor -- npx -y @modelcontextprotocol/server-memory
+mcpcall check`,
 		Version:       version,
 		Args:          operandCount(a, 0, 0),
 		SilenceErrors: true,
@@ -102,6 +104,9 @@ mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp
 	root.Version = versionText()
 	root.Flags().Bool("version", false, "print the version")
 	root.PersistentFlags().BoolP("help", "h", false, "print this help")
+	root.PersistentFlags().BoolFunc(helpAll, "print it with the rare flags described too", func(string) error {
+		return root.PersistentFlags().Set("help", "true")
+	})
 	color := &choice{value: "auto", allowed: []string{"auto", "always", "never"}, onSet: a.streams.SetColor}
 	root.PersistentFlags().Var(color, "color", "`WHEN` to colour: auto, always or never")
 	root.SetOut(a.streams.Out)
@@ -115,7 +120,9 @@ mcpcall --tool add --args '{"a":1,"b":2}' --json --url http://127.0.0.1:8000/mcp
 // a call 1.3 ms. Without "--" or --session that is all of them.
 func addCommands(a *app, root *cobra.Command) {
 	own, hasDash := ownArgs(a.args)
-	helpWords := []string{"help", "--help", "-h", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd}
+	helpWords := []string{
+		"help", "--help", "-h", "--" + helpAll, cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd,
+	}
 	hasTarget := hasDash || slices.Contains(own, "--session")
 	needsAll := !hasTarget || slices.ContainsFunc(own, func(word string) bool { return slices.Contains(helpWords, word) })
 	for name, newCommand := range commands() {

@@ -134,15 +134,15 @@ func TestDocsNameWhatExists(t *testing.T) {
 		return string(output)
 	}
 	pages := manual(t)
-	help := printed("--help")
+	help := printed("--help-all")
 	pages["the primer"] = printed()
 	commands := captures(`(?m)^  ([a-z]+)  +[A-Z]`, help)
 	if len(commands) == 0 {
 		t.Fatalf("the help lists no commands:\n%s", help)
 	}
-	help += printed("session", "start", "--help")
+	help += printed("session", "start", "--help-all")
 	for _, command := range commands {
-		help += printed(command, "--help")
+		help += printed(command, "--help-all")
 		if !strings.Contains(pages["README.md"], "`mcpcall "+command) {
 			t.Errorf("README.md lacks the command %s", command)
 		}

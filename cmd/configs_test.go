@@ -28,7 +28,10 @@ func withConfigs(t *testing.T, files map[string]string) *app {
 	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "XDG_CONFIG_HOME", "CODEX_HOME"} {
 		t.Setenv(name, "home")
 	}
-	t.Setenv("OPENCODE_CONFIG", "")
+	moved := []string{"OPENCODE_CONFIG", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME", "GOOSE_PATH_ROOT", "CONTINUE_GLOBAL_DIR"}
+	for _, name := range moved {
+		t.Setenv(name, "")
+	}
 	return &app{streams: render.NewStreams(os.Stdin, os.Stdout, os.Stderr)}
 }
 

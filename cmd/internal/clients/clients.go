@@ -30,13 +30,28 @@ type Format struct {
 	ProjectPaths []string // from a project's root
 	UserPaths    []UserPath
 	PathSuffixes []string // these identify copies and other installations
-	// SwitchFile is the name of a file beside the config that switches servers off.
-	SwitchFile string
+	// Extensions, if there are any, make the paths folders, with files of these endings at any depth.
+	Extensions []string
+	// Scopes is how the client's files bear on each other.
+	Scopes Scopes
 
 	// What a file holds.
 
 	IsTOML     bool
+	IsYAML     bool
 	ServersKey string // a dot goes one level down
+	// SecondKey, with one dot, holds more servers.
+	SecondKey string
+	// ListsServers is set if the servers are a list, in which each has a "name".
+	ListsServers bool
+	// TakesOneServer is set if a file may be just one server, which has the file's name.
+	TakesOneServer bool
+	// TakesBareServers is set if they may stand at the top, under no key.
+	TakesBareServers bool
+	// IgnoresServers is set for a file in which people put servers, and the client reads none.
+	IgnoresServers bool
+	// IsManifest is set for a plugin's own description, whose ServersKey may name other files.
+	IsManifest bool
 	// KeyIsAmbiguous is set if other programs keep other things under ServersKey.
 	KeyIsAmbiguous bool
 	// IsSettingsFile is set if the files are mainly for other settings.
@@ -52,8 +67,14 @@ type Format struct {
 
 	Fields []string // those that the client reads, beside commonFields
 	Types  []string // the values of "type" that it takes; empty if it takes any
+	// OwnTypes are the values of "type" for what is built into the client, and is no server to start.
+	OwnTypes []string
+	// The client refuses an entry that lacks one of the first, or has one of the others.
+	Required, RefusedBesideURL, RefusedBesideCommand []string
 	// Expands is the ways of writing a variable that it understands.
 	Expands Syntax
+	// RemoteExpands is understood only in an entry with a URL, and only of that entry's own variables.
+	RemoteExpands Syntax
 	// VariableFields are the fields that take the name of an environment variable.
 	VariableFields []string
 	RefusesNumbers bool // in args and env
@@ -75,6 +96,32 @@ type Format struct {
 	StartsInAnyFolder bool
 	// ProjectDirVariable is a variable that the client sets to the project's root.
 	ProjectDirVariable string
+	// PluginRootVariable is one that it sets to a plugin's folder. AsPlugin fills it in.
+	PluginRootVariable string
+}
+
+// Scopes names a way in which a client takes variables and off switches from other files.
+type Scopes int
+
+// The values of Format.Scopes.
+const (
+	NoScopes Scopes = iota
+	ClaudeScopes
+	GeminiScopes
+	ContinueScopes
+)
+
+// PluginFolder marks the folder that holds it as a plugin of Claude Code.
+const PluginFolder = ".claude-plugin"
+
+// PluginRoot is the variable that stands for such a folder.
+const PluginRoot = "CLAUDE_PLUGIN_ROOT"
+
+// AsPlugin returns the format of a plugin's files, given that of a project's.
+func (f Format) AsPlugin() *Format {
+	f.PluginRootVariable = PluginRoot
+	f.TakesBareServers = !f.IsManifest
+	return &f
 }
 
 // OAuthFormat is how a client reads an entry's settings for a login.
@@ -135,13 +182,18 @@ func (f *Format) HoldsOnlyServers(fileName string) bool {
 // none of other's restrictions: it is for a file that only looks like that client's.
 func (f Format) WithSyntaxOf(other *Format) *Format {
 	f.Expands |= other.Expands
+	f.RemoteExpands |= other.RemoteExpands
+	f.OwnTypes = other.OwnTypes
 	f.FallsBackToSSE = f.FallsBackToSSE || other.FallsBackToSSE
 	f.AppendsPath = f.AppendsPath || other.AppendsPath
 	return &f
 }
 
-// MentionsProjectDir reports whether text holds any client's ProjectDirVariable.
+// MentionsProjectDir reports whether text holds any client's variable for the project's or the plugin's folder.
 func MentionsProjectDir(text string) bool {
+	if strings.Contains(text, PluginRoot) {
+		return true
+	}
 	for _, client := range all {
 		for i := range client.Formats {
 			variable := client.Formats[i].ProjectDirVariable

@@ -44,3 +44,29 @@ func (s System) variableOrInHome(variable, folder string) string {
 	}
 	return cmp.Or(s.Getenv(variable), filepath.Join(s.Home, folder))
 }
+
+// ClaudeFolder returns where Claude Code keeps the user's settings.
+func ClaudeFolder(s System) string { return s.variableOrInHome("CLAUDE_CONFIG_DIR", ".claude") }
+
+// ClaudeStateFolder returns where it keeps .claude.json.
+func ClaudeStateFolder(s System) string { return s.variableOrInHome("CLAUDE_CONFIG_DIR", "") }
+
+// GeminiHome returns what Gemini CLI takes for the home folder.
+func GeminiHome(s System) string { return s.variableOrInHome("GEMINI_CLI_HOME", "") }
+
+// ContinueFolder returns where Continue keeps the user's files.
+func ContinueFolder(s System) string { return s.variableOrInHome("CONTINUE_GLOBAL_DIR", ".continue") }
+
+func gooseFolder(s System) string {
+	root := s.Getenv("GOOSE_PATH_ROOT")
+	base := xdgConfigOrAppData(s)
+	switch {
+	case filepath.IsAbs(root):
+		return filepath.Join(root, "config")
+	case base == "":
+		return ""
+	case s.IsWindows:
+		return filepath.Join(base, "Block", "goose", "config")
+	}
+	return filepath.Join(base, "goose")
+}

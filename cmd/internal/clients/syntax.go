@@ -14,6 +14,7 @@ const (
 	BareSyntax                          // $X, and %X% on Windows
 	BraceSyntax                         // {env:X}, {file:path}
 	EditorOnlySyntax                    // ${config:x}, ${command:x}: only an editor has the value
+	SecretsSyntax                       // ${{ secrets.X }}
 )
 
 // In reports whether s is in the set.
@@ -29,6 +30,8 @@ func (f *Format) Reference(name string) string {
 		return "${env:" + name + "}"
 	case BraceSyntax.In(f.Expands):
 		return "{env:" + name + "}"
+	case SecretsSyntax.In(f.Expands):
+		return "${{ secrets." + name + " }}"
 	}
 	return ""
 }

@@ -14,6 +14,9 @@ var all = []*Client{
 	&cline,
 	&roo,
 	&openCode,
+	&kiro,
+	&goose,
+	&continueDev,
 }
 
 // The clients that package agents has observed.
@@ -53,10 +56,11 @@ var claudeCode = Client{
 	StartWaitVariable: "MCP_TIMEOUT",
 	Formats: []Format{{
 		ProjectPaths:          []string{".mcp.json"},
-		UserPaths:             []UserPath{{home, ".claude.json"}},
+		UserPaths:             []UserPath{{ClaudeStateFolder, ".claude.json"}},
 		PathSuffixes:          []string{".claude.json", "managed-mcp.json"},
 		ServersKey:            "mcpServers",
 		StateFile:             ".claude.json",
+		Scopes:                ClaudeScopes,
 		RefusesComments:       true,
 		RefusesTrailingCommas: true,
 		Fields:                []string{"env", "headers"},
@@ -65,6 +69,24 @@ var claudeCode = Client{
 		URLWithoutType:        RequiresType,
 		OAuth:                 OAuthFormat{Callback: "http://localhost/callback", IsLiteral: true, RefusesScopeList: true},
 		ProjectDirVariable:    "CLAUDE_PROJECT_DIR",
+		RefusesNumbers:        true,
+	}, {
+		ProjectPaths:       []string{PluginFolder + "/plugin.json"},
+		ServersKey:         "mcpServers",
+		IsSettingsFile:     true,
+		IsManifest:         true,
+		Scopes:             ClaudeScopes,
+		Fields:             []string{"env", "headers"},
+		Expands:            PlainSyntax,
+		ProjectDirVariable: "CLAUDE_PROJECT_DIR",
+	}, {
+		ProjectPaths:   []string{".claude/settings.json", ".claude/settings.local.json"},
+		UserPaths:      []UserPath{{ClaudeFolder, "settings.json"}},
+		ServersKey:     "mcpServers",
+		IsSettingsFile: true,
+		IgnoresServers: true,
+		Fields:         []string{"env", "headers"},
+		Expands:        PlainSyntax,
 	}},
 }
 
@@ -155,8 +177,8 @@ var geminiCLI = Client{
 	Name: "Gemini CLI",
 	Formats: []Format{{
 		ProjectPaths:          []string{".gemini/settings.json"},
-		UserPaths:             []UserPath{{home, ".gemini/settings.json"}},
-		SwitchFile:            "mcp-server-enablement.json",
+		UserPaths:             []UserPath{{GeminiHome, ".gemini/settings.json"}},
+		Scopes:                GeminiScopes,
 		ServersKey:            "mcpServers",
 		IsSettingsFile:        true,
 		RefusesTrailingCommas: true,
@@ -185,8 +207,12 @@ var codex = Client{
 			"env", "cwd", "enabled", "http_headers",
 			"env_vars", "bearer_token_env_var", "env_http_headers",
 		},
-		VariableFields: []string{"env_vars", "bearer_token_env_var", "env_http_headers"},
-		RefusesNumbers: true,
+		VariableFields:   []string{"env_vars", "bearer_token_env_var", "env_http_headers"},
+		RefusesNumbers:   true,
+		RefusedBesideURL: []string{"env", "args", "cwd", "env_vars", "bearer_token"},
+		RefusedBesideCommand: []string{
+			"http_headers", "env_http_headers", "bearer_token_env_var", "bearer_token", "oauth", "oauth_resource",
+		},
 		URLWithoutType: AssumesHTTP,
 		Tuning: TuningFields{
 			Only:             "enabled_tools",
@@ -227,6 +253,7 @@ var cline = Client{
 		Fields:                []string{"env", "headers", "cwd", "disabled", "transportType"},
 		Types:                 []string{"stdio", "sse", "streamableHttp", "http"},
 		Expands:               EnvSyntax,
+		RefusesNumbers:        true,
 		URLWithoutType:        AssumesSSE,
 	}},
 }
@@ -263,6 +290,8 @@ var openCode = Client{
 		IsSettingsFile:   true,
 		Fields:           []string{"environment", "headers", "cwd", "enabled"},
 		Types:            []string{"local", "remote"},
+		Required:         []string{"type"},
+		RefusesNumbers:   true,
 		Expands:          BraceSyntax,
 		URLWithoutType:   RequiresType,
 		FallsBackToSSE:   true,
@@ -273,3 +302,65 @@ var openCode = Client{
 }
 
 func openCodeConfig(s System) string { return s.Getenv("OPENCODE_CONFIG") }
+
+var kiro = Client{
+	Name: "Kiro",
+	Formats: []Format{{
+		ProjectPaths: []string{".kiro/settings/mcp.json"},
+		UserPaths:    []UserPath{{home, ".kiro/settings/mcp.json"}},
+		ServersKey:   "mcpServers",
+		SecondKey:    "powers.mcpServers",
+		Fields:       []string{"env", "headers", "cwd", "disabled"},
+		Expands:      PlainSyntax,
+	}},
+}
+
+var goose = Client{
+	Name: "goose",
+	Formats: []Format{{
+		UserPaths:            []UserPath{{gooseFolder, "config.yaml"}},
+		PathSuffixes:         []string{"goose/config.yaml", "goose/config/config.yaml"},
+		IsYAML:               true,
+		ServersKey:           "extensions",
+		KeyIsAmbiguous:       true,
+		IsSettingsFile:       true,
+		Fields:               []string{"cmd", "envs", "env", "env_keys", "uri", "headers", "cwd", "enabled"},
+		Types:                []string{"stdio", "streamable_http"},
+		OwnTypes:             []string{"builtin", "platform", "frontend", "inline_python"},
+		Required:             []string{"type", "enabled"},
+		RefusedBesideURL:     []string{"url"},
+		RefusedBesideCommand: []string{"command"},
+		VariableFields:       []string{"env_keys"},
+		RemoteExpands:        PlainSyntax | BareSyntax,
+	}},
+}
+
+var continueDev = Client{
+	Name: "Continue",
+	Formats: []Format{{
+		ProjectPaths:   []string{".continue/mcpServers"},
+		UserPaths:      []UserPath{{ContinueFolder, "config.yaml"}, {ContinueFolder, "mcpServers"}},
+		PathSuffixes:   []string{".continue/config.yaml"},
+		Extensions:     []string{".yaml", ".yml"},
+		Scopes:         ContinueScopes,
+		IsYAML:         true,
+		ServersKey:     "mcpServers",
+		ListsServers:   true,
+		IsSettingsFile: true,
+		Fields:         []string{"env", "cwd", "requestOptions", "apiKey"},
+		Types:          []string{"stdio", "sse", "streamable-http"},
+		RefusesNumbers: true,
+		Expands:        SecretsSyntax,
+	}, {
+		ProjectPaths:   []string{".continue/mcpServers"},
+		UserPaths:      []UserPath{{ContinueFolder, "mcpServers"}},
+		Extensions:     []string{".json"},
+		Scopes:         ContinueScopes,
+		ServersKey:     "mcpServers",
+		TakesOneServer: true,
+		Fields:         []string{"env", "headers"},
+		Types:          []string{"stdio", "http", "sse"},
+		RefusesNumbers: true,
+		Expands:        PlainSyntax,
+	}},
+}

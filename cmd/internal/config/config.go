@@ -24,6 +24,8 @@ type File struct {
 	Path    string
 	Entries []Entry // in the file's order; a name may occur twice
 	Notes   []Note  // about the file as a whole
+
+	offHere []string // the servers of .mcp.json that it switches off in this folder
 }
 
 // Setting is a variable or a header.
@@ -71,8 +73,8 @@ type Entry struct {
 	Detect    bool // the client tries HTTP and then SSE, so Transport is a guess
 
 	Command      []string
-	CommandLines []int // the line of each word
-	Env          []Setting
+	CommandLines []int     // the line of each word
+	Env          []Setting // beside a URL, these only fill in that and the headers
 	EnvFile, Dir string
 	// Root is the absolute path of the workspace: the default working
 	// directory, and where a relative Dir or EnvFile starts.
@@ -103,6 +105,11 @@ type Entry struct {
 	unset      []string // variables that the child must not inherit
 	forwarded  []string // variables that it inherits even in a clean environment
 	switchOnly bool     // it turns a server on or off that another file defines
+
+	// outer has the variables that the client takes from files of its own. It may be nil.
+	outer func() outerVariables
+	// isLocal is set if it is in the part of a user's file that is for this project alone.
+	isLocal bool
 
 	onCommandLine bool
 	otherTunings  []clientTuning

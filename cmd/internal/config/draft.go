@@ -60,6 +60,7 @@ func (d *Draft) SetVersion(entryIndex, nth int, version string) error {
 		}
 		from = at + 1
 	}
-	const cause = "its package is written with escapes or quotes inside, so the version cannot be set exactly"
+	const cause = "its package is written with escapes or quotes inside, or shared by a YAML anchor, " +
+		"so the version cannot be set exactly"
 	return entry.errorAt(line, cause, "write "+p.At(version)+" there yourself")
 }

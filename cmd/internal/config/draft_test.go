@@ -23,7 +23,7 @@ func TestAnEditChangesOnlyTheVersion(t *testing.T) {
 	for _, format := range append(clients.Formats(), clients.Generic()) {
 		name := "any.json"
 		if len(format.ProjectPaths) > 0 {
-			name = format.ProjectPaths[0]
+			name = fileAt(format.ProjectPaths[0], &format)
 		} else if len(format.PathSuffixes) > 0 {
 			name = format.PathSuffixes[0]
 		}
@@ -90,6 +90,10 @@ func drawFile(t *rapid.T, format *clients.Format, command []string) string {
 		gaps = []string{"", " ", "\n\t", " # DECOY 📝\n"}
 		quotes = []string{`"`, `'`, `"""`, `'''`}
 	}
+	if format.IsYAML {
+		gaps = []string{"", " ", "\n      ", " # DECOY 📝\n      "}
+		quotes = []string{`"`, `'`}
+	}
 	list := func(words []string) string {
 		var items []string
 		for _, word := range words {
@@ -102,6 +106,19 @@ func drawFile(t *rapid.T, format *clients.Format, command []string) string {
 		const file = "[%[1]s.a]\ncommand = 'npx DECOY'\n[%[1]s.'DECOY']\nargs = %s\ncommand = %q\n" +
 			"[%[1]s.z]\ncommand = 'npx DECOY'"
 		return fmt.Sprintf(file, format.ServersKey, list(command[1:]), command[0])
+	}
+	if format.IsYAML {
+		args := list(command[1:])
+		if len(command) > 1 && rapid.Bool().Draw(t, "block") {
+			args = "# DECOY\n    - '" + strings.Join(command[1:], "'\n    - '") + "'"
+		}
+		file := "extensions:\n  a: {type: stdio, cmd: npx DECOY}\n  'DECOY':\n    args: %s\n    cmd: %s\n" +
+			"  z:\n    cmd: npx DECOY"
+		if format.ListsServers {
+			file = "mcpServers:\n  - {name: a, command: npx DECOY}\n  - name: 'DECOY'\n    args: %s\n    command: %s\n" +
+				"  - name: z\n    command: npx DECOY"
+		}
+		return fmt.Sprintf(file, args, command[0])
 	}
 	fields := rapid.SampledFrom([]string{
 		fmt.Sprintf(`"command":%q,"args":%s`, command[0], list(command[1:])),

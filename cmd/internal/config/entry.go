@@ -3,7 +3,10 @@ package config
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+
+	"mcpcall/cmd/internal/clients"
 )
 
 // read fills in an entry from its object. It takes every client's fields in
@@ -32,8 +35,8 @@ func (e *Entry) read(server node) {
 
 func (e *Entry) readCommandOrURL(server node) {
 	declared := e.textField(server, "type", "transportType")
-	address := e.textField(server, "httpUrl", "serverUrl", "url")
-	command := e.field(server, "command")
+	address := e.textField(server, "httpUrl", "serverUrl", "url", "uri")
+	command := e.field(server, "command", "cmd")
 	transport := e.readType(declared)
 
 	isBlank := command.kind == text && strings.TrimSpace(command.text) == ""
@@ -58,6 +61,40 @@ func (e *Entry) readCommandOrURL(server node) {
 		e.fail(declared.line, cause, `change the type to "http", or give a "command"`)
 	}
 	e.readOtherFields(server, used)
+	if hasCommand || hasURL {
+		e.noteRefusedFields(server)
+	}
+}
+
+// noteRefusedFields notes the fields for which, or for want of which, the client refuses the entry.
+func (e *Entry) noteRefusedFields(server node) {
+	format := e.Format()
+	for _, name := range format.Required {
+		// noteRefusedURL has said which type to give.
+		isSaid := name == "type" && e.URL != "" && format.URLWithoutType == clients.RequiresType
+		if server.get(name).isSet() || isSaid {
+			continue
+		}
+		value := "true"
+		if name == "type" {
+			value = strconv.Quote(typeFor(format, e.Transport))
+		}
+		e.note(e.Line, fmt.Sprintf("%s refuses an entry without %q", e.Client, name), "add it, as "+value)
+	}
+	refused, beside := format.RefusedBesideCommand, "a command"
+	if e.URL != "" {
+		refused, beside = format.RefusedBesideURL, "a URL"
+	}
+	for _, name := range refused {
+		if field := server.get(name); field.isSet() {
+			message := fmt.Sprintf("%s refuses %q", e.Client, name)
+			if slices.Contains([]string{"command", "url"}, name) { // it has its own word for that
+				e.note(field.line, message+" here", fixBySynonym(format, name))
+			} else {
+				e.note(field.line, message+" in an entry with "+beside, "remove it")
+			}
+		}
+	}
 }
 
 // readType returns the transport that the field "type" names, or "".
@@ -96,6 +133,10 @@ func (e *Entry) failEmpty(server node) {
 	case holdsServers(server) || slices.ContainsFunc(server.children, holdsServers):
 		cause = "it holds other servers, as if a whole file had been pasted into the list"
 		fix = "move them up, beside the other servers"
+	case server.get("uses").isSet():
+		e.Unsupported = e.Unsupported || e.Err == nil
+		cause = "it is a block that Continue fetches, and the file does not say how it starts"
+		fix = "write its command out, or give that after --"
 	case server.get("settings").isSet() || server.get("source").text == "extension":
 		e.Unsupported = e.Unsupported || e.Err == nil
 		cause = "an editor extension starts it, and the file does not say how"
@@ -154,14 +195,12 @@ func isNestedServer(member, server node) bool {
 // intendedField returns the field that name is, or is a misspelling of; else "".
 func intendedField(name string) string {
 	switch folded := fold(name); folded {
-	case "command", "args", "env", "url", "headers", "cwd", "type", "disabled", "enabled", "environment":
+	case "command", "args", "env", "url", "headers", "cwd", "type", "disabled", "enabled", "environment", "envs":
 		return folded
 	case "arg", "arguments", "argv":
 		return "args"
 	case "header":
 		return "headers"
-	case "envs":
-		return "env"
 	case "envfile":
 		return "envFile"
 	}

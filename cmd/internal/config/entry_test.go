@@ -94,7 +94,7 @@ func TestNotesOnEntries(t *testing.T) {
 		{path: ".mcp.json", fields: `"command": "x", "disabled": false`, want: ""},
 		{
 			path:   "opencode.json",
-			fields: `"command": ["x"], "env": {"A": "1"}`,
+			fields: `"type": "local", "command": ["x"], "env": {"A": "1"}`,
 			want:   `OpenCode ignores "env"; use "environment"`,
 		},
 		{
@@ -129,7 +129,67 @@ func TestNotesOnEntries(t *testing.T) {
 			fields: `"command": "x", "args": ["H:${A}"], "env": {"A": "1"}`,
 			want:   "",
 		},
-		{path: ".cursor/mcp.json", fields: `"command": "sh", "args": ["-c", "$A ${B}"]`, want: ""},
+		{path: ".cursor/mcp.json", fields: `"command": "sh", "args": ["-c", "$HOME ${HOME}"]`, want: ""},
+		{
+			path:   ".cursor/mcp.json",
+			fields: `"command": "sh", "args": ["-c", "A=1; x $A '$B' ${C:-} $D $1 $PWD $(y \"$NO_SUCH\")"], "env": {"D": ""}`,
+			want:   "$NO_SUCH is not set, so the shell makes it empty; set NO_SUCH in the environment that mcpcall runs in",
+		},
+		{path: ".cursor/mcp.json", fields: `"command": "sh", "args": ["-c", ". ./env; x $NO_SUCH"]`, want: ""},
+		{path: ".cursor/mcp.json", fields: `"command": "sh", "args": ["-c", "export $(cat e); x $NO_SUCH"]`, want: ""},
+		{path: ".cursor/mcp.json", fields: `"command": "bash", "args": ["-lc", "x $NO_SUCH"]`, want: ""},
+		{path: "opencode.json", fields: `"enabled": false`, want: ""},
+		{
+			path:   "opencode.json",
+			fields: `"command": ["x"]`,
+			want:   `OpenCode refuses an entry without "type"; add it, as "local"`,
+		},
+		{
+			path:   "opencode.json",
+			fields: `"url": "u"`,
+			want:   `OpenCode refuses a URL without a "type"; add "type": "remote"`,
+		},
+		{
+			path:   "cline_mcp_settings.json",
+			fields: `"command": "x", "args": [80]`,
+			want:   "Cline refuses an item of args, which is not text; put it in double quotes",
+		},
+		{
+			path:   ".codex/config.toml",
+			fields: "url = 'u'\nenv = {}",
+			want:   `3: Codex refuses "env" in an entry with a URL; remove it`,
+		},
+		{
+			path:   ".codex/config.toml",
+			fields: "command = 'x'\nbearer_token_env_var = 'A'",
+			want:   `3: Codex refuses "bearer_token_env_var" in an entry with a command; remove it`,
+		},
+		{
+			path:   "goose/config.yaml",
+			fields: `"type": "stdio", "enabled": true, "command": "x"`,
+			want:   `goose refuses "command" here; use "cmd"`,
+		},
+		{
+			path:   "goose/config.yaml",
+			fields: `"type": "streamable_http", "uri": "u/${A}"`,
+			want: "goose leaves A unexpanded, since the entry does not name it; add it to env_keys\n" +
+				`1: goose refuses an entry without "enabled"; add it, as true`,
+		},
+		{
+			path:   ".cursor/mcp.json",
+			fields: `"command": "x", "env": {"A": "${process.env.KEY}"}`,
+			want:   "${process.env.KEY} is JavaScript, which Cursor does not fill in; write ${env:KEY}",
+		},
+		{
+			path:   ".mcp.json",
+			fields: `"command": "x", "env": {"A": "${{ secrets.KEY }}"}`,
+			want:   "Claude Code and mcpcall leave ${{ secrets.KEY }} unexpanded; write ${KEY}",
+		},
+		{
+			path:   ".mcp.json",
+			fields: `"command": "${CLAUDE_PROJECT_DIR}/x"`,
+			want:   "Claude Code leaves ${CLAUDE_PROJECT_DIR} unexpanded outside a plugin; write ${CLAUDE_PROJECT_DIR:-.}",
+		},
 		{
 			path:   "mcp.json",
 			fields: `"url": "u", "headers": {"A": "Bearer\u00a0b"}`,

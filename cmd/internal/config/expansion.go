@@ -9,6 +9,7 @@ import (
 	"mcpcall/cmd/internal/clients"
 	"mcpcall/cmd/internal/textfile"
 	"mcpcall/cmd/internal/variable"
+	"mcpcall/cmd/internal/wordlist"
 )
 
 // Expansion is one text of an entry with its variables filled in. A variable that
@@ -134,7 +135,8 @@ func (x *expander) fill(found variable.Reference, line int) (filled Expansion, i
 
 // isEnvironment reports whether r names an environment variable.
 func isEnvironment(r variable.Reference) bool {
-	const syntaxes = clients.PlainSyntax | clients.EnvSyntax | clients.BareSyntax | clients.BraceSyntax
+	const syntaxes = clients.PlainSyntax | clients.EnvSyntax | clients.BareSyntax | clients.BraceSyntax |
+		clients.SecretsSyntax
 	return !r.IsFile && r.Syntax.In(syntaxes)
 }
 
@@ -142,7 +144,9 @@ func isEnvironment(r variable.Reference) bool {
 // which the paths in any report give away.
 func (x *expander) isFolder(found variable.Reference) bool {
 	if isEnvironment(found) {
-		return slices.Contains([]string{"HOME", "USERPROFILE", x.entry.Format().ProjectDirVariable}, found.Name)
+		format := x.entry.Format()
+		names := []string{"HOME", "USERPROFILE", format.ProjectDirVariable, format.PluginRootVariable}
+		return slices.Contains(names, found.Name)
 	}
 	return found.Syntax.In(clients.EditorSyntax | clients.TildeSyntax)
 }
@@ -150,12 +154,16 @@ func (x *expander) isFolder(found variable.Reference) bool {
 // refusesOwnCredential fails if name holds a credential that is meant for the server on
 // the command line. Letter case does not count, as on Windows.
 func (x *expander) refusesOwnCredential(name string, line int) bool {
-	upper := strings.ToUpper(name)
-	if !slices.Contains([]string{"MCPCALL_TOKEN", "MCPCALL_CLIENT_SECRET", "MCPCALL_IDP_CLIENT_SECRET"}, upper) {
+	if !isOwnCredential(name) {
 		return false
 	}
-	x.fail(line, upper+" is mcpcall's own, and no config may use it", "give the server a variable of its own")
+	cause := strings.ToUpper(name) + " is mcpcall's own, and no config may use it"
+	x.fail(line, cause, "give the server a variable of its own")
 	return true
+}
+
+func isOwnCredential(name string) bool {
+	return wordlist.Has("MCPCALL_TOKEN MCPCALL_CLIENT_SECRET MCPCALL_IDP_CLIENT_SECRET", strings.ToUpper(name))
 }
 
 // spend counts bytes that variables and files bring in, and fails past a limit.

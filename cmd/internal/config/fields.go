@@ -1,10 +1,13 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"mcpcall/cmd/internal/clients"
 )
 
 // field returns the first of names that is set. One that the client reads goes before
@@ -30,20 +33,25 @@ func (e *Entry) field(server node, names ...string) node {
 // noteIgnored notes a field that the entry's client does not read, unless its value
 // would change nothing.
 func (e *Entry) noteIgnored(field node) {
-	format := e.Format()
 	if hasDefaultValue(field) {
 		return
 	}
 	if field.name == "disabled" || field.name == "enabled" {
 		e.SwitchIgnored = true
 	}
-	fix := "remove it, or do without it in " + e.Client
-	for _, synonym := range synonymsOf(field.name) {
-		if format.ReadsField(synonym) {
+	fix := cmp.Or(fixBySynonym(e.Format(), field.name), "remove it, or do without it in "+e.Client)
+	e.note(field.line, fmt.Sprintf("%s ignores %q", e.Client, field.name), fix)
+}
+
+// fixBySynonym names the client's own word for a field, or is "".
+func fixBySynonym(format *clients.Format, name string) string {
+	fix := ""
+	for _, synonym := range synonymsOf(name) {
+		if synonym != name && format.ReadsField(synonym) {
 			fix = fmt.Sprintf("use %q", synonym)
 		}
 	}
-	e.note(field.line, fmt.Sprintf("%s ignores %q", e.Client, field.name), fix)
+	return fix
 }
 
 func hasDefaultValue(field node) bool {
@@ -58,9 +66,10 @@ func hasDefaultValue(field node) bool {
 
 // synonyms groups the names that different clients have for one field.
 var synonyms = [][]string{
-	{"env", "environment"},
+	{"command", "cmd"},
+	{"env", "environment", "envs"},
 	{"headers", "http_headers"},
-	{"url", "serverUrl", "httpUrl"},
+	{"url", "serverUrl", "httpUrl", "uri"},
 	{"type", "transportType"},
 	{"disabled", "enabled"},
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/clients"
+	"mcpcall/cmd/internal/textfile"
 )
 
 // ProjectPaths returns the config files in the current folder, relative to it.
@@ -15,9 +17,7 @@ func ProjectPaths() []string {
 	var paths []string
 	for _, format := range clients.Formats() {
 		for _, slashed := range format.ProjectPaths {
-			if path := filepath.FromSlash(slashed); isPresent(path) {
-				paths = append(paths, path)
-			}
+			paths = append(paths, filesAt(filepath.FromSlash(slashed), &format)...)
 		}
 	}
 	return paths
@@ -26,19 +26,64 @@ func ProjectPaths() []string {
 // UserPaths returns the user's own config files, apart from those that are
 // also the project's, as in the home folder.
 func UserPaths() []string {
-	var known, paths []string
+	known := map[string]bool{}
 	for _, path := range ProjectPaths() {
-		known = append(known, absolute(path))
+		known[absolute(path)] = true
 	}
+	var paths []string
 	system := thisSystem()
 	for _, format := range clients.Formats() {
-		for _, path := range userPathsOf(&format, system) {
-			if isPresent(path) && !slices.Contains(known, path) {
-				known = append(known, path)
-				paths = append(paths, path)
+		for _, place := range userPathsOf(&format, system) {
+			for _, path := range filesAt(place, &format) {
+				if !known[path] {
+					known[path] = true
+					paths = append(paths, path)
+				}
 			}
 		}
 	}
+	return paths
+}
+
+// filesAt returns the files of a format at one of its paths.
+func filesAt(place string, format *clients.Format) []string {
+	switch {
+	case !isPresent(place):
+		return nil
+	case isFolderOf(format, place):
+		return filesBelow(place, format)
+	case format.IgnoresServers || format.IsManifest: // most have none, and are then not worth naming
+		source, _ := textfile.ReadRegular(place, maxFileBytes)
+		if !strings.Contains(source, `"`+format.ServersKey+`"`) {
+			return nil
+		}
+	}
+	return []string{place}
+}
+
+func isFolderOf(format *clients.Format, place string) bool {
+	return len(format.Extensions) > 0 && filepath.Ext(place) == ""
+}
+
+func hasExtensionOf(format *clients.Format, path string) bool {
+	return slices.Contains(format.Extensions, filepath.Ext(path))
+}
+
+// filesBelow follows a link to the folder itself, and none to a folder within it.
+func filesBelow(folder string, format *clients.Format) []string {
+	var paths []string
+	seen := 0
+	_ = fs.WalkDir(os.DirFS(folder), ".", func(path string, item fs.DirEntry, err error) error {
+		seen++
+		switch {
+		case seen > maxFolderItems:
+			paths = append(paths, folder) // reading it then fails, so that none is passed over in silence
+			return fs.SkipAll
+		case err != nil, !item.IsDir() && hasExtensionOf(format, path):
+			paths = append(paths, filepath.Join(folder, filepath.FromSlash(path)))
+		}
+		return nil
+	})
 	return paths
 }
 
@@ -102,25 +147,46 @@ type origin struct {
 // identify goes by the path alone. A user's file serves whichever workspace is
 // open, so its root is the current folder.
 func identify(path string) origin {
+	found := identifyClient(path)
+	isPlugin := found.format.IsManifest || !found.user && isPresent(filepath.Join(found.root, clients.PluginFolder))
+	isBeside := filepath.Dir(absolute(path)) == found.root
+	mayBeClaudes := found.format.Scopes == clients.ClaudeScopes || !found.format.HasClient()
+	if isPlugin && mayBeClaudes && (isBeside || found.format.IsManifest) {
+		found.format = found.format.AsPlugin()
+	}
+	return found
+}
+
+func identifyClient(path string) origin {
 	whole := absolute(path)
 	formats := clients.Formats()
 	system := thisSystem()
 	for i := range formats {
 		format := &formats[i]
-		if slices.Contains(userPathsOf(format, system), whole) {
+		holdsIt := func(place string) bool {
+			isBelow := strings.HasPrefix(whole, place+string(filepath.Separator))
+			return place == whole || isBelow && hasExtensionOf(format, whole)
+		}
+		if slices.ContainsFunc(userPathsOf(format, system), holdsIt) {
 			return origin{format: format, root: absolute("."), user: true}
 		}
 	}
-	endsIn := func(suffix string) bool { return strings.HasSuffix(filepath.ToSlash(whole), "/"+suffix) }
+	slashed := filepath.ToSlash(whole)
+	endsIn := func(suffix string) bool { return strings.HasSuffix(slashed, "/"+suffix) }
 	for i := range formats {
 		format := &formats[i]
 		if slices.ContainsFunc(format.PathSuffixes, endsIn) {
 			return origin{format: format, root: absolute(".")}
 		}
 		for _, projectPath := range format.ProjectPaths {
+			at := strings.LastIndex(slashed, "/"+projectPath+"/")
 			if endsIn(projectPath) {
-				root := whole[:len(whole)-len(projectPath)]
-				return origin{format: format, root: filepath.Clean(root)}
+				at = len(whole) - len("/"+projectPath)
+			} else if !hasExtensionOf(format, whole) {
+				at = -1
+			}
+			if at >= 0 {
+				return origin{format: format, root: filepath.Clean(whole[:at+1])}
 			}
 		}
 	}

@@ -10,16 +10,24 @@ import (
 	"mcpcall/cmd/internal/clients"
 )
 
+// fileAt returns the path of a file of a format, given one that may be a folder.
+func fileAt(place string, format *clients.Format) string {
+	if isFolderOf(format, place) {
+		return place + "/below/a" + format.Extensions[0]
+	}
+	return place
+}
+
 func TestFindsEveryClientsFiles(t *testing.T) {
 	_, home := inProject(t)
 	t.Setenv("OPENCODE_CONFIG", filepath.Join(home, "elsewhere.json"))
 	var project, user, owners []string
 	for _, format := range clients.Formats() {
 		for _, path := range format.ProjectPaths {
-			project = append(project, filepath.FromSlash(path))
+			project = append(project, filepath.FromSlash(fileAt(path, &format)))
 		}
 		for _, pattern := range format.UserPaths {
-			path := strings.Replace(pattern.Path, "*", "x1", 1)
+			path := fileAt(strings.Replace(pattern.Path, "*", "x1", 1), &format)
 			user = append(user, filepath.Join(pattern.Base(thisSystem()), path))
 			owners = append(owners, format.ClientName)
 		}
@@ -28,7 +36,7 @@ func TestFindsEveryClientsFiles(t *testing.T) {
 		t.Fatalf("found %v in empty folders", found)
 	}
 	for _, path := range slices.Concat(project, user) {
-		write(t, path, "")
+		write(t, path, `{"mcpServers": {}}`)
 	}
 	same(t, strings.Join(ProjectPaths(), "\n"), strings.Join(project, "\n"))
 	same(t, strings.Join(UserPaths(), "\n"), strings.Join(user, "\n"))

@@ -26,13 +26,17 @@ func inProject(t testing.TB) (root, home string) {
 	write(t, filepath.Join(root, "README"), "")
 	t.Chdir(root)
 	for name, value := range map[string]string{
-		"HOME":            home,
-		"USERPROFILE":     home,
-		"APPDATA":         filepath.Join(home, "Roaming"),
-		"LOCALAPPDATA":    filepath.Join(home, "Local"),
-		"XDG_CONFIG_HOME": "",
-		"CODEX_HOME":      "",
-		"OPENCODE_CONFIG": "",
+		"HOME":                home,
+		"USERPROFILE":         home,
+		"APPDATA":             filepath.Join(home, "Roaming"),
+		"LOCALAPPDATA":        filepath.Join(home, "Local"),
+		"XDG_CONFIG_HOME":     "",
+		"CODEX_HOME":          "",
+		"OPENCODE_CONFIG":     "",
+		"CLAUDE_CONFIG_DIR":   "",
+		"GEMINI_CLI_HOME":     "",
+		"GOOSE_PATH_ROOT":     "",
+		"CONTINUE_GLOBAL_DIR": "",
 	} {
 		t.Setenv(name, value)
 	}

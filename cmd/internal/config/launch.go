@@ -92,8 +92,16 @@ func (x *expander) workingDir() string {
 
 func (x *expander) inherited() []string {
 	var assignments []string
-	if name := x.entry.Format().ProjectDirVariable; name != "" {
-		assignments = append(assignments, name+"="+x.entry.Root)
+	for _, setting := range x.entry.outerVariables().passedOn {
+		if x.spend(len(setting.Value), x.entry.Line) {
+			assignments = append(assignments, setting.Name+"="+setting.Value)
+			x.secrets = append(x.secrets, secret.Values(secret.Audited.InSetting(setting.Name, setting.Value))...)
+		}
+	}
+	for _, name := range []string{x.entry.Format().ProjectDirVariable, x.entry.Format().PluginRootVariable} {
+		if name != "" {
+			assignments = append(assignments, name+"="+x.entry.Root)
+		}
 	}
 	for _, name := range x.entry.forwarded {
 		if x.refusesOwnCredential(name, x.entry.Line) {
@@ -239,8 +247,10 @@ func (x *expander) lookUp(found variable.Reference, line int) (value string, isS
 		return x.editorValue(found.Name)
 	case found.Name == x.entry.Format().ProjectDirVariable: // a name is never empty
 		return x.entry.Root, true
+	case found.Name == x.entry.Format().PluginRootVariable && !found.HasFallback: // Claude Code takes the default
+		return x.entry.Root, true
 	}
-	return os.LookupEnv(found.Name)
+	return x.entry.lookUpVariable(found.Name)
 }
 
 func (x *expander) editorValue(name string) (string, bool) {
@@ -285,7 +295,7 @@ func (x *expander) failUnset(found variable.Reference, line int) {
 		fix = "set HOME"
 	default:
 		cause = "the variable " + found.Name + " is not set"
-		fix = "set " + found.Name + " in the environment that mcpcall runs in"
+		fix = x.entry.fixForUnset(found.Name)
 	}
 	x.fail(line, cause, fix)
 }

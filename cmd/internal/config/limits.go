@@ -11,10 +11,14 @@ const (
 	maxFileBytes = 64 << 20
 	// maxTOMLBytes is less, since the parser holds all of an expression at once.
 	maxTOMLBytes = 2 << 20
+	maxYAMLBytes = 2 << 20
+	// maxYAMLText bounds the text of a file with its aliases followed.
+	maxYAMLText  = 16 << 20
 	maxTOMLDepth = 1000 // keys on the way to one value
 	// maxJSONDepth is as far down as any client keeps something that matters.
 	maxJSONDepth = 7
 
+	maxFolderItems = 10_000    // in a folder of config files, and below it
 	maxValues      = 1_000_000 // in a file, down to maxJSONDepth
 	maxServers     = 10_000
 	maxEntryValues = 10_000

@@ -17,8 +17,8 @@ const fixMoveToArgs = `keep the program in "command", and move the rest to "args
 // readLocal reads an entry that starts a program, and names the members that it used.
 func (e *Entry) readLocal(server, command node) (used []string) {
 	args := server.get("args")
-	env := e.field(server, "env", "environment")
-	used = []string{"command", "args", env.name, "cwd", "envFile"}
+	env := e.field(server, "env", "environment", "envs")
+	used = []string{command.name, "args", env.name, "cwd", "envFile"}
 	if command.kind == object { // Zed's older form
 		used = []string{"command", "cwd", "envFile"}
 		if command.get("env").isSet() {
@@ -28,9 +28,7 @@ func (e *Entry) readLocal(server, command node) (used []string) {
 		command = command.get("path")
 	}
 	e.Env, e.unset = e.settings(env)
-	for _, name := range e.field(server, "env_vars").children {
-		e.forwarded = append(e.forwarded, cmp.Or(name.text, name.get("name").text))
-	}
+	e.readForwarded(server)
 	dir := e.textField(server, "cwd")
 	envFile := e.textField(server, "envFile")
 	if dir.isSet() {
@@ -43,6 +41,7 @@ func (e *Entry) readLocal(server, command node) (used []string) {
 
 	for i, word := range e.Command {
 		e.noteVariables(e.withoutLogTilde(i), e.CommandLines[i], e.placeOfWord(i))
+		e.noteEmptyVariables(i)
 		isRelative := strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../")
 		if isRelative && e.Format().StartsInAnyFolder {
 			message := e.Client + " starts servers in no fixed folder, so a relative path may not be found"
@@ -55,6 +54,12 @@ func (e *Entry) readLocal(server, command node) (used []string) {
 	e.noteVariables(e.Dir, dir.line, inPath)
 	e.noteVariables(e.EnvFile, envFile.line, inPath)
 	return used
+}
+
+func (e *Entry) readForwarded(server node) {
+	for _, name := range e.field(server, "env_vars", "env_keys").children {
+		e.forwarded = append(e.forwarded, cmp.Or(name.text, name.get("name").text))
+	}
 }
 
 func (e *Entry) readCommand(command, args node) {

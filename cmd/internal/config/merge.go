@@ -141,11 +141,12 @@ func (e Entry) definition() []part {
 // the project's one name each.
 func (e Entry) normalize(value string) string {
 	const spellings = clients.PlainSyntax | clients.EnvSyntax | clients.BraceSyntax | clients.BareSyntax |
-		clients.EditorSyntax
+		clients.EditorSyntax | clients.SecretsSyntax
 	var out strings.Builder
 	copied := 0
 	for found := range variable.References(value) {
-		if found.IsFile || found.HasFallback || !found.Syntax.In(spellings) {
+		isProjectDir := found.Name == e.Format().ProjectDirVariable && found.Fallback == "."
+		if found.IsFile || found.HasFallback && !isProjectDir || !found.Syntax.In(spellings) {
 			continue
 		}
 		name := found.Name

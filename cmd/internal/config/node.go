@@ -18,7 +18,7 @@ const (
 	object  kind = "an object"
 )
 
-// node is a value of a JSON or TOML file.
+// node is a value of a JSON, TOML or YAML file.
 type node struct {
 	kind     kind
 	name     string // for an object's member
@@ -35,6 +35,17 @@ func (n node) get(name string) node {
 		}
 	}
 	return node{}
+}
+
+// texts returns the items of a list.
+func (n node) texts() []string {
+	var texts []string
+	for _, item := range n.children {
+		if n.kind == list {
+			texts = append(texts, item.text)
+		}
+	}
+	return texts
 }
 
 func (n node) members() []node {

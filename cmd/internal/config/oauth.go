@@ -35,7 +35,10 @@ type OAuth struct {
 // readOAuth reads the object "oauth" or "auth", and the fields that some clients put beside it.
 // They all stay among Fields, so that a lock covers them.
 func (e *Entry) readOAuth(server node) {
-	beside := []node{server.get("scopes"), server.get("oauthScopes"), server.get("oauth_resource")}
+	var beside []node
+	for _, name := range []string{"scopes", "oauthScopes", "oauth_resource", "client_id"} {
+		beside = append(beside, server.get(name))
+	}
 	isOwnCallback := false
 	for _, member := range slices.Concat(beside, server.get("auth").members(), server.get("oauth").members()) {
 		if !member.isSet() {

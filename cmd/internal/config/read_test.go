@@ -89,6 +89,24 @@ func TestEveryClient(t *testing.T) {
 			client: "OpenCode",
 			want:   local + "\nwiki http? https://wiki.example/mcp off Authorization:Bearer {env:WIKI_TOKEN}",
 		},
+		{
+			sample: "kiro.json",
+			path:   ".kiro/settings/mcp.json",
+			client: "Kiro",
+			want:   local + "\npower-docs-wiki http? https://wiki.example/mcp off Authorization:Bearer ${WIKI_TOKEN}",
+		},
+		{
+			sample: "goose.yaml",
+			path:   "goose/config.yaml",
+			client: "goose",
+			want:   local + "\nwiki http https://wiki.example/mcp off Authorization:Bearer ${WIKI_TOKEN}",
+		},
+		{
+			sample: "continue.yaml",
+			path:   ".continue/mcpServers/team/a.yml",
+			client: "Continue",
+			want:   local + "\nwiki http https://wiki.example/mcp X-Team:docs Authorization:Bearer ${{ secrets.WIKI_TOKEN }}",
+		},
 	} {
 		t.Run(c.sample, func(t *testing.T) {
 			content, err := os.ReadFile(filepath.Join(samples, c.sample))
@@ -144,22 +162,26 @@ func FuzzRead(f *testing.F) {
 		`/**/ "b": {"url": "u"}}}`, false)
 	f.Add("[mcp_servers.a]\ncommand = 'x'\nenv = {A = [1, [2]]}\n[[b.c]]\n[[b.c]]\nd = 1", true)
 	f.Fuzz(func(t *testing.T, content string, isTOML bool) {
-		from := origin{format: &clients.Formats()[0], root: "nowhere"}
-		r := fileReader{File: File{Path: "a.json"}, origin: from}
+		path := "a.json"
 		if isTOML {
-			r.Path = "a.toml"
+			path = "a.toml"
 		}
-		top, err := r.parse(content)
-		if err != nil || r.collect(top) != nil {
-			return
-		}
-		for _, entry := range Merge(r.Entries) {
-			masked := entry.Masked(secret.Shown)
-			if entry.Err == nil && (len(masked.Command) == 0) == (masked.URL == "") {
-				t.Errorf("%s is usable, without exactly one of a command and a URL", summary(entry))
-			}
-		}
+		checkRead(t, path, &clients.Formats()[0], content)
 	})
+}
+
+func checkRead(t *testing.T, path string, format *clients.Format, content string) {
+	r := fileReader{File: File{Path: path}, origin: origin{format: format, root: "nowhere"}}
+	top, err := r.parse(content)
+	if err != nil || r.collect(top) != nil {
+		return
+	}
+	for _, entry := range Merge(r.Entries) {
+		masked := entry.Masked(secret.Shown)
+		if entry.Err == nil && (len(masked.Command) == 0) == (masked.URL == "") {
+			t.Errorf("%s is usable, without exactly one of a command and a URL", summary(entry))
+		}
+	}
 }
 
 // BenchmarkRead shows that the time for an entry does not grow with the file.

@@ -2,10 +2,12 @@ package config
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"mcpcall/cmd/internal/clients"
 	"mcpcall/cmd/internal/secret"
+	"mcpcall/cmd/internal/variable"
 	"mcpcall/cmd/internal/wordlist"
 )
 
@@ -18,6 +20,12 @@ func (e *Entry) readRemote(server, address node, transport string) (used []strin
 	e.chooseTransport(server, address, transport)
 	headers := e.field(server, "headers", "http_headers")
 	e.Headers, _ = e.settings(headers)
+	if e.Format().Expands&clients.SecretsSyntax != 0 {
+		e.readRequestOptions(server)
+	}
+	if e.Format().RemoteExpands != 0 {
+		e.readOwnVariables(server)
+	}
 	e.noteVariables(e.URL, e.URLLine, inValue)
 	for _, header := range e.Headers {
 		e.noteVariables(header.Value, header.Line, inValue)
@@ -35,7 +43,7 @@ func (e *Entry) noteRefusedURL(transport string) {
 		message := e.Client + " starts only commands, and refuses a URL here"
 		e.note(e.URLLine, message, "add it as a connector, or start it through mcp-remote")
 	case transport == "" && format.URLWithoutType == clients.RequiresType:
-		fix := fmt.Sprintf(`add "type": %q`, httpType(format))
+		fix := fmt.Sprintf(`add "type": %q`, typeFor(format, HTTP))
 		e.note(e.URLLine, e.Client+` refuses a URL without a "type"`, fix)
 	}
 }
@@ -78,14 +86,47 @@ func (e *Entry) readHeadersFromVariables(server node) {
 	}
 }
 
-// httpType returns a client's word for Streamable HTTP.
-func httpType(format *clients.Format) string {
+// readRequestOptions reads the headers as Continue spells them.
+func (e *Entry) readRequestOptions(server node) {
+	headers, _ := e.settings(server.get("requestOptions").get("headers"))
+	e.Headers = append(e.Headers, headers...)
+	if key := server.get("apiKey"); key.isSet() {
+		isReplaced := func(header Setting) bool { return strings.EqualFold(header.Name, "Authorization") }
+		bearer := Setting{Name: "Authorization", Value: "Bearer " + e.scalar(key, key.name), Line: key.line}
+		e.Headers = append(slices.DeleteFunc(e.Headers, isReplaced), bearer)
+	}
+}
+
+// readOwnVariables reads those with which goose fills in a remote entry.
+func (e *Entry) readOwnVariables(server node) {
+	format := *e.Format()
+	format.Expands |= format.RemoteExpands
+	e.format = &format
+	e.Env, _ = e.settings(e.field(server, "envs", "env"))
+	e.readForwarded(server)
+	for _, setting := range append([]Setting{{Value: e.URL, Line: e.URLLine}}, e.Headers...) {
+		for found := range variable.References(setting.Value) {
+			isOwn := slices.Contains(slices.Concat(Names(e.Env), e.forwarded), found.Name)
+			if !isOwn && found.Syntax.In(format.RemoteExpands) && !found.IsAccidental(setting.Value) {
+				message := "goose leaves " + found.Name + " unexpanded, since the entry does not name it"
+				e.note(setting.Line, message, "add it to env_keys")
+			}
+		}
+	}
+	if socket := server.get("socket"); socket.isSet() {
+		e.Unsupported = e.Err == nil
+		e.fail(socket.line, "mcpcall does not read its socket", "give --url 'unix:///PATH#/mcp' instead")
+	}
+}
+
+// typeFor returns a client's word for a transport, or else for Streamable HTTP.
+func typeFor(format *clients.Format, wanted string) string {
 	for _, word := range format.Types {
-		if transport, _ := transportOf(word); transport == HTTP {
+		if transport, _ := transportOf(word); transport == wanted || transport == HTTP && wanted != Stdio {
 			return word
 		}
 	}
-	return HTTP
+	return wanted
 }
 
 // variableName checks a field that names a variable, where people paste the secret itself.

@@ -1,12 +1,6 @@
 package config
 
-import (
-	"path/filepath"
-	"slices"
-	"strings"
-
-	"mcpcall/cmd/internal/textfile"
-)
+import "slices"
 
 // IsDefinition is false for an entry that only switches another on or off.
 func (e Entry) IsDefinition() bool { return !e.switchOnly }
@@ -73,42 +67,6 @@ func ignoreSwitches(entries []Entry) {
 	for i := range entries {
 		if entries[i].switchOnly {
 			entries[i].SwitchIgnored = true
-		}
-	}
-}
-
-// applySwitchFile reads the off switches that a client keeps beside its config.
-func (r *fileReader) applySwitchFile() {
-	if r.format.SwitchFile == "" {
-		return
-	}
-	path := filepath.Join(filepath.Dir(r.Path), r.format.SwitchFile)
-	if !isPresent(path) {
-		return
-	}
-	var switches node
-	source, err := textfile.ReadRegular(path, maxFileBytes)
-	if err == nil {
-		switches, _, err = parseJSON(path, textfile.UnixLines(source))
-	}
-	if err != nil {
-		r.note(1, "its off switches cannot be read: "+err.Error(), "mend that file, or delete it")
-	}
-	isOff := map[string]bool{}
-	for _, member := range switches.members() {
-		isOff[member.name] = member.get("enabled").text == "false"
-	}
-	for i := range r.Entries {
-		entry := &r.Entries[i]
-		switch {
-		case !isOff[entry.Name] && !isOff[strings.ToLower(entry.Name)]:
-		case r.user:
-			entry.switchOff()
-		default:
-			entry.Disabled = true
-			entry.SwitchIgnored = true
-			message := r.format.ClientName + " ignores a project's " + r.format.SwitchFile
-			entry.note(entry.Line, message, "switch the server off in the client, or remove its entry")
 		}
 	}
 }

@@ -62,7 +62,9 @@ func (e *Entry) leavesToChild(found variable.Reference, where place) bool {
 
 // noteVariables notes the variables in value that the client would pass on as they are.
 func (e *Entry) noteVariables(value string, line int, where place) {
+	e.noteLookalikes(value, line)
 	for found := range variable.References(value) {
+		e.noteProjectDir(found, line, where)
 		isVariable := !found.IsAccidental(value) && !isLiteralTilde(found, where)
 		if !isVariable || e.mayBeExpanded(found, where) {
 			continue

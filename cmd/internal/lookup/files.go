@@ -46,7 +46,11 @@ type Configs struct {
 }
 
 // Read reads all the files, and carries on past those that are broken.
-func (p Paths) Read() Configs { return p.read(p.All()) }
+func (p Paths) Read() Configs {
+	configs := p.read(p.All())
+	config.ApplyUserChoices(configs.Files)
+	return configs
+}
 
 // read reads some of p's files.
 func (p Paths) read(paths []string) Configs {

@@ -5,6 +5,7 @@ import (
 
 	"mcpcall/cmd/internal/config"
 	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/render"
 )
 
 // Filter narrows a command to some of the servers.
@@ -119,6 +120,10 @@ func Project(paths Paths, filter Filter, warn func(string)) (Selection, error) {
 	}
 	for _, file := range configs.Files {
 		warnOfFile(file, warn)
+	}
+	if len(configs.Files) == 0 && len(paths.user()) > 0 {
+		return Selection{}, failure.Usagef("no config file found in this folder, and the user's own are not taken").
+			WithHint("name one with --config, such as " + render.ShellWords(paths.user()[:1]))
 	}
 	entries := configs.Entries()
 	merged := config.Merge(entries)

@@ -12,19 +12,28 @@ import (
 )
 
 // Server returns the server that --server names: the project's, or else the user's.
+// Between Claude Code's own files, its order counts.
 func Server(paths Paths, name string, warn func(string)) (config.Entry, error) {
 	project := paths.read(paths.project())
-	found := project.named(name)
-	inProject := slices.ContainsFunc(found, config.Entry.IsDefinition)
+	inProject := slices.ContainsFunc(project.named(name), config.Entry.IsDefinition)
 	// The broken file may be the one that defines it.
 	if len(project.Errs) > 0 && (!inProject || len(paths) > 0) {
 		return config.Entry{}, project.Errs[0]
 	}
 	user := paths.read(paths.user())
 	all := Configs{Files: slices.Concat(project.Files, user.Files), Errs: project.Errs}
+	config.ApplyUserChoices(all.Files)
+	found := project.named(name)
 	if !inProject {
 		found = append(found, user.named(name)...)
 		all.Errs = user.Errs
+	}
+	if len(all.Errs) > 0 && len(all.Entries()) == 0 {
+		return config.Entry{}, all.Errs[0]
+	}
+	passedOver, whose := user.named(name), "the project's"
+	if winner, wins := config.Overriding(found, passedOver); wins && inProject {
+		found, passedOver, whose = []config.Entry{winner}, found, "the one that "+winner.Client+" takes"
 	}
 	for _, err := range all.Errs {
 		warn("skipped " + err.Error())
@@ -38,10 +47,10 @@ func Server(paths Paths, name string, warn func(string)) (config.Entry, error) {
 		return config.Entry{}, noSuchServer(name, all)
 	}
 	entry := config.Merge(found)[0]
-	for _, other := range user.named(name) {
+	for _, other := range passedOver {
 		if inProject && entry.Err == nil && other.IsDefinition() && !config.Same(entry, other) {
-			warn(fmt.Sprintf("server %s is defined differently in %s; using the project's, in %s",
-				name, other.Place(), entry.Place()))
+			warn(fmt.Sprintf("server %s is defined differently in %s; using %s, in %s",
+				name, other.Place(), whose, entry.Place()))
 		}
 	}
 	warnOfEntry(entry, warn)

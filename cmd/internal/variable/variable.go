@@ -61,6 +61,11 @@ func References(value string) iter.Seq[Reference] {
 // parseReference reads the variable that source starts with, if it does.
 func parseReference(source string) (Reference, bool) {
 	switch {
+	case strings.HasPrefix(source, "${{"):
+		inside, _, closed := strings.Cut(source[len("${{"):], "}}")
+		kind, name, _ := strings.Cut(strings.TrimSpace(inside), ".")
+		found := Reference{End: len(inside) + len("${{}}"), Syntax: clients.SecretsSyntax, Name: name}
+		return found, closed && (kind == "secrets" || kind == "inputs") && wordlist.IsVariable(name)
 	case strings.HasPrefix(source, "${"):
 		end := closingBrace(source)
 		if end < 0 {
@@ -143,6 +148,9 @@ func classify(inside string) Reference {
 	}
 	return found
 }
+
+// EditorVariables returns the names in clients.EditorSyntax.
+func EditorVariables() []string { return slices.Clone(editorVariables) }
 
 // editorVariables are the names in clients.EditorSyntax.
 var editorVariables = []string{

@@ -64,6 +64,9 @@ func explainTOMLError(path, source string, err *tomlwalk.SyntaxError) error {
 	case strings.HasPrefix(rest, "<<<<<<<"):
 		fileErr.Cause = "not valid TOML: merge conflict markers"
 		fileErr.Fix = "resolve the conflict"
+	case strings.HasPrefix(rest, "```"):
+		fileErr.Cause = "not valid TOML: a Markdown code fence"
+		fileErr.Fix = "remove the lines of backticks"
 	case strings.HasPrefix(rest, "{"), strings.HasPrefix(rest, ":"):
 		fileErr.Fix = `this file takes TOML, not JSON: [mcp_servers.NAME], and below it command = "..."`
 	}

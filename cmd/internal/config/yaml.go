@@ -73,6 +73,10 @@ func explainYAMLError(path, source string, err error) error {
 		fileErr.Line = startsWith("\t")
 		fileErr.Cause = "not valid YAML: a line is indented with a tab"
 		fileErr.Fix = "indent with spaces"
+	case strings.Contains(source, ":\u00a0"):
+		fileErr.Line, _ = textfile.Position(source, strings.Index(source, ":\u00a0"))
+		fileErr.Cause = "not valid YAML: an invisible character (U+00A0) after a colon"
+		fileErr.Fix = "replace it with a plain space"
 	case mentions("anchor"): // its name may be a password that starts with *
 		fileErr.Line = 0
 		fileErr.Cause = "not valid YAML: a value starts with *, and is no alias"

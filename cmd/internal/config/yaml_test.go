@@ -40,6 +40,7 @@ func TestYAMLErrors(t *testing.T) {
 		"a:\n  args:\n  - @scope/pkg": "line 3: not valid YAML: found character that cannot start any token; put a",
 		"a:\n\tb: 1":                  "line 2: not valid YAML: a line is indented with a tab",
 		"a: \"C:\\Users\"":            "line 1: not valid YAML: a single backslash",
+		"a: 1\nb:\u00a02\nc: 3":       "line 2: not valid YAML: an invisible character",
 		"a: *hush":                    "a value starts with *, and is no alias; put it in quotes",
 		"a: 1\nb: c: d":               "line 2: not valid YAML: mapping values are not allowed",
 		"a: 1\n---\nb: 2":             "line 3: a second YAML document",

@@ -1,8 +1,10 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 
+	"mcpcall/cmd/internal/launcher"
 	"mcpcall/cmd/internal/shellwords"
 	"mcpcall/cmd/internal/wordlist"
 )
@@ -72,7 +74,27 @@ func (d detector) inCommand(words []string) [][]Span {
 		}
 		place.pass(word)
 	}
+	if d.fingerprints && slices.ContainsFunc(found, func(spans []Span) bool { return len(spans) > 0 }) {
+		doubtPackages(words, found)
+	}
 	return found
+}
+
+// doubtPackages makes a guess of what was found in a package or an image, such as the
+// tag of token:dev. That decides what runs, so a lock must notice its change.
+func doubtPackages(words []string, found [][]Span) {
+	for _, run := range launcher.Parse(words) {
+		for _, p := range run.Packages {
+			word := words[p.Index]
+			isOwnWord := word == p.Text || isFlag(word) && strings.HasSuffix(word, "="+p.Text)
+			if !isOwnWord || strings.Contains(p.Text, "://") {
+				continue
+			}
+			for i, span := range found[p.Index] {
+				found[p.Index][i].IsGuess = span.IsGuess || !IsToken(span.Value)
+			}
+		}
+	}
 }
 
 func (d detector) inArgument(place *commandPlace, word string) []Span {

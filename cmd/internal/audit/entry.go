@@ -9,6 +9,7 @@ import (
 
 	"mcpcall/cmd/internal/config"
 	"mcpcall/cmd/internal/launcher"
+	"mcpcall/cmd/internal/secret"
 	"mcpcall/cmd/internal/textfile"
 )
 
@@ -102,6 +103,7 @@ func checkRoots(facts *Facts, s *Server) verdict {
 	var v verdict
 	for _, run := range s.Runs {
 		for _, root := range filesystemRoots(run) {
+			written := secret.Shown.MaskText(root.Text) // a variable's value is never quoted
 			root.Text, _ = run.valueOf(root.Text)
 			breadth := breadthOf(root.Text, run.Folder, facts.Home)
 			isRelative := !launcher.IsAbsolute(root.Text) && !strings.HasPrefix(root.Text, "~")
@@ -109,7 +111,7 @@ func checkRoots(facts *Facts, s *Server) verdict {
 			case breadth != "":
 				v.find(Finding{
 					Line:    s.LineOf(root.Index),
-					Message: "the filesystem server is given " + breadth,
+					Message: "the filesystem server is given " + breadth + ": " + written,
 					Fix:     "name only the folders that the agent works in",
 				})
 			case launcher.IsHidden(root.Text):

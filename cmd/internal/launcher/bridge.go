@@ -29,7 +29,7 @@ func (r *Run) findBridge() {
 		return
 	}
 	remote := syntax{values: bridgeValues}
-	found, plain := remote.scanAll(r.Args)
+	found, plain := remote.scanAll(nil, r.Args)
 	r.Bridge = &Bridge{Transport: cmp.Or(found.last("--transport"), "http-first")}
 	if len(plain) > 0 {
 		r.Bridge.URL = plain[0]

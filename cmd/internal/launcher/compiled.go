@@ -11,15 +11,19 @@ import (
 const (
 	goValues = "-C -p -exec -tags -mod -modfile -ldflags -gcflags -overlay -asmflags " +
 		"-buildmode -pgo -toolexec"
+	goSwitches  = "-a -n -v -x -race -msan -asan -cover -trimpath -buildvcs -modcacherw -work"
 	cargoValues = "--manifest-path -p --package --bin --example -F --features --target " +
 		"--profile --target-dir -j --jobs -C --config --color"
+	cargoSwitches = "-q --quiet -v --verbose -r --release --locked --frozen --offline --all-features " +
+		"--no-default-features"
 )
 
 func (r *Run) readGo(args []Word) *Word {
 	const minCommitLength = 7
-	found, rest, runs := syntax{values: goValues}.scanSubcommand(args, "run")
+	found, rest, runs := syntax{values: goValues, switches: goSwitches}.scanSubcommand(r.guesses, args, "run")
 	if !runs || len(rest) == 0 {
 		r.markUnknown()
+		r.isEmpty = runs
 		return nil
 	}
 	r.moveTo(found.last("-C"))
@@ -42,7 +46,7 @@ func (r *Run) readCargo(args []Word) *Word {
 	if strings.HasPrefix(first(args), "+") { // a toolchain
 		args = args[1:]
 	}
-	found, rest, runs := syntax{values: cargoValues}.scanSubcommand(args, "run r")
+	found, rest, runs := syntax{values: cargoValues, switches: cargoSwitches}.scanSubcommand(r.guesses, args, "run r")
 	if !runs {
 		r.markUnknown()
 		return nil

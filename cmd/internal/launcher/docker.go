@@ -16,28 +16,35 @@ type Container struct {
 }
 
 const (
-	dockerGlobalValues = "-c --context -H --host --config -l --log-level --connection --url"
-	dockerSwitches     = "-i --interactive -t --tty -d --detach -P --publish-all --rm --init " +
+	dockerGlobalValues   = "-c --context -H --host --config -l --log-level --connection --url"
+	dockerGlobalSwitches = "-D --debug --tls --tlsverify -r --remote"
+	dockerValues         = "-e --env --env-file -v --volume --volumes-from --mount --tmpfs -p --publish --expose " +
+		"--name --network --net --network-alias --add-host --dns --dns-search --ip --link -h --hostname " +
+		"-u --user --userns --group-add -w --workdir --entrypoint --platform --pull -l --label --label-file " +
+		"-m --memory --memory-swap --memory-reservation --shm-size -c --cpu-shares --cpus --cpuset-cpus " +
+		"--gpus --device --pids-limit --ulimit --sysctl --cap-add --cap-drop --security-opt --runtime " +
+		"--pid --ipc --uts --cgroupns --restart --stop-signal --stop-timeout --log-driver --log-opt " +
+		"-a --attach --cidfile --annotation --health-cmd --health-interval --pod --secret --arch --tz"
+	dockerSwitches = "-i --interactive -t --tty -d --detach -P --publish-all --rm --init " +
 		"--privileged --read-only --oom-kill-disable --sig-proxy --disable-content-trust " +
-		"-q --quiet --use-api-socket --replace --tls-verify"
+		"-q --quiet --use-api-socket --replace --tls-verify --no-healthcheck --no-hosts --env-host"
 )
 
 func (r *Run) readDocker(args []Word) *Word {
-	_, rest := syntax{values: dockerGlobalValues}.scan(args)
+	_, rest := syntax{values: dockerGlobalValues, switches: dockerGlobalSwitches}.scan(r.guesses, args)
 	rest, _ = cut(rest, "container")
 	rest, runs := cut(rest, "run")
-	run := syntax{switches: dockerSwitches, others: takesNextWord, clusters: true}
-	found, rest := run.scan(rest)
 	if !runs {
 		r.markUnknown()
 		return nil
 	}
+	found, rest := syntax{values: dockerValues, switches: dockerSwitches, clusters: true}.scan(r.guesses, rest)
 	engine := r.Launcher
 	r.Launcher = engine + " run"
 	r.Container = containerOf(found)
 	r.Env = found.values("-e --env") // what wrappers set does not reach the container
 	if len(rest) == 0 {
-		r.markUnknown()
+		r.markEmpty()
 		return nil
 	}
 	r.Args = rest[1:]

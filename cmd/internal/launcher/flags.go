@@ -10,20 +10,15 @@ import (
 // syntax is how a launcher reads the flags before its first plain word, which
 // is a word that is neither a flag nor a flag's value.
 type syntax struct {
-	values   string      // the flags that take a value, with spaces between
-	switches string      // those that take none
-	others   flagReading // for any other flag, if a plain word follows
-	clusters bool        // -it is -i -t, and -p80 is -p 80
+	values string // the flags that take a value, with spaces between
+	// switches take none. --x stands for --no-x too, and --x-* for all that start so.
+	switches string
+	final    string // the flags after which all is the program's own
+	clusters bool   // -it is -i -t, and -p80 is -p 80
+	// npm takes the x of --switch=x for a plain word. npx also reads on past the plain word
+	// after a flag that it does not know, as --no-audit is to it.
+	isNPM, isNpx bool
 }
-
-// flagReading is what a flag does with the word after it.
-type flagReading int
-
-const (
-	takesNoValue flagReading = iota
-	takesNextWord
-	isAmbiguous // the word may be its value or the package
-)
 
 // flag is a flag and its value, if it has one.
 type flag struct {
@@ -57,15 +52,12 @@ func (f flags) last(names string) string {
 	return values[len(values)-1].Text
 }
 
-// scan splits words into the leading flags and the rest. The rest is empty
-// after an ambiguous flag.
-func (s syntax) scan(words []Word) (found flags, rest []Word) {
-	for len(words) > 0 && isFlag(words[0].Text) {
+// scan splits words into the leading flags and the rest. g decides on those that s lacks.
+func (s syntax) scan(g *guesses, words []Word) (found flags, rest []Word) {
+	var passed []Word // plain words that did not end the flags
+	for len(words) > 0 && isFlag(words[0].Text) && words[0].Text != "--" {
 		word := words[0]
 		words = words[1:]
-		if word.Text == "--" {
-			break
-		}
 		name, text, hasValue := strings.Cut(word.Text, "=")
 		if s.clusters && len(name) > 1 && name[1] != '-' {
 			at := 1
@@ -77,53 +69,82 @@ func (s syntax) scan(words []Word) (found flags, rest []Word) {
 			hasValue = text != ""
 		}
 		value := Word{text, word.Index}
-		if !hasValue && len(words) > 0 {
-			switch s.reading(name, words[0].Text) {
-			case takesNextWord:
-				value = words[0]
-				words = words[1:]
-			case isAmbiguous:
-				return found, nil
-			}
+		switch {
+		case hasValue && s.isNPM && s.isSwitch(name) && !isBoolean(text):
+			passed = append(passed, value)
+		case hasValue || len(words) == 0:
+		case s.takesValue(g, name, words[0].Text):
+			value = words[0]
+			words = words[1:]
+		case s.isNpx && !isFlag(words[0].Text) && (name == "--no" || !wordlist.Has(s.switches, name)):
+			passed = append(passed, words[0])
+			words = words[1:]
 		}
 		found = append(found, flag{name, value})
+		if len(passed) > 0 {
+			g = nil
+		}
+		if wordlist.Has(s.final, name) {
+			return found, words
+		}
+	}
+	words, _ = cut(words, "--")
+	if len(passed) > 0 {
+		words = append(passed, words...)
 	}
 	return found, words
 }
 
-// reading says what a flag without an attached value does with the next word.
-func (s syntax) reading(name, next string) flagReading {
+// takesValue reports whether a flag without an attached value takes the next word.
+func (s syntax) takesValue(g *guesses, name, next string) bool {
 	switch {
 	case wordlist.Has(s.values, name):
-		return takesNextWord
-	case wordlist.Has(s.switches, name), strings.HasPrefix(name, "--no-"), isFlag(next):
-		return takesNoValue
+		return true
+	case isFlag(next), s.isSwitch(name) && !isBoolean(next):
+		return false
 	}
-	return s.others
+	return g.takesValue(name)
 }
+
+func (s syntax) isSwitch(name string) bool {
+	if wordlist.Has(s.values, name) {
+		return false
+	}
+	family, _, _ := strings.Cut(strings.TrimPrefix(name, "--"), "-")
+	negated, isNegation := strings.CutPrefix(name, "--no-")
+	return wordlist.Has(s.switches, name) || wordlist.Has(s.switches, "--"+family+"-*") ||
+		isNegation && wordlist.Has(s.switches, "--"+negated)
+}
+
+// isBoolean is true of the words that some launchers take as a value even of a switch.
+func isBoolean(text string) bool { return wordlist.Has("true false null", text) }
 
 // scanSubcommand is scan for a launcher that reads flags both before and after
 // a subcommand, such as run. isNamed reports whether that is one of names.
-func (s syntax) scanSubcommand(words []Word, names string) (found flags, rest []Word, isNamed bool) {
-	found, rest = s.scan(words)
+func (s syntax) scanSubcommand(g *guesses, words []Word, names string) (found flags, rest []Word, isNamed bool) {
+	found, rest = s.scan(g, words)
 	rest, isNamed = cut(rest, names)
-	more, rest := s.scan(rest)
-	return append(found, more...), rest, isNamed
+	if !isNamed {
+		return found, rest, false
+	}
+	more, rest := s.scan(g, rest)
+	return append(found, more...), rest, true
 }
 
 // scanAll is scan for a program that also reads flags after plain words, as far as "--".
-func (s syntax) scanAll(words []Word) (found flags, plain []Word) {
+func (s syntax) scanAll(g *guesses, words []Word) (found flags, plain []Word) {
 	dash := indexOf(words, "--")
 	if dash < 0 {
 		dash = len(words)
 	}
 	for rest := words[:dash]; len(rest) > 0; {
 		var more flags
-		more, rest = s.scan(rest)
+		more, rest = s.scan(g, rest)
 		found = append(found, more...)
 		if len(rest) > 0 {
 			plain = append(plain, rest[0])
 			rest = rest[1:]
+			g = nil // the first plain word is what runs
 		}
 	}
 	return found, append(plain, words[min(dash+1, len(words)):]...)

@@ -10,18 +10,62 @@ import (
 	"mcpcall/cmd/internal/wordlist"
 )
 
+// The tables leave out what is rare, or differs between versions. That is read both ways.
 const (
-	npmValues   = "--package -c --call -w --workspace --cache --registry --userconfig --shell --prefix -C"
-	npmSwitches = "-y --yes -q --quiet -s --silent --no --offline --prefer-offline " +
-		"--prefer-online --ignore-existing --ignore-scripts --legacy-peer-deps --verbose " +
-		"-f --force -g --global --workspaces"
-	nodeValues = "-r --require --import --loader --experimental-loader --env-file -e --eval " +
-		"-C --conditions --tsconfig -P --project"
+	npmValues = "--package -c --call -w --workspace --cache --registry --reg --userconfig --globalconfig " +
+		"--prefix -C --script-shell --loglevel --logs-dir --logs-max --node-options --before --tag --scope " +
+		"--omit --include --install-strategy --cpu --os --libc --proxy --https-proxy --noproxy --ca --cafile " +
+		"--cert --key --otp --_auth --fetch-retries --fetch-timeout --maxsockets --user-agent --location"
+	npmSwitches = "-y --yes --no -q --quiet -s --silent -d -dd -ddd --verbose -f --force -g --global " +
+		"--offline --prefer-offline --prefer-online --ignore-scripts --foreground-scripts --legacy-peer-deps " +
+		"--strict-peer-deps --engine-strict --strict-ssl --audit --fund --progress --update-notifier --timing " +
+		"--workspaces --include-workspace-root --if-present --install-links --bin-links --package-lock " +
+		"--package-lock-only --prefer-dedupe --production --dev --optional --json --parseable --long --unicode " +
+		"--dry-run --all --link --save --save-dev --save-exact --save-prod --save-optional --save-peer " +
+		"--save-bundle --shrinkwrap --global-style --legacy-bundling --rebuild-bundle --read-only --provenance " +
+		"--description --allow-same-version --commit-hooks --git-tag-version --sign-git-commit --sign-git-tag " +
+		"--format-package-lock --include-staged --omit-lockfile-registry-resolved --workspaces-update " +
+		"--expect-results --diff-ignore-all-space --diff-name-only --diff-no-prefix --diff-text --no-color"
+	pnpmValues = "--package --allow-build --registry --reporter --loglevel -C --dir --prefix -F --filter " +
+		"--cpu --os --libc --use-node-version"
+	pnpmSwitches = "-c --shell-mode -s --silent -q --quiet --verbose -p --parseable -w --workspace-root " +
+		"-r --recursive --stream --use-stderr --ignore-workspace --no-color"
+	// Yarn has a few of these, and gives none another meaning.
+	bunValues   = "-p --package --cwd --env-file --registry --minimum-release-age --ca --cafile -F --filter"
+	bunSwitches = "-y -q --quiet -s --silent --verbose -b --bun --no-install --trust --ignore-scripts " +
+		"--use-system-ca --watch --hot --smol"
+	nodeValues = "-r --require --import --loader --experimental-loader --env-file --env-file-if-exists " +
+		"-e --eval -p --print -C --conditions --disable-warning --title --preload --cwd --tsconfig -P --project"
+	nodeSwitches = "--no-* --enable-source-maps --experimental-modules --experimental-vm-modules " +
+		"--experimental-strip-types --experimental-transform-types --experimental-sqlite --experimental-fetch " +
+		"--expose-gc --inspect --inspect-brk --preserve-symlinks --trace-warnings --trace-deprecation " +
+		"--trace-uncaught --use-system-ca --use-openssl-ca --permission --watch --hot --smol --bun --silent " +
+		"--esm -T --transpile-only"
+	denoValues = "--import-map -c --config --cert --location --seed -L --log-level --conditions --ext " +
+		"--minimum-dependency-age --preload --require -p --package"
+	denoSwitches = "--no-* --allow-* --deny-* --unstable-* -A -R -W -I -N -E -S -P -q --quiet -r --reload " +
+		"-y --yes --cached-only --check --env --env-file --frozen --lock --node-modules-dir --vendor --watch"
 )
 
+// syntaxOf returns how a package manager reads its flags.
+func syntaxOf(manager string) syntax {
+	switch {
+	case strings.HasPrefix(manager, "npm"):
+		return syntax{values: npmValues, switches: npmSwitches, isNPM: true}
+	case strings.HasPrefix(manager, "pnp"):
+		return syntax{values: pnpmValues, switches: pnpmSwitches}
+	}
+	return syntax{values: bunValues, switches: bunSwitches}
+}
+
 func (r *Run) readNpx(args []Word) *Word {
-	npx := syntax{values: "-p " + npmValues, switches: npmSwitches, others: takesNextWord}
-	found, rest := npx.scan(args)
+	npx := syntax{
+		values:   npmValues + " -p --shell -n --node-arg --npm",
+		switches: npmSwitches + " --no-install --ignore-existing",
+		isNPM:    true,
+		isNpx:    true,
+	}
+	found, rest := npx.scan(r.guesses, args)
 	return r.readExec(found, found.values("-p --package"), rest)
 }
 
@@ -40,32 +84,26 @@ func (r *Run) readExec(found flags, packages, rest []Word) *Word {
 
 func (r *Run) readPackageManager(args []Word) *Word {
 	manager := r.Launcher
-	general := syntax{values: npmValues + " --dir --cwd --filter -F", switches: npmSwitches + " --bun"}
-	if manager != "npm" {
-		// Only npm's -c takes a value.
-		general.values = strings.Replace(general.values, " -c ", " ", 1)
-		general.switches += " -c"
-	}
-	found, rest := general.scan(args)
+	general := syntaxOf(manager)
+	found, rest := general.scan(r.guesses, args)
 	r.moveTo(found.last("--dir --cwd --prefix -C"))
 	command := first(rest)
 	switch {
 	case manager == "npm" && wordlist.Has("exec x", command):
 		r.Launcher = "npm exec"
-		general.others = takesNextWord
-		more, plain := general.scanAll(rest[1:])
+		more, plain := general.scanAll(r.guesses, rest[1:])
 		found = append(found, more...)
 		return r.readExec(found, found.values("--package"), plain)
 	case command == "dlx" && manager != "npm", command == "x" && manager == "bun":
 		r.Launcher = manager + " " + command
 		r.flags = found
-		return r.readDlx(slices.Concat(packageFlags(found), rest[1:]))
+		return r.readDlx(rest[1:])
 	case manager == "bun" && slices.ContainsFunc(rest, isScriptWord):
 		return r.readNode(rest)
 	case command == "":
-		r.markUnknown()
+		r.markEmpty()
 	default: // a script of package.json
-		more, _ := general.scanAll(rest)
+		more, _ := general.scanAll(nil, rest)
 		r.moveTo(more.last("--dir --cwd --prefix -C"))
 		r.Source = &Source{Language: JavaScript, Folder: "."}
 		r.Args = rest[1:]
@@ -75,19 +113,15 @@ func (r *Run) readPackageManager(args []Word) *Word {
 	return nil
 }
 
-// packageFlags returns the --package flags that pnpm takes before dlx.
-func packageFlags(found flags) []Word {
-	var words []Word
-	for _, value := range found.values("--package") {
-		words = append(words, Word{"--package", value.Index}, value)
-	}
-	return words
-}
-
 func (r *Run) readDlx(args []Word) *Word {
-	found, rest := syntax{values: "-p --package --allow-build --registry --reporter"}.scan(args)
+	dlx := syntaxOf(r.Launcher)
+	found, rest := dlx.scan(r.guesses, args)
 	r.flags = append(r.flags, found...)
-	r.fetchNPM(found.values("-p --package"), rest, strings.HasPrefix(r.Launcher, "bun"))
+	naming := "-p --package"
+	if dlx.isSwitch("-p") {
+		naming = "--package"
+	}
+	r.fetchNPM(r.flags.values(naming), rest, strings.HasPrefix(r.Launcher, "bun"))
 	return nil
 }
 
@@ -97,7 +131,7 @@ func (r *Run) fetchNPM(packages, rest []Word, prefersInstalled bool) {
 		packages = rest[:min(1, len(rest))]
 	}
 	if len(packages) == 0 {
-		r.markUnknown()
+		r.markEmpty()
 	}
 	r.Args = afterFirst(rest)
 	for _, word := range packages {
@@ -164,32 +198,39 @@ func isScriptWord(word Word) bool { return isJavaScript(word.Text) }
 
 func (r *Run) readNode(args []Word) *Word {
 	args, _ = cut(args, "watch run")
-	found, rest := syntax{values: nodeValues}.scan(args)
-	if len(rest) == 0 || found.has("-e --eval") {
+	found, rest := syntax{values: nodeValues, switches: nodeSwitches}.scan(r.guesses, args)
+	switch {
+	case found.has("-e --eval -p --print"):
 		r.markUnknown()
-		return nil
+	case len(rest) == 0:
+		r.markEmpty()
+	default:
+		r.Source = &Source{Language: JavaScript, Script: rest[0].Text}
+		r.Args = rest[1:]
 	}
-	r.Source = &Source{Language: JavaScript, Script: rest[0].Text}
-	r.Args = rest[1:]
 	return nil
 }
 
 func (r *Run) readDeno(args []Word) *Word {
 	r.Launcher = "deno run"
-	deno := syntax{values: "--import-map -c --config --cert --location --seed -L --log-level"}
-	found, rest, _ := deno.scanSubcommand(args, "run x serve")
+	deno := syntax{values: denoValues, switches: denoSwitches, clusters: true}
+	found, rest, _ := deno.scanSubcommand(r.guesses, args, "run x serve")
 	lock := "deno.lock"
 	if named := found.last("--lock"); named != "" {
 		lock = named
 	} else if found.has("--lock") && wordlist.Has(".lock .json", path.Ext(first(rest))) {
 		lock = rest[0].Text
-		_, rest = deno.scan(rest[1:])
+		_, rest = deno.scan(r.guesses, rest[1:])
 	}
 	if found.has("--no-lock") {
 		lock = ""
 	}
 	target := first(rest)
 	switch {
+	case len(rest) == 0:
+		r.markEmpty()
+	case found.has("-p --package"):
+		r.markUnknown()
 	case hasPrefix(target, "npm:", "jsr:"):
 		r.addDeno(rest[0], lock)
 	case isJavaScript(target) && !strings.Contains(target, "://"):

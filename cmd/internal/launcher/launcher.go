@@ -31,6 +31,8 @@ type Run struct {
 	Args       []Word  // the server's own
 	// Unknown says why mcpcall cannot tell what it runs.
 	Unknown string
+	// Candidates are what it may fetch, where that depends on a flag that mcpcall does not know.
+	Candidates []Package
 
 	Env       []Word // NAME=VALUE, as wrappers set it
 	Dir       string // where wrappers and flags move to; "" is where it started
@@ -39,7 +41,9 @@ type Run struct {
 	Container *Container
 	Bridge    *Bridge
 
-	flags flags // the launcher's own, where it fetches from a registry
+	flags   flags // the launcher's own, where it fetches from a registry
+	guesses *guesses
+	isEmpty bool // the launcher is given nothing to run
 }
 
 // Pin says whether a package can change by itself.
@@ -106,25 +110,13 @@ type Source struct {
 	Upgrades bool
 }
 
-// Parse returns what a command line runs: one Run, or for a script several.
-func Parse(command []string) []Run {
-	words := make([]Word, len(command))
-	for i, text := range command {
-		words[i] = Word{text, i}
-	}
-	runs := scope{}.parse(words)
-	if len(runs) == 0 {
-		return []Run{{Unknown: "its command starts no program that mcpcall can name"}}
-	}
-	return runs
-}
-
 // scope is what the wrappers so far have set up.
 type scope struct {
 	env       []Word
 	dir       string
 	elsewhere string
 	depth     int
+	guesses   *guesses
 }
 
 // maxWrappers bounds the work on a command line that wraps itself over and over.
@@ -138,6 +130,7 @@ func (s scope) parse(words []Word) []Run {
 	name := shellwords.ProgramName(program.Text)
 	run := Run{Launcher: name, Index: program.Index, Env: s.env, Dir: s.dir, Elsewhere: s.elsewhere}
 	run.Program = program.Text
+	run.guesses = s.guesses
 	s.depth++
 	if s.depth > maxWrappers {
 		run.Unknown = "its command has too many wrappers"
@@ -284,7 +277,13 @@ func (r *Run) add(p Package, isPinned bool) {
 	r.Packages = append(r.Packages, p)
 }
 
-// markUnknown records that the launcher's command line names nothing to run.
+// markEmpty records that the launcher's command line names nothing to run.
+func (r *Run) markEmpty() {
+	r.markUnknown()
+	r.isEmpty = true
+}
+
+// markUnknown records that the launcher runs something that mcpcall cannot follow.
 func (r *Run) markUnknown() {
 	r.Unknown = "mcpcall cannot tell what this " + r.Launcher + " command runs"
 }

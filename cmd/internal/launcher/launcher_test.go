@@ -15,7 +15,7 @@ func parseLine(line string) []Run {
 	for i := range words {
 		words[i] = strings.ReplaceAll(words[i], "·", " ")
 	}
-	return Parse(words)
+	return ParseSure(words)
 }
 
 // digest gives each package's pin, with the form that would pin it, and each source.
@@ -50,7 +50,32 @@ npx pkg@^1.2.3                                => write pkg@VERSION
 npx -y pkg other@1.2.3                        => write pkg@VERSION
 npx -y pkg --package other@1.2.3              => write pkg@VERSION
 npx --registry https://r.example pkg@1.2.3    => pinned
-npx --unheard-of value pkg@1.2.3              => pinned
+npx --unheard-of value pkg@1.2.3              => unknown
+npx --unheard-of=value pkg@1.2.3              => pinned
+npx --unheard-of -- pkg other@1.2.3           => write pkg@VERSION
+npx --unheard-of pkg                          => write pkg@VERSION
+npx --unheard-of x -p pkg@1.2.3 program       => pinned
+npx -y --foreground-scripts pkg other@1.0.0   => write pkg@VERSION
+npx --loglevel warn pkg@1.2.3 other           => pinned
+npx --no-audit pkg@1.2.3 other                => pinned
+npx --no-audit pkg@1.2.3 --package=other x    => write other@VERSION
+npx --no-install pkg@1.2.3 --package=other x  => pinned
+npx --no-ca pkg@1.2.3 other                   => unknown
+npx --audit=other pkg@1.2.3                   => write other@VERSION
+npx --audit=false pkg@1.2.3                   => pinned
+npm exec --yes true pkg@1.2.3                 => unknown
+npm exec pkg@1.2.3 --a 1 --b 2 --c 3 --d 4 --e 5 --f 6 => pinned
+pnpm -w dlx pkg other@1.2.3                   => write pkg@VERSION
+pnpm dlx -p pkg@1.2.3 other                   => pinned
+bunx --cwd a@1.2.3 pkg                        => write pkg@VERSION
+deno run --preload npm:a@1.2.3 npm:pkg        => write npm:pkg@VERSION
+deno x -p npm:pkg npm:a@1.2.3                 => unknown
+uvx --no-build-package a==1 tool              => write tool@VERSION
+uvx --no-unheard-of a==1 tool                 => unknown
+python -um pkg -m other                       => Python . pkg
+py -3.12 server.py other                      => Python server.py
+ssh -n host npx pkg                           => write pkg@VERSION
+sh -c npx·a·&&·npx·--unheard-of·b·c@1.2.3     => write a@VERSION, unknown
 npx --yes -- pkg                              => write pkg@VERSION
 npx -p pkg@1.2.3 program                      => pinned
 npx --package=pkg -p other@1.0.0 program@1.2.3 => write pkg@VERSION, pinned
@@ -220,7 +245,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, line string) {
 		words := strings.Split(line, "\x00")
-		runs := Parse(words)
+		runs := ParseSure(words)
 		for _, run := range runs {
 			if len(run.Packages) == 0 && run.Source == nil && run.Unknown == "" {
 				t.Errorf("%q passes with nothing known of it", words)
@@ -234,7 +259,7 @@ func FuzzParse(f *testing.F) {
 		canBeWrapped := isKnown(words[0]) && !strings.ContainsAny(words[0], "=-")
 		hasUnknown := slices.ContainsFunc(runs, func(r Run) bool { return r.Unknown != "" })
 		if canBeWrapped && !hasUnknown {
-			wrapped := Parse(append([]string{"env", "A=1"}, words...))
+			wrapped := ParseSure(append([]string{"env", "A=1"}, words...))
 			if digest(wrapped) != digest(runs) && !strings.Contains(digest(wrapped), "unknown") {
 				t.Errorf("%q gives %s, and through env %s", words, digest(runs), digest(wrapped))
 			}

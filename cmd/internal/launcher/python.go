@@ -16,16 +16,25 @@ const (
 		"--refresh-package --reinstall-package --cache-dir --config-file --from " +
 		"-c --constraints -b --build-constraints --overrides --package --extra --group " +
 		"--only-group --no-group --no-extra --prerelease --resolution --index-strategy " +
-		"--keyring-provider --link-mode --color --python-preference --allow-insecure-host"
+		"--keyring-provider --link-mode --color --python-preference --allow-insecure-host " +
+		"--no-binary-package --no-build-package --no-build-isolation-package --no-editable-package " +
+		"--no-sources-package --exclude-newer-package --python-platform --torch-backend --fork-strategy " +
+		"--constraint --override --build-constraint --config-settings --trusted-host --preview-features"
 	uvSwitches = "-q --quiet -v --verbose -n -U --upgrade --refresh --reinstall --isolated " +
 		"--offline --native-tls --frozen --locked --active --exact --all-extras " +
 		"--all-groups --all-packages --dev --only-dev -s --script -m --module " +
-		"--managed-python --preview --compile-bytecode"
+		"--managed-python --preview --compile-bytecode --system-certs --pre --inexact --editable --lfs " +
+		"--force-reinstall --no-binary --no-build --no-build-isolation --no-cache --no-color --no-config " +
+		"--no-default-groups --no-env-file --no-index --no-progress --no-project --no-python-downloads " +
+		"--no-sources --no-sync"
+	pipxValues   = "--spec --with --python --python-args --pip-args -i --index-url --backend"
+	pipxSwitches = "-q --quiet -v --verbose --global --no-cache --path --pypackages " +
+		"--fetch-missing-python --system-site-packages -e --editable"
 )
 
 func (r *Run) readUV(args []Word) *Word {
-	uv := syntax{values: uvValues, switches: uvSwitches, others: isAmbiguous, clusters: true}
-	found, rest := uv.scan(args)
+	uv := syntax{values: uvValues, switches: uvSwitches, clusters: true}
+	found, rest := uv.scan(r.guesses, args)
 	if r.Launcher == "uv" {
 		afterTool, isTool := cut(rest, "tool")
 		afterRun, runs := cut(afterTool, "run")
@@ -38,11 +47,11 @@ func (r *Run) readUV(args []Word) *Word {
 			r.Launcher = "uv tool run"
 		}
 		var more flags
-		more, rest = uv.scan(afterRun)
+		more, rest = uv.scan(r.guesses, afterRun)
 		found = append(found, more...)
 	}
 	if len(rest) == 0 {
-		r.markUnknown()
+		r.markEmpty()
 		return nil
 	}
 	r.moveTo(found.last("--directory"))
@@ -182,12 +191,11 @@ func (r *Run) addDependency(word Word) {
 }
 
 func (r *Run) readPipx(args []Word) *Word {
-	pipx := syntax{values: "--spec --with --python --python-args --pip-args -i --index-url --backend"}
-	_, rest := pipx.scan(args)
-	rest, runs := cut(rest, "run")
-	found, rest := pipx.scan(rest)
+	pipx := syntax{values: pipxValues, switches: pipxSwitches, clusters: true}
+	found, rest, runs := pipx.scanSubcommand(r.guesses, args, "run")
 	if !runs || len(rest) == 0 {
 		r.markUnknown()
+		r.isEmpty = runs
 		return nil
 	}
 	r.Launcher = "pipx run"
@@ -237,19 +245,26 @@ func (r *Run) useVirtualEnvironment(interpreter string) {
 }
 
 func (r *Run) readPython(args []Word) *Word {
-	dashM := indexOf(args, "-m")
-	found, rest := syntax{values: "-X -W -c -m"}.scan(args)
+	python := syntax{
+		values:   "-X -W -c -m",
+		switches: "-3 -b -B -d -E -i -I -O -P -q -R -s -S -u -v -x",
+		final:    "-c -m",
+		clusters: true,
+	}
+	found, rest := python.scan(r.guesses, args)
 	module := found.last("-m")
 	switch {
-	case wordlist.Has("uv pipx", module) && dashM >= 0:
+	case wordlist.Has("uv pipx", module):
 		r.Launcher = module
-		return readerOf(module)(r, args[dashM+2:])
+		return readerOf(module)(r, rest)
 	case module != "":
 		r.Source = &Source{Language: Python, Folder: ".", Module: module}
 		r.Module = module
 		r.Args = args
-	case len(rest) == 0 || found.has("-c"):
+	case found.has("-c"):
 		r.markUnknown()
+	case len(rest) == 0:
+		r.markEmpty()
 	default:
 		r.Source = &Source{Language: Python, Script: rest[0].Text}
 		r.Args = rest[1:]
@@ -259,8 +274,8 @@ func (r *Run) readPython(args []Word) *Word {
 
 // readPythonProject reads "poetry run" and its like, which install nothing.
 func (r *Run) readPythonProject(args []Word) *Word {
-	manager := syntax{values: "-C --directory -P -p --project"}
-	found, rest, runs := manager.scanSubcommand(args, "run")
+	manager := syntax{values: "-C --directory -P -p --project", switches: "-q --quiet -v --verbose -n --no-*"}
+	found, rest, runs := manager.scanSubcommand(r.guesses, args, "run")
 	if !runs {
 		r.markUnknown()
 		return nil

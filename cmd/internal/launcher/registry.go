@@ -21,10 +21,10 @@ func (r *Run) FlagValues(names string) []Word { return r.flags.values(names) }
 // At returns the package's text with another version.
 func (p Package) At(version string) string { return p.before + version + p.after }
 
-// Packages returns all that a command line fetches.
+// Packages returns all that a command line is sure to fetch.
 func Packages(command []string) []Package {
 	var packages []Package
-	for _, run := range Parse(command) {
+	for _, run := range ParseSure(command) {
 		packages = append(packages, run.Packages...)
 	}
 	return packages

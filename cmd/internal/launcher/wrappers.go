@@ -31,7 +31,12 @@ func (s scope) unwrap(name string, args []Word) (runs []Run, unwrapped bool) {
 	case name == "ssh":
 		return s.unwrapSSH(args), true
 	}
-	_, command := syntax{values: "-a -u -g --user --group"}.scan(args)
+	sudo := syntax{
+		values:   "-a -u -g --user --group",
+		switches: "-E --preserve-env -H --set-home -i --login -n --non-interactive -S -l",
+		clusters: true,
+	}
+	_, command := sudo.scan(s.guesses, args)
 	return s.parseWithVariables(command), true
 }
 
@@ -44,10 +49,10 @@ func (s scope) parseWithVariables(words []Word) []Run {
 func (s scope) unwrapEnv(args []Word) []Run {
 	env := syntax{
 		values:   "-u --unset -C --chdir -S --split-string",
-		switches: "-i -0 -v",
+		switches: "-i --ignore-environment -0 -v",
 		clusters: true,
 	}
-	found, rest := env.scan(args)
+	found, rest := env.scan(s.guesses, args)
 	rest, _ = cut(rest, "-")
 	if found.has("-C --chdir") {
 		s.dir = Within(s.dir, found.last("-C --chdir"))
@@ -64,9 +69,9 @@ func (s scope) unwrapEnv(args []Word) []Run {
 
 func (s scope) unwrapWSL(args []Word) []Run {
 	s.elsewhere = "wsl"
-	wsl := syntax{values: "-d --distribution -u --user --cd --shell-type --distribution-id"}
+	wsl := syntax{values: "-d --distribution -u --user --cd --shell-type --distribution-id", switches: "-e --exec"}
 	args, _ = cut(args, "~")
-	found, command := wsl.scan(args)
+	found, command := wsl.scan(s.guesses, args)
 	if !found.has("-e --exec") && len(command) == 1 {
 		return s.parseScript(command[0], shellwords.POSIX)
 	}
@@ -76,11 +81,11 @@ func (s scope) unwrapWSL(args []Word) []Run {
 func (s scope) unwrapSSH(args []Word) []Run {
 	s.elsewhere = "ssh"
 	ssh := syntax{
-		switches: "-4 -6 -A -a -C -q -T -t -v -X -x -Y",
-		others:   takesNextWord,
+		values:   "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -R -S -W -w",
+		switches: "-4 -6 -A -a -C -g -K -k -M -n -q -T -t -v -X -x -Y -y",
 		clusters: true,
 	}
-	_, hostAndCommand := ssh.scan(args)
+	_, hostAndCommand := ssh.scan(s.guesses, args)
 	command := afterFirst(hostAndCommand)
 	if len(command) == 1 {
 		return s.parseScript(command[0], shellwords.POSIX)
@@ -89,7 +94,7 @@ func (s scope) unwrapSSH(args []Word) []Run {
 }
 
 func (s scope) unwrapShell(args []Word) ([]Run, bool) {
-	found, rest := syntax{values: "-o -O --rcfile --init-file"}.scan(args)
+	found, rest := syntax{values: "-o -O --rcfile --init-file"}.scan(nil, args)
 	takesScript := slices.ContainsFunc(found, func(f flag) bool {
 		return !strings.HasPrefix(f.name, "--") && strings.Contains(f.name, "c") // as in -c and -lc
 	})

@@ -96,7 +96,12 @@ func lookUpServer(ctx context.Context, s *survey.Survey, options Options, server
 			}
 			continue
 		}
-		for _, run := range launcher.Parse(entry.Command) {
+		for _, run := range launcher.ParseSure(entry.Command) {
+			if slices.ContainsFunc(run.Candidates, options.selects) {
+				if r := add(entry, run.Unknown); r != nil {
+					r.endInDoubt(run, options)
+				}
+			}
 			for _, p := range run.Packages {
 				if !options.selects(p) {
 					continue
@@ -110,13 +115,32 @@ func lookUpServer(ctx context.Context, s *survey.Survey, options Options, server
 	return rows
 }
 
+// endInDoubt is for a run whose package depends on a flag that mcpcall does not know.
+func (r *row) endInDoubt(run launcher.Run, options Options) {
+	hasRegistry := slices.ContainsFunc(run.Candidates, func(p launcher.Package) bool { return p.Registry != "" })
+	if hasRegistry && (options.Write || options.To != "") { // it would be left behind
+		r.fail(failure.ExitUsage, run.Unknown)
+	} else {
+		r.end(notChecked, run.Unknown)
+	}
+}
+
+// possiblePackages returns what an entry fetches, or may.
+func possiblePackages(entry config.Entry) []launcher.Package {
+	var packages []launcher.Package
+	for _, run := range launcher.ParseSure(entry.Command) {
+		packages = slices.Concat(packages, run.Packages, run.Candidates)
+	}
+	return packages
+}
+
 func whyNoPackage(entry config.Entry) string {
 	switch {
 	case entry.Err != nil:
 		return entry.Err.Error()
 	case entry.URL != "":
 		return "it is at a URL, so its host chooses the version"
-	case len(launcher.Packages(entry.Command)) == 0:
+	case len(possiblePackages(entry)) == 0:
 		return "its command names no package to fetch"
 	}
 	return ""

@@ -70,7 +70,7 @@ func (o Options) validate() error {
 	var packages []launcher.Package
 	for _, server := range o.Servers.Enabled() {
 		for _, entry := range o.Servers.DefinitionsOf(server.Name) {
-			packages = append(packages, launcher.Packages(entry.Command)...)
+			packages = append(packages, possiblePackages(entry)...)
 		}
 	}
 	var names []string

@@ -166,7 +166,7 @@ func isControl(r rune) bool { return r < ' ' || r == 0x7f }
 // locateBridge gives s the address that mcp-remote connects to. It reads the command
 // as it is written, to know which parts of the URL and the headers are variables.
 func (g *Gatherer) locateBridge(s *audit.Server) {
-	runs := launcher.Parse(s.Command)
+	runs := launcher.ParseSure(s.Command)
 	at := slices.IndexFunc(runs, func(run launcher.Run) bool { return run.Bridge != nil })
 	if at < 0 {
 		const reason = "a variable names mcp-remote, so its URL is not read"

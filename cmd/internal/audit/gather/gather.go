@@ -61,7 +61,7 @@ func (g *Gatherer) Server(entry config.Entry) *audit.Server {
 	for i, word := range entry.Command {
 		words[i] = g.shown(entry, word)
 	}
-	for _, parsed := range launcher.Parse(words) {
+	for _, parsed := range launcher.ParseSure(words) {
 		run := audit.Run{Run: parsed}
 		if isStarted {
 			g.complete(s, &run)

@@ -69,7 +69,7 @@ func (g *Gatherer) actualPins(entry config.Entry) map[string]launcher.Pin {
 		words[i] = g.expand(entry, word).Value
 	}
 	pins := map[string]launcher.Pin{}
-	for _, run := range launcher.Parse(words) {
+	for _, run := range launcher.ParseSure(words) {
 		for _, p := range run.Packages {
 			pins[p.Text] = p.Pin
 		}

@@ -72,7 +72,7 @@ mcpcall audit --url http://localhost:8000/mcp`,
 }
 
 func runAudit(command *cobra.Command, a *app, flags *auditFlags, serverCommand []string) error {
-	if err := flags.validate(command); err != nil {
+	if err := cmp.Or(flags.validate(command), reserveStdout(a, flags.reports()...)); err != nil {
 		return err
 	}
 	ignores, err := report.ParseIgnores(flags.ignores, ruleIDs())

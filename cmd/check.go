@@ -52,7 +52,7 @@ mcpcall check --no-lock --expect-tool read_graph -- npx -y @modelcontextprotocol
 }
 
 func runCheck(command *cobra.Command, a *app, flags *checkFlags, serverCommand []string) error {
-	if err := flags.validate(command); err != nil {
+	if err := cmp.Or(flags.validate(command), reserveStdout(a, flags.reportFiles()...)); err != nil {
 		return err
 	}
 	locked, lockPath, err := flags.readLock()

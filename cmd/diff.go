@@ -40,7 +40,7 @@ mcpcall diff old.lock.json mcp.lock.json`,
 }
 
 func runDiff(command *cobra.Command, a *app, flags *diffFlags, paths []string) error {
-	if err := flags.validate(command.Flags(), paths); err != nil {
+	if err := cmp.Or(flags.validate(command.Flags(), paths), reserveStdout(a, flags.reportFiles()...)); err != nil {
 		return err
 	}
 	if flags.base != "" {

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -74,7 +75,7 @@ mcpcall doctor --max-tokens 20000 --sarif doctor.sarif`,
 }
 
 func runDoctor(command *cobra.Command, a *app, flags *doctorFlags, serverCommand []string) error {
-	if err := flags.validate(command); err != nil {
+	if err := cmp.Or(flags.validate(command), reserveStdout(a, flags.reports()...)); err != nil {
 		return err
 	}
 	asked, err := findConsumers(flags.as)
@@ -90,8 +91,7 @@ func runDoctor(command *cobra.Command, a *app, flags *doctorFlags, serverCommand
 		return err
 	}
 	inputs := slices.Concat(servers.Files, namedFiles(s.Resolver, servers.Entries...))
-	reports := []reportFile{{"--junit", flags.junitPath}, {"--markdown", flags.markdownPath}, {"--sarif", flags.sarifPath}}
-	if err := flags.refuseOverwriting(inputs, reports...); err != nil {
+	if err := flags.refuseOverwriting(inputs, flags.reports()...); err != nil {
 		return err
 	}
 	return doctor.Run(command.Context(), s, doctor.Options{
@@ -107,6 +107,10 @@ func runDoctor(command *cobra.Command, a *app, flags *doctorFlags, serverCommand
 		MarkdownPath: flags.markdownPath,
 		SARIFPath:    flags.sarifPath,
 	})
+}
+
+func (f *doctorFlags) reports() []reportFile {
+	return []reportFile{{"--junit", f.junitPath}, {"--markdown", f.markdownPath}, {"--sarif", f.sarifPath}}
 }
 
 func (f *doctorFlags) validate(command *cobra.Command) error {

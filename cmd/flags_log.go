@@ -44,6 +44,9 @@ func (f *logFlags) options(set *pflag.FlagSet) (connect.LogOptions, error) {
 	if f.path == "" {
 		return connect.LogOptions{}, nil
 	}
+	if f.path == "-" {
+		return connect.LogOptions{}, dashError("log")
+	}
 	stores := []string{
 		lock.DefaultPath,
 		filepath.Join(filepath.Dir(f.path), lock.DefaultPath),

@@ -12,6 +12,7 @@ import (
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/lock"
 	"mcpcall/cmd/internal/lookup"
+	"mcpcall/cmd/internal/report"
 	"mcpcall/cmd/internal/survey"
 	"mcpcall/cmd/internal/textfile"
 )
@@ -65,6 +66,8 @@ func (f *surveyFlags) validate(command *cobra.Command) error {
 	switch {
 	case slices.Contains(f.skipped, ""):
 		return emptyNameError("skip")
+	case f.lockPath == "-":
+		return dashError("lock")
 	case f.jobs < 1 || f.retries < 0:
 		return failure.Usagef("--jobs must be 1 or more, and --retries 0 or more")
 	case set.Changed("linger"):
@@ -87,6 +90,33 @@ func emptyNameError(flag string) error {
 // reportFile is a file that a flag asks for. Its path is "" if none was.
 type reportFile struct{ flag, path string }
 
+// reserveStdout keeps stdout for the report whose path is -, if there is one.
+func reserveStdout(a *app, reports ...reportFile) error {
+	var takers []string
+	if a.json {
+		takers = append(takers, "--json")
+	}
+	for _, file := range reports {
+		if file.path == report.Stdout {
+			takers = append(takers, file.flag+" -")
+		}
+	}
+	switch {
+	case len(takers) > 1:
+		return failure.Usagef("stdout cannot take both %s and %s", takers[0], takers[1]).
+			WithHint("give a report a file name in place of -")
+	case len(takers) == 1 && !a.json:
+		a.streams.ReserveStdout()
+	}
+	return nil
+}
+
+// dashError is for a file that is kept, and so cannot be a stream.
+func dashError(flag string) error {
+	return failure.Usagef("--%s needs a file, and - stands for stdin or stdout", flag).
+		WithHint("for a file of that name, write ./-")
+}
+
 // refuseOverwriting keeps a report from taking the place of another, of one of
 // inputs, or of a file that the shared flags name.
 func (f *surveyFlags) refuseOverwriting(inputs []string, reports ...reportFile) error {
@@ -102,8 +132,11 @@ func (f *connectFlags) ownFiles(lockPath string) []string {
 func refuseOverwriting(inputs []string, reports ...reportFile) error {
 	taken := slices.Clone(inputs)
 	for _, file := range reports {
+		if file.path == "" || file.path == report.Stdout {
+			continue
+		}
 		for _, other := range taken {
-			if file.path != "" && other != "" && textfile.IsSame(file.path, other) {
+			if other != "" && textfile.IsSame(file.path, other) {
 				return failure.Usagef("%s would overwrite %s", file.flag, other).
 					WithHint("give the report a file of its own")
 			}

@@ -16,6 +16,7 @@ import (
 	"mcpcall/cmd/internal/lock"
 	"mcpcall/cmd/internal/lookup"
 	"mcpcall/cmd/internal/probe"
+	"mcpcall/cmd/internal/report"
 	"mcpcall/cmd/internal/steps"
 	"mcpcall/cmd/internal/textfile"
 )
@@ -58,6 +59,9 @@ echo '{"tool":"read_graph"}' | mcpcall run - --json -- npx -y @modelcontextproto
 		if err := flags.refuseSeveralServers(); err != nil {
 			return err
 		}
+		if err := reserveStdout(a, reportFile{"--junit", options.JUnitPath}); err != nil {
+			return err
+		}
 		paths, serverCommand := splitAtDash(command, args)
 		stdin := slices.Index(paths, "-")
 		if slices.Contains(paths[stdin+1:], "-") {
@@ -87,7 +91,7 @@ echo '{"tool":"read_graph"}' | mcpcall run - --json -- npx -y @modelcontextproto
 
 // checkJUnitPath keeps the report of run from taking the place of a file that mcpcall reads.
 func checkJUnitPath(flags *connectFlags, target connect.Target, path string) error {
-	if path == "" {
+	if path == "" || path == report.Stdout {
 		return nil
 	}
 	vars, _ := flags.config.inputs() // finding the target has checked them

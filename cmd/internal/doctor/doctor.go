@@ -16,7 +16,6 @@ import (
 	"mcpcall/cmd/internal/report"
 	"mcpcall/cmd/internal/steps"
 	"mcpcall/cmd/internal/survey"
-	"mcpcall/cmd/internal/textfile"
 )
 
 // Options are what the doctor command is given.
@@ -60,7 +59,7 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 	for _, stray := range options.Ignores.Strays(r.names()) {
 		out.Warn(stray + " names no server that was examined")
 	}
-	writeErr := r.writeFiles(options, s.Connector.Options.ClientVersion)
+	writeErr := r.writeFiles(out, options, s.Connector.Options.ClientVersion)
 	if isLost {
 		return failure.AfterAnswer(cmp.Or(writeErr, error(servers[0].Failure)))
 	}
@@ -144,16 +143,16 @@ func (o Options) chosenFor(entry config.Entry) []*consumers.Consumer {
 	})
 }
 
-func (r *result) writeFiles(options Options, version string) error {
+func (r *result) writeFiles(out *render.Streams, options Options, version string) error {
 	var junitErr, markdownErr, sarifErr error
 	if options.JUnitPath != "" {
-		junitErr = textfile.Write(options.JUnitPath, r.junit())
+		junitErr = report.WriteFile(out, options.JUnitPath, r.junit())
 	}
 	if options.MarkdownPath != "" {
-		markdownErr = textfile.Write(options.MarkdownPath, r.markdown())
+		markdownErr = report.WriteFile(out, options.MarkdownPath, r.markdown())
 	}
 	if options.SARIFPath != "" {
-		sarifErr = textfile.Write(options.SARIFPath, r.sarif(version))
+		sarifErr = report.WriteFile(out, options.SARIFPath, r.sarif(version))
 	}
 	return cmp.Or(junitErr, markdownErr, sarifErr)
 }

@@ -4,6 +4,7 @@ package interop
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
+	"github.com/tidwall/gjson"
 )
 
 // program is something to install from a package registry.
@@ -51,6 +53,21 @@ func npmLibrary(packages ...string) program {
 func goProgram(command, pkg string) program {
 	return program{entry: command, packages: []string{pkg}, installInto: func(dir string) error {
 		return run(exec.Command("go", "install"), []string{pkg}, "GOBIN="+dir, "CGO_ENABLED=0")
+	}}
+}
+
+// goFile has one file of a Go module as its entry.
+func goFile(path, module string) program {
+	name := filepath.Base(path)
+	return program{entry: name, packages: []string{module}, installInto: func(dir string) error {
+		download := exec.Command("go", "mod", "download", "-json", module)
+		download.Dir = filepath.Dir(dir) // outside this module, whose go.sum must stay as it is
+		answer, err := download.Output()
+		if err != nil {
+			return fmt.Errorf("go mod download %s: %w\n%s", module, err, answer)
+		}
+		text, err := os.ReadFile(filepath.Join(gjson.GetBytes(answer, "Dir").Str, path))
+		return errors.Join(err, os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, name), text, 0o644))
 	}}
 }
 

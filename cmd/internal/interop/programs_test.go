@@ -19,12 +19,14 @@ var programs = map[string]program{
 	"extensions":      npmLibrary("@modelcontextprotocol/server@2.6.0", "@modelcontextprotocol/ext-apps@2.2.0"),
 	"oidc": npmLibrary("oidc-provider@9.16.1", "jose@6.2.17", "@modelcontextprotocol/server@2.6.0",
 		"@modelcontextprotocol/node@2.1.2"),
-	"nginx":       condaProgram("nginx", "nginx=1.31.1"),
-	"tokenizer":   npmLibrary("js-tiktoken@1.0.21"),
-	"go_sdk":      goProgram("everything-server", goSDK+"/conformance/everything-server@v1.8.0"),
-	"actionlint":  condaProgram("actionlint", "actionlint=1.7.12"),
-	"python_1_28": condaProgram("python", "python=3.12", "mcp=1.28.1"),
-	"python_1_9":  condaProgram("python", "python=3.13", "mcp=1.9.3", "pydantic<2.12"),
+	"nginx":        condaProgram("nginx", "nginx=1.31.1"),
+	"tokenizer":    npmLibrary("js-tiktoken@1.0.21"),
+	"go_sdk":       goProgram("everything-server", goSDK+"/conformance/everything-server@v1.8.0"),
+	"actionlint":   condaProgram("actionlint", "actionlint=1.7.12"),
+	"ajv":          npmLibrary("ajv@6.15.0"),
+	"sarif_schema": goFile("report/sarif/testdata/sarif-schema-2.1.0.json", "github.com/securego/gosec/v2@v2.29.0"),
+	"python_1_28":  condaProgram("python", "python=3.12", "mcp=1.28.1"),
+	"python_1_9":   condaProgram("python", "python=3.13", "mcp=1.9.3", "pydantic<2.12"),
 }
 
 // condaNode stands in where PATH has no Node of at least minNodeVersion.

@@ -5,6 +5,7 @@ package render
 
 import (
 	"bufio"
+	"cmp"
 	"io"
 	"os"
 	"strings"
@@ -28,6 +29,7 @@ type Streams struct {
 	// BeforeWrite is called before each write to stdout or stderr.
 	BeforeWrite func()
 
+	reserved    *bufio.Writer // stdout, while Out leads to stderr
 	errTerminal bool
 	mu          sync.Mutex // guards err and status
 	err         *os.File
@@ -60,6 +62,24 @@ func (s *Streams) SetColor(when string) {
 	auto := when == "auto" && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	s.Style = Palette{when == "always" || auto && s.Terminal}
 	s.ErrStyle = Palette{when == "always" || auto && s.errTerminal}
+}
+
+// ReserveStdout keeps stdout for one report. Until ReleaseStdout, what is printed goes to stderr.
+func (s *Streams) ReserveStdout() {
+	s.reserved = s.Out
+	s.Out = bufio.NewWriter(answerWriter{s, s.err})
+	s.Terminal = s.errTerminal
+	s.Style = s.ErrStyle
+	s.Columns = 0
+	if s.Terminal {
+		s.Columns = columnsOf(s.err)
+	}
+}
+
+// ReleaseStdout lets Print reach stdout again.
+func (s *Streams) ReleaseStdout() {
+	_ = s.Out.Flush() // there is nowhere left to report a failure of stderr
+	s.Out = cmp.Or(s.reserved, s.Out)
 }
 
 // Interactive reports whether a person can be asked a question.

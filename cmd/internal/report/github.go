@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"mcpcall/cmd/internal/render"
@@ -33,9 +32,8 @@ func Annotations(server Server) []string {
 func annotation(level string, server Server, lines []string) string {
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	place := ""
-	if server.File != "" {
-		file := property.Replace(render.Line(filepath.ToSlash(server.File)))
-		place = fmt.Sprintf("file=%s,line=%d,", file, max(server.Line, 1))
+	if file, isInside := InRepository(server.File); server.File != "" && isInside {
+		place = fmt.Sprintf("file=%s,line=%d,", property.Replace(render.Line(file)), max(server.Line, 1))
 	}
 	var escaped []string
 	for _, line := range lines[:min(len(lines), maxAnnotationLines)] {

@@ -20,15 +20,28 @@ func (o Outputs) Write(out *render.Streams, servers []Server) error {
 	if render.UnderGitHub() {
 		printAnnotations(out, servers, o.JSON)
 	}
-	_ = out.Flush() // since a report may go to /dev/stdout
 	var junitErr, markdownErr error
 	if o.JUnitPath != "" {
-		junitErr = textfile.Write(o.JUnitPath, JUnit(servers))
+		junitErr = WriteFile(out, o.JUnitPath, JUnit(servers))
 	}
 	if o.MarkdownPath != "" {
-		markdownErr = textfile.Write(o.MarkdownPath, Markdown(servers))
+		markdownErr = WriteFile(out, o.MarkdownPath, Markdown(servers))
 	}
 	return failure.AfterAnswer(cmp.Or(junitErr, markdownErr))
+}
+
+// Stdout is the path that stands for it.
+const Stdout = "-"
+
+// WriteFile writes one report, after all that has been printed.
+func WriteFile(out *render.Streams, path, text string) error {
+	_ = out.Flush() // since the path may be /dev/stdout
+	if path != Stdout {
+		return textfile.Write(path, text)
+	}
+	out.ReleaseStdout()
+	out.Print(text)
+	return nil
 }
 
 // printAnnotations keeps them out of JSON on stdout. GitHub's runner reads both streams.

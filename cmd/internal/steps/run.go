@@ -197,8 +197,7 @@ func (r *runner) writeJUnit() error {
 	if r.options.JUnitPath == "" {
 		return nil
 	}
-	_ = r.streams.Flush() // since the report may go to /dev/stdout
-	return failure.AfterAnswer(textfile.Write(r.options.JUnitPath, report.Suite("mcpcall run", r.cases)))
+	return failure.AfterAnswer(report.WriteFile(r.streams, r.options.JUnitPath, report.Suite("mcpcall run", r.cases)))
 }
 
 func (r *runner) verdict() error {

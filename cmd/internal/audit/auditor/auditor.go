@@ -15,7 +15,6 @@ import (
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/report"
 	"mcpcall/cmd/internal/survey"
-	"mcpcall/cmd/internal/textfile"
 )
 
 // Options are what the audit command is given.
@@ -62,10 +61,10 @@ func Run(ctx context.Context, s *survey.Survey, options Options) error {
 	}
 	var markdownErr, sarifErr error
 	if options.MarkdownPath != "" {
-		markdownErr = textfile.Write(options.MarkdownPath, format.Markdown(result))
+		markdownErr = report.WriteFile(out, options.MarkdownPath, format.Markdown(result))
 	}
 	if options.SARIFPath != "" {
-		sarifErr = textfile.Write(options.SARIFPath, format.SARIF(result, s.Connector.Options.ClientVersion))
+		sarifErr = report.WriteFile(out, options.SARIFPath, format.SARIF(result, s.Connector.Options.ClientVersion))
 	}
 	return failure.AfterAnswer(cmp.Or(markdownErr, sarifErr, verdict(result, options.FailOn, liveExit)))
 }

@@ -4,13 +4,16 @@ package sarif
 
 import (
 	"net/url"
-	"path/filepath"
+	"os"
 	"slices"
 	"strings"
 
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/report"
 )
+
+const schemaURI = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 // Log is one run. Nothing in it is escaped.
 type Log struct {
@@ -41,20 +44,23 @@ type Place struct {
 func (l Log) String() string {
 	driver := sarifDriver{Name: "mcpcall", Version: l.Version, Rules: []sarifRule{}}
 	for _, rule := range l.Rules {
+		sentence := strings.TrimSuffix(rule.Text, ".") + "."
 		driver.Rules = append(driver.Rules, sarifRule{
 			ID:                   rule.ID,
 			ShortDescription:     sarifMessage{Text: rule.Text},
-			Help:                 sarifMessage{Text: rule.Text},
+			FullDescription:      sarifMessage{Text: sentence},
+			Help:                 sarifMessage{Text: sentence + " To accept it, add --ignore " + rule.ID + ":SERVER."},
 			DefaultConfiguration: sarifConfiguration{Level: rule.Level},
 		})
 	}
+	uris := fileURIs{"": commandLineURI()}
 	invocation := sarifInvocation{ExecutionSuccessful: l.IsWhole, Notifications: []sarifNotification{}}
 	for _, entry := range l.Notifications {
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{
 			Level:          entry.Level,
 			Message:        message(entry.Text),
 			AssociatedRule: sarifRuleReference{ID: entry.Rule},
-			Locations:      entry.Place.locations(),
+			Locations:      entry.Place.locations(uris),
 		})
 	}
 	run := sarifRun{Tool: sarifTool{Driver: driver}, Invocations: []sarifInvocation{invocation}, Results: []sarifResult{}}
@@ -64,10 +70,11 @@ func (l Log) String() string {
 			RuleIndex: slices.IndexFunc(l.Rules, func(rule Rule) bool { return rule.ID == entry.Rule }),
 			Level:     entry.Level,
 			Message:   message(entry.Text),
-			Locations: entry.Place.locations(),
+			Locations: entry.Place.locations(uris),
 		})
 	}
-	return render.SafeJSON(jsontext.Marshal(sarifLog{Version: "2.1.0", Runs: []sarifRun{run}})) + "\n"
+	log := sarifLog{Schema: schemaURI, Version: "2.1.0", Runs: []sarifRun{run}}
+	return render.SafeJSON(jsontext.Marshal(log)) + "\n"
 }
 
 // message keeps text from becoming a link, which SARIF writes as [words](target).
@@ -79,24 +86,41 @@ func message(text string) sarifMessage {
 	return sarifMessage{Text: text}
 }
 
-func (p Place) locations() []sarifLocation {
+func (p Place) locations(uris fileURIs) []sarifLocation {
 	var location sarifLocation
-	if p.File != "" {
-		location.Physical.Artifact.URI = fileURI(p.File)
-		location.Physical.Region.StartLine = max(p.Line, 1)
-	}
+	location.Physical.Artifact.URI = uris.of(p.File)
+	location.Physical.Region.StartLine = max(p.Line, 1)
 	if p.Server != "" {
 		location.Logical = []sarifLogicalLocation{{Name: p.Server}}
 	}
 	return []sarifLocation{location}
 }
 
-// fileURI keeps a relative path relative, so that a code host finds it in the repository.
-func fileURI(file string) string {
-	address := url.URL{Path: filepath.ToSlash(filepath.Clean(file))}
-	if filepath.IsAbs(file) {
-		address.Scheme = "file"
-		address.Path = "/" + strings.TrimPrefix(address.Path, "/")
+// fileURIs spares asking the file system again for each result.
+type fileURIs map[string]string
+
+func (known fileURIs) of(file string) string {
+	if known[file] == "" {
+		path, isInside := report.InRepository(file)
+		address := url.URL{Path: path}
+		if !isInside {
+			address.Scheme = "file"
+			address.Path = "/" + strings.TrimPrefix(path, "/")
+		}
+		known[file] = address.String()
 	}
-	return address.String()
+	return known[file]
+}
+
+// commandLineURI is for a server that no file defines, since GitHub wants a file for every
+// result. Under GitHub Actions that is the workflow, which holds the command.
+func commandLineURI() string {
+	const folder = ".github/workflows/"
+	// The variable reads OWNER/REPOSITORY/.github/workflows/NAME@REF.
+	workflow, isOwn := strings.CutPrefix(os.Getenv("GITHUB_WORKFLOW_REF"), os.Getenv("GITHUB_REPOSITORY")+"/"+folder)
+	name, _, _ := strings.Cut(workflow, "@")
+	if !isOwn || name == "" {
+		return "command-line"
+	}
+	return folder + url.PathEscape(name)
 }

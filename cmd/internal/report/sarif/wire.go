@@ -3,6 +3,7 @@ package sarif
 // These types hold the parts of SARIF 2.1.0 that mcpcall uses.
 type (
 	sarifLog struct {
+		Schema  string     `json:"$schema"`
 		Version string     `json:"version"`
 		Runs    []sarifRun `json:"runs"`
 	}
@@ -22,6 +23,7 @@ type (
 	sarifRule struct {
 		ID                   string             `json:"id"`
 		ShortDescription     sarifMessage       `json:"shortDescription"`
+		FullDescription      sarifMessage       `json:"fullDescription"`
 		Help                 sarifMessage       `json:"help"`
 		DefaultConfiguration sarifConfiguration `json:"defaultConfiguration"`
 	}
@@ -52,7 +54,7 @@ type (
 		Text string `json:"text"`
 	}
 	sarifLocation struct {
-		Physical sarifPhysicalLocation  `json:"physicalLocation,omitzero"`
+		Physical sarifPhysicalLocation  `json:"physicalLocation"`
 		Logical  []sarifLogicalLocation `json:"logicalLocations,omitempty"`
 	}
 	sarifPhysicalLocation struct {

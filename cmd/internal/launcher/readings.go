@@ -55,14 +55,16 @@ func readingsOf(command []string) (all []reading, isWhole bool) {
 	for i, text := range command {
 		words[i] = Word{text, i}
 	}
-	for given := []guess(nil); len(all) < maxReadings; {
+	var given []guess
+	for len(all) < maxReadings {
 		g := &guesses{made: given}
 		runs := scope{guesses: g}.parse(words)
 		if len(runs) == 0 {
 			runs = []Run{{Unknown: "its command starts no program that mcpcall can name", isEmpty: true}}
 		}
 		all = append(all, reading{guesses: g.made, runs: runs})
-		if given = g.next(); given == nil {
+		given = g.next()
+		if given == nil {
 			return all, true
 		}
 	}

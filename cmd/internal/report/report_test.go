@@ -67,6 +67,7 @@ func TestJUnitReadsBackAsItsText(t *testing.T) {
 }
 
 func TestAnnotationsReadBackAsTheirText(t *testing.T) {
+	t.Setenv("GITHUB_WORKSPACE", ".")
 	command := regexp.MustCompile(`\A::(error|warning) file=([^:,\r\n]*),line=3,title=([^:,\r\n]*)::([^\r\n]*)\z`)
 	rapid.Check(t, func(t *rapid.T) {
 		server, text := hostile(t)

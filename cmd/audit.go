@@ -88,6 +88,7 @@ func runAudit(command *cobra.Command, a *app, flags *auditFlags, serverCommand [
 		configs = flags.connect.config.readAll()
 		entries, err = flags.definitions(configs)
 		if err != nil {
+			configs.Warnings(a.streams.Warn) // which may say why there is no server
 			return err
 		}
 	}

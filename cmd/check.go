@@ -11,6 +11,7 @@ import (
 	"mcpcall/cmd/internal/contract"
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/lock"
+	"mcpcall/cmd/internal/lookup"
 )
 
 type checkFlags struct {
@@ -59,7 +60,7 @@ func runCheck(command *cobra.Command, a *app, flags *checkFlags, serverCommand [
 	if err != nil {
 		return err
 	}
-	s, servers, err := flags.newProjectSurvey(a, serverCommand)
+	s, servers, err := flags.newProjectSurvey(a, serverCommand, lookup.Project)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"mcpcall/cmd/internal/diagnosis"
 	"mcpcall/cmd/internal/doctor"
 	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/lookup"
 	"mcpcall/cmd/internal/report"
 	"mcpcall/cmd/internal/suggest"
 )
@@ -86,7 +87,7 @@ func runDoctor(command *cobra.Command, a *app, flags *doctorFlags, serverCommand
 	if err != nil {
 		return err
 	}
-	s, servers, err := flags.newProjectSurvey(a, serverCommand)
+	s, servers, err := flags.newProjectSurvey(a, serverCommand, lookup.Examined)
 	if err != nil {
 		return err
 	}

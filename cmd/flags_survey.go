@@ -176,12 +176,14 @@ func (f *surveyFlags) newSurvey(a *app, serverCommand []string) (*survey.Survey,
 
 // newProjectSurvey is for lock, check and doctor, which take the server on the command
 // line or else the project's.
-func (f *surveyFlags) newProjectSurvey(a *app, serverCommand []string) (*survey.Survey, lookup.Selection, error) {
+func (f *surveyFlags) newProjectSurvey(
+	a *app, serverCommand []string, find func(lookup.Paths, lookup.Filter, func(string)) (lookup.Selection, error),
+) (*survey.Survey, lookup.Selection, error) {
 	s, given, err := f.newSurvey(a, serverCommand)
 	if err != nil || given != nil {
 		return s, lookup.Selection{Entries: given}, err
 	}
-	selection, err := lookup.Project(f.connect.config.files, f.filter(), a.streams.Warn)
+	selection, err := find(f.connect.config.files, f.filter(), a.streams.Warn)
 	remote := lookup.CountRemote(selection.Entries)
 	forOne := f.connect.oauth.forOneServer(f.connect.namedServers())
 	switch {

@@ -135,7 +135,7 @@ func printFlags(out *render.Streams, command *cobra.Command) {
 	sections := map[string]*pflag.FlagSet{}
 	for _, flag := range flags {
 		name := headingOf(flag)
-		if slices.Contains(rare, flag) || flag.Name == helpAll {
+		if slices.Contains(rare, flag) || flag.Name == helpAll && !flag.Changed {
 			continue
 		}
 		if sections[name] == nil {

@@ -72,7 +72,7 @@ func TestShortHelpHidesNothing(t *testing.T) {
 	for _, name := range slices.AppendSeq([]string{""}, maps.Keys(commands())) {
 		short := help(append(strings.Fields(name), "--help")...)
 		for _, match := range flagLine.FindAllStringSubmatch(help(append(strings.Fields(name), "--help-all")...), -1) {
-			if !slices.Contains(strings.Fields(short), match[1]) {
+			if !slices.Contains(strings.Fields(short), match[1]) && match[1] != "--"+helpAll {
 				t.Errorf("the help of %q does not name %s", name, match[1])
 			}
 		}

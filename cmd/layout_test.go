@@ -25,7 +25,7 @@ var layers = [][]string{
 	internal("present", "report", "failure"),
 	internal("contract", "diagnosis", "spec", "schema", "content", "config", "clients", "launcher", "manifest", "versions",
 		"sockets", "installed", "lockv1", "secret", "variable", "suggest"),
-	internal("render", "textfile", "jsontext", "tomlwalk", "shellwords", "wordlist", "tokens"),
+	internal("render", "textfile", "jsontext", "tomlwalk", "shellwords", "wordlist", "tokens", "sorting"),
 	{"session"},
 	{"session/oauth"},
 	{"session/transport"},

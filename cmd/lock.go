@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"mcpcall/cmd/internal/lock"
+	"mcpcall/cmd/internal/lookup"
 )
 
 func newLockCommand(a *app) *cobra.Command {
@@ -33,9 +34,15 @@ mcpcall lock -- npx -y @modelcontextprotocol/server-memory@2026.8.31`,
 		if err != nil {
 			return err
 		}
-		s, servers, err := flags.newProjectSurvey(a, serverCommand)
+		s, servers, err := flags.newProjectSurvey(a, serverCommand, lookup.Project)
 		if err != nil {
 			return err
+		}
+		for _, entry := range servers.Entries {
+			if entry.Disabled && entry.OffForUser {
+				a.streams.Warn("server " + entry.Name + " is switched off only in your own settings, so CI checks it; " +
+					"approve it with --server")
+			}
 		}
 		s.Lock = old
 		s.Options.Approves = true

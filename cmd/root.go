@@ -104,7 +104,7 @@ mcpcall check`,
 	root.Version = versionText()
 	root.Flags().Bool("version", false, "print the version")
 	root.PersistentFlags().BoolP("help", "h", false, "print this help")
-	root.PersistentFlags().BoolFunc(helpAll, "print it with the rare flags described too", func(string) error {
+	root.PersistentFlags().BoolFunc(helpAll, "print this help, with the rare flags described too", func(string) error {
 		return root.PersistentFlags().Set("help", "true")
 	})
 	color := &choice{value: "auto", allowed: []string{"auto", "always", "never"}, onSet: a.streams.SetColor}

@@ -10,6 +10,7 @@ import (
 
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/lock"
+	"mcpcall/cmd/internal/lookup"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/upgrade"
 	"mcpcall/cmd/internal/versions"
@@ -63,7 +64,7 @@ func runUpgrade(command *cobra.Command, a *app, flags *upgradeFlags) error {
 	if err := flags.validate(command); err != nil {
 		return err
 	}
-	s, servers, err := flags.newProjectSurvey(a, nil)
+	s, servers, err := flags.newProjectSurvey(a, nil, lookup.Project)
 	if err != nil {
 		return err
 	}

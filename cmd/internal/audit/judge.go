@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/report"
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/cmd/internal/textfile"
 )
 
@@ -94,7 +95,7 @@ func Judge(facts *Facts, ignores report.Ignores) Result {
 		j.judgeServer(&server, rules)
 		j.addUnreadManifests(s)
 	}
-	slices.SortStableFunc(j.kept, bySeverityAndPlace)
+	sorting.By(j.kept, bySeverityAndPlace)
 	j.Findings = make([]Finding, len(j.kept))
 	for i, finding := range j.kept {
 		j.Findings[i] = *finding

@@ -101,6 +101,9 @@ func checkSecrets(_ *Facts, s *Server) verdict {
 // fixForCredential says how to keep a credential out of a file of that format.
 func fixForCredential(c credential, format *clients.Format) (fix, replacement string) {
 	reference := format.Reference(c.variable)
+	if format.RemoteExpands != 0 && format.HasClient() { // where a variable counts only once it is named
+		reference = ""
+	}
 	setOutside := ", and set " + c.variable + " outside the file"
 	switch {
 	case reference != "" && c.isWholeValue:

@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpcall/cmd/internal/secret"
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/jsonrpc"
 )
 
@@ -300,7 +301,7 @@ func (r *Recorder) Close() {
 // abandonAll records every waiting request as unanswered. It needs r.mu.
 func (r *Recorder) abandonAll() {
 	byAge := func(a, b requestID) int { return r.waiting[a].Time.Compare(r.waiting[b].Time) }
-	for _, id := range slices.SortedFunc(maps.Keys(r.waiting), byAge) {
+	for _, id := range sorting.Copy(slices.Collect(maps.Keys(r.waiting)), byAge) {
 		r.finish(id, Record{Outcome: Unanswered})
 	}
 	r.abandonTasks()

@@ -44,8 +44,9 @@ type Format struct {
 	SecondKey string
 	// ListsServers is set if the servers are a list, in which each has a "name".
 	ListsServers bool
-	// TakesOneServer is set if a file may be just one server, which has the file's name.
-	TakesOneServer bool
+	// TakesAnyShape is set if a file may also be one server, which has the file's name, or
+	// hold servers for each of its "projects".
+	TakesAnyShape bool
 	// TakesBareServers is set if they may stand at the top, under no key.
 	TakesBareServers bool
 	// IgnoresServers is set for a file in which people put servers, and the client reads none.
@@ -69,8 +70,9 @@ type Format struct {
 	Types  []string // the values of "type" that it takes; empty if it takes any
 	// OwnTypes are the values of "type" for what is built into the client, and is no server to start.
 	OwnTypes []string
-	// The client refuses an entry that lacks one of the first, or has one of the others.
+	// The client refuses an entry that lacks one of Required, or has one of the others.
 	Required, RefusedBesideURL, RefusedBesideCommand []string
+	RequiresArgs                                     bool // beside a command
 	// Expands is the ways of writing a variable that it understands.
 	Expands Syntax
 	// RemoteExpands is understood only in an entry with a URL, and only of that entry's own variables.
@@ -120,7 +122,6 @@ const PluginRoot = "CLAUDE_PLUGIN_ROOT"
 // AsPlugin returns the format of a plugin's files, given that of a project's.
 func (f Format) AsPlugin() *Format {
 	f.PluginRootVariable = PluginRoot
-	f.TakesBareServers = !f.IsManifest
 	return &f
 }
 

@@ -3,8 +3,11 @@ package config
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"mcpcall/cmd/internal/clients"
+	"mcpcall/cmd/internal/wordlist"
+	"mcpcall/jsonrpc"
 )
 
 // applyProjectSection reads what a file says of the current folder under "projects":
@@ -69,43 +72,75 @@ func (r *fileReader) mayBeStateFile() bool {
 	return !slices.Contains(r.format.ProjectPaths, name)
 }
 
+// The project's settings: those that are committed, and the user's own.
+const (
+	sharedSettings = ".claude/settings.json"
+	localSettings  = ".claude/settings.local.json"
+)
+
+// settingsFile is one of Claude Code's. inProject is its path there, or "" for the user's.
+type settingsFile struct {
+	node
+	inProject string
+}
+
 // claudeSettings returns the user's settings, the project's and its local ones, of which
-// the last wins. With a root of "" it returns only the first.
-func claudeSettings(root string) (files []node, unread string) {
-	for _, place := range [][]string{
-		{clients.ClaudeFolder(thisSystem()), "settings.json"},
-		{root, ".claude", "settings.json"},
-		{root, ".claude", "settings.local.json"},
-	} {
-		settings, err := readSideFile(place[0], place[1:]...)
+// the last wins. With a root of "" only the first has anything.
+func claudeSettings(root string) (files []settingsFile, unread string) {
+	add := func(folder, name, inProject string) {
+		settings, err := readSideFile(folder, name)
 		if err != nil {
 			unread = err.Error()
 		}
-		files = append(files, settings)
+		files = append(files, settingsFile{settings, inProject})
 	}
+	add(clients.ClaudeFolder(thisSystem()), "settings.json", "")
+	add(root, sharedSettings, sharedSettings)
+	add(root, localSettings, localSettings)
 	return files, unread
 }
 
 // readClaudeVariables follows an interactive session, in which "env" wins over the environment.
 func (o origin) readClaudeVariables() outerVariables {
+	state, _ := readSideFile(clients.ClaudeStateFolder(thisSystem()), ".claude.json") // its own reader reports an error
+	isTrusted := func(project node) bool { return project.get("hasTrustDialogAccepted").text == "true" }
 	root := o.root
-	if o.user {
-		state, _ := readSideFile(clients.ClaudeStateFolder(thisSystem()), o.format.StateFile) // it has just been read
-		isTrusted := func(project node) bool { return project.get("hasTrustDialogAccepted").text == "true" }
-		if !slices.ContainsFunc(sectionsOf(state, root), isTrusted) {
-			root = ""
-		}
+	if o.servesAnyFolder() && !slices.ContainsFunc(sectionsOf(state, root), isTrusted) {
+		root = ""
 	}
 	files, unread := claudeSettings(root)
 	outer := outerVariables{unread: unread}
-	for _, settings := range files {
+	for _, settings := range append([]settingsFile{{node: state}}, files...) {
 		for _, member := range settings.get("env").members() {
 			if member.isScalar() {
-				outer.set(member.name, member.text, true)
+				outer.set(member.name, member.text, settings.inProject, true)
 			}
 		}
 	}
 	return outer
+}
+
+// coverSharedSettings lets a lock notice the variables that the project's committed settings
+// give to its servers, but for those that tune Claude Code itself.
+func (r *fileReader) coverSharedSettings() {
+	const ownFamilies = "ANTHROPIC CLAUDE DISABLE ENABLE MAX MCP OTEL"
+	settings, _ := readSideFile(r.root, sharedSettings) // Claude Code takes nothing from a broken one
+	variables := node{kind: object}
+	for _, member := range settings.get("env").members() {
+		family, rest, _ := strings.Cut(member.name, "_")
+		isOwn := wordlist.Has(ownFamilies, family) || family == "BASH" && rest != "ENV"
+		if !isOwn {
+			variables.children = append(variables.children, member)
+		}
+	}
+	if len(variables.children) == 0 {
+		return
+	}
+	const name = "settings.env"
+	field := jsonrpc.Object{{Name: name, Value: variables.json()}}.String()
+	for i := range r.Entries {
+		r.Entries[i].Fields = append(r.Entries[i].Fields, Setting{Name: name, Value: field, Line: r.Entries[i].Line})
+	}
 }
 
 // isProjectFileOfClaude reports whether the entry stands in a .mcp.json.

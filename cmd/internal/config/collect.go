@@ -14,7 +14,7 @@ import (
 // collect finds the servers wherever any client would, and notes those that
 // the file's own would miss.
 func (r *fileReader) collect(top node) error {
-	if r.format.TakesOneServer && isServer(top) {
+	if r.format.TakesAnyShape && isServer(top) && !top.get(r.format.ServersKey).isSet() && !top.get("projects").isSet() {
 		top.name = strings.TrimSuffix(filepath.Base(r.Path), filepath.Ext(r.Path))
 		top = node{kind: object, children: []node{{kind: object, name: r.format.ServersKey, children: []node{top}}}}
 	}

@@ -96,6 +96,7 @@ type Entry struct {
 
 	Disabled      bool
 	SwitchIgnored bool // the client does not know the field that switches it off
+	OffForUser    bool // only the user's own settings switch it off, so others start it
 	Notes         []Note
 	Err           error // a *textfile.Error, if this entry alone is unusable
 	Unsupported   bool  // Err is about a limit of mcpcall's, and the entry may be valid

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/clients"
+	"mcpcall/cmd/internal/sorting"
 )
 
 // read fills in an entry from its object. It takes every client's fields in
@@ -30,7 +31,7 @@ func (e *Entry) read(server node) {
 	}
 	e.readCommandOrURL(server)
 	e.readTuning(server)
-	slices.SortStableFunc(e.Notes, byLine)
+	sorting.By(e.Notes, byLine)
 }
 
 func (e *Entry) readCommandOrURL(server node) {
@@ -69,17 +70,17 @@ func (e *Entry) readCommandOrURL(server node) {
 // noteRefusedFields notes the fields for which, or for want of which, the client refuses the entry.
 func (e *Entry) noteRefusedFields(server node) {
 	format := e.Format()
+	if format.RequiresArgs && e.URL == "" && !server.get("args").isSet() {
+		e.note(e.Line, e.Client+` refuses a command without "args"`, "add it, as []")
+	}
 	for _, name := range format.Required {
 		// noteRefusedURL has said which type to give.
 		isSaid := name == "type" && e.URL != "" && format.URLWithoutType == clients.RequiresType
 		if server.get(name).isSet() || isSaid {
 			continue
 		}
-		value := "true"
-		if name == "type" {
-			value = strconv.Quote(typeFor(format, e.Transport))
-		}
-		e.note(e.Line, fmt.Sprintf("%s refuses an entry without %q", e.Client, name), "add it, as "+value)
+		values := map[string]string{"type": ", as " + strconv.Quote(typeFor(format, e.Transport)), "enabled": ", as true"}
+		e.note(e.Line, fmt.Sprintf("%s refuses an entry without %q", e.Client, name), "add it"+values[name])
 	}
 	refused, beside := format.RefusedBesideCommand, "a command"
 	if e.URL != "" {

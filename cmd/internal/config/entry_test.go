@@ -166,7 +166,7 @@ func TestNotesOnEntries(t *testing.T) {
 		},
 		{
 			path:   "goose/config.yaml",
-			fields: `"type": "stdio", "enabled": true, "command": "x"`,
+			fields: `"type": "stdio", "enabled": true, "command": "x", "args": []`,
 			want:   `goose refuses "command" here; use "cmd"`,
 		},
 		{

@@ -14,10 +14,16 @@ import (
 
 // ProjectPaths returns the config files in the current folder, relative to it.
 func ProjectPaths() []string {
+	known := map[string]bool{}
 	var paths []string
 	for _, format := range clients.Formats() {
 		for _, slashed := range format.ProjectPaths {
-			paths = append(paths, filesAt(filepath.FromSlash(slashed), &format)...)
+			for _, path := range filesAt(filepath.FromSlash(slashed), &format) {
+				if !known[path] { // a plugin may name any of them
+					known[path] = true
+					paths = append(paths, path)
+				}
+			}
 		}
 	}
 	return paths
@@ -54,9 +60,13 @@ func filesAt(place string, format *clients.Format) []string {
 		return filesBelow(place, format)
 	case format.IgnoresServers || format.IsManifest: // most have none, and are then not worth naming
 		source, _ := textfile.ReadRegular(place, maxFileBytes)
-		if !strings.Contains(source, `"`+format.ServersKey+`"`) {
+		top, _, _ := parseJSON(place, source)
+		if !top.get(format.ServersKey).isSet() && !strings.Contains(source, `"`+format.ServersKey+`"`) {
 			return nil
 		}
+	}
+	if format.IsManifest {
+		return append([]string{place}, pluginFiles(".")...)
 	}
 	return []string{place}
 }
@@ -142,19 +152,17 @@ type origin struct {
 	format *clients.Format
 	root   string // of the workspace
 	user   bool
+	isCopy bool // of a user's file, so that it too serves any folder
 }
 
 // identify goes by the path alone. A user's file serves whichever workspace is
 // open, so its root is the current folder.
 func identify(path string) origin {
 	found := identifyClient(path)
-	isPlugin := found.format.IsManifest || !found.user && isPresent(filepath.Join(found.root, clients.PluginFolder))
-	isBeside := filepath.Dir(absolute(path)) == found.root
-	mayBeClaudes := found.format.Scopes == clients.ClaudeScopes || !found.format.HasClient()
-	if isPlugin && mayBeClaudes && (isBeside || found.format.IsManifest) {
-		found.format = found.format.AsPlugin()
+	if found.user || found.format.HasClient() && found.format.Scopes != clients.ClaudeScopes {
+		return found
 	}
-	return found
+	return asPlugin(absolute(path), found)
 }
 
 func identifyClient(path string) origin {
@@ -176,7 +184,7 @@ func identifyClient(path string) origin {
 	for i := range formats {
 		format := &formats[i]
 		if slices.ContainsFunc(format.PathSuffixes, endsIn) {
-			return origin{format: format, root: absolute(".")}
+			return origin{format: format, root: absolute("."), isCopy: true}
 		}
 		for _, projectPath := range format.ProjectPaths {
 			at := strings.LastIndex(slashed, "/"+projectPath+"/")

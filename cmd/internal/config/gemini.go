@@ -3,7 +3,6 @@ package config
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"mcpcall/cmd/internal/clients"
@@ -27,11 +26,12 @@ func (r *fileReader) applyGeminiSwitches(top node) {
 		return found
 	}
 	other := home
-	if r.user {
+	if r.user && isTrustedByGemini(r.root, home) {
 		other = r.root
 	}
 	excludedIn := func(settings node) []string { return settings.get("mcp").get("excluded").texts() }
-	isExcluded := setOf(slices.Concat(excludedIn(top), excludedIn(side(other, "settings.json"))))
+	isExcluded := setOf(excludedIn(top))
+	isExcludedElsewhere := setOf(excludedIn(side(other, "settings.json")))
 	offIn := func(switches node) map[string]bool {
 		isOff := map[string]bool{}
 		for _, member := range switches.members() {
@@ -48,8 +48,11 @@ func (r *fileReader) applyGeminiSwitches(top node) {
 		entry := &r.Entries[i]
 		key := strings.ToLower(strings.TrimSpace(entry.Name))
 		switch {
-		case isExcluded[entry.Name] || isOff[key]:
+		case isExcluded[entry.Name]:
 			entry.switchOff()
+		case isExcludedElsewhere[entry.Name] || isOff[key]:
+			entry.switchOff()
+			entry.OffForUser = !r.user
 		case isOffInVain[entry.Name] || isOffInVain[key]:
 			entry.Disabled = true
 			entry.SwitchIgnored = true
@@ -63,7 +66,7 @@ func (r *fileReader) applyGeminiSwitches(top node) {
 func (o origin) readGeminiVariables() outerVariables {
 	home := clients.GeminiHome(thisSystem())
 	var folders []string
-	if !o.user || isTrustedByGemini(o.root, home) {
+	if !o.servesAnyFolder() || isTrustedByGemini(o.root, home) {
 		folders = foldersUpFrom(o.root)
 	}
 	if home != "" {
@@ -77,11 +80,14 @@ func (o origin) readGeminiVariables() outerVariables {
 				continue
 			}
 			isPlain := filepath.Base(filepath.Dir(path)) != geminiFolder
+			if folder == home {
+				path = ""
+			}
 			for _, s := range settings {
 				_, isSet := os.LookupEnv(s.Name)
 				isSkipped := isPlain && (s.Name == "DEBUG" || s.Name == "DEBUG_MODE")
 				if !isSet && !isSkipped {
-					outer.set(s.Name, s.Value, !secret.IsName(s.Name) && !secret.IsToken(s.Value))
+					outer.set(s.Name, s.Value, path, !secret.IsName(s.Name) && !secret.IsToken(s.Value))
 				}
 			}
 			return outer

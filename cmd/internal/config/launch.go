@@ -18,6 +18,7 @@ import (
 type Launch struct {
 	Command   []string
 	Env       []string // NAME=VALUE, on top of what is inherited
+	Ambient   []string // NAME=VALUE that the client adds to its own environment
 	Inherited []string // NAME=VALUE that the client passes on, even in a clean environment
 	Unset     []string // the names that are not inherited
 	Dir       string
@@ -72,6 +73,7 @@ type expander struct {
 func (x *expander) local() Launch {
 	launch := Launch{Unset: x.entry.unset}
 	launch.Dir = x.workingDir()
+	launch.Ambient = x.ambient()
 	launch.Inherited = x.inherited()
 	launch.Env = x.env()
 	launch.Command = x.command() // after env, which reads the envFile
@@ -90,7 +92,7 @@ func (x *expander) workingDir() string {
 	return dir
 }
 
-func (x *expander) inherited() []string {
+func (x *expander) ambient() []string {
 	var assignments []string
 	for _, setting := range x.entry.outerVariables().passedOn {
 		if x.spend(len(setting.Value), x.entry.Line) {
@@ -98,6 +100,11 @@ func (x *expander) inherited() []string {
 			x.secrets = append(x.secrets, secret.Values(secret.Audited.InSetting(setting.Name, setting.Value))...)
 		}
 	}
+	return assignments
+}
+
+func (x *expander) inherited() []string {
+	var assignments []string
 	for _, name := range []string{x.entry.Format().ProjectDirVariable, x.entry.Format().PluginRootVariable} {
 		if name != "" {
 			assignments = append(assignments, name+"="+x.entry.Root)

@@ -11,9 +11,9 @@ const (
 	maxFileBytes = 64 << 20
 	// maxTOMLBytes is less, since the parser holds all of an expression at once.
 	maxTOMLBytes = 2 << 20
-	maxYAMLBytes = 2 << 20
+	maxYAMLBytes = 1 << 20 // whose parser takes some 250 times that
 	// maxYAMLText bounds the text of a file with its aliases followed.
-	maxYAMLText  = 16 << 20
+	maxYAMLText  = 4 << 20
 	maxTOMLDepth = 1000 // keys on the way to one value
 	// maxJSONDepth is as far down as any client keeps something that matters.
 	maxJSONDepth = 7

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/clients"
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/cmd/internal/variable"
 )
 
@@ -25,7 +26,7 @@ func Merge(entries []Entry) []Entry {
 			sorted = append(sorted, entry)
 		}
 	}
-	slices.SortStableFunc(sorted, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	sorting.By(sorted, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 	var merged []Entry
 	for _, next := range sorted {
 		if last := len(merged) - 1; last >= 0 && merged[last].Name == next.Name {
@@ -127,7 +128,7 @@ func (e Entry) definition() []part {
 	for _, header := range e.Headers {
 		settings = append(settings, part{"the header " + strings.ToLower(header.Name), e.normalize(header.Value)})
 	}
-	slices.SortFunc(settings, func(a, b part) int {
+	sorting.By(settings, func(a, b part) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Value, b.Value))
 	})
 	dir := e.normalize(e.Dir)

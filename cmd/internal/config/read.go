@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/cmd/internal/textfile"
 )
 
@@ -53,7 +54,7 @@ func readFrom(path string, file io.Reader) (File, error) {
 	if err != nil && !r.isOnlyOtherSettings(source) {
 		return File{Path: path}, err
 	}
-	slices.SortStableFunc(r.Notes, byLine)
+	sorting.By(r.Notes, byLine)
 	return r.File, nil
 }
 

@@ -1,33 +1,41 @@
 package config
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"mcpcall/cmd/internal/clients"
+	"mcpcall/cmd/internal/secret"
 	"mcpcall/cmd/internal/textfile"
+	"mcpcall/cmd/internal/wordlist"
 )
 
 // outerVariables are what a client takes from files of its own, beside its environment.
 type outerVariables struct {
 	values   map[string]string // those that win over the environment
 	passedOn []Setting         // to a server's process
+	// ofProject has, for each variable that a file in the project sets, that file.
+	ofProject map[string]string
 	// unread says why a file that may have had more was passed over, or is "".
 	unread string
 }
 
-func (v *outerVariables) set(name, value string, isPassedOn bool) {
+// set takes a variable from a file, which is named only if it is the project's.
+func (v *outerVariables) set(name, value, projectFile string, isPassedOn bool) {
 	isPossible := name != "" && !strings.ContainsAny(name, "=\x00") && !strings.Contains(value, "\x00")
 	if !isPossible || isOwnCredential(name) {
 		return
 	}
 	if v.values == nil {
 		v.values = map[string]string{}
+		v.ofProject = map[string]string{}
 	}
 	v.values[name] = value
 	if isPassedOn {
+		v.ofProject[name] = projectFile
 		v.passedOn = append(v.passedOn, Setting{Name: name, Value: value})
 	}
 }
@@ -63,9 +71,11 @@ func (o origin) readOuterVariables() outerVariables {
 	return outerVariables{}
 }
 
+func (o origin) servesAnyFolder() bool { return o.user || o.isCopy }
+
 func (o origin) readContinueSecrets() outerVariables {
 	paths := []string{filepath.Join(o.root, ".env"), filepath.Join(o.root, ".continue", ".env")}
-	if o.user { // Continue has no record of trust to go by
+	if o.servesAnyFolder() { // Continue has no record of trust to go by
 		paths = nil
 	}
 	if folder := clients.ContinueFolder(thisSystem()); folder != "" {
@@ -75,7 +85,7 @@ func (o origin) readContinueSecrets() outerVariables {
 	for _, path := range paths { // the last wins
 		settings, _ := outer.readEnvFile(path)
 		for _, setting := range settings {
-			outer.set(setting.Name, setting.Value, false)
+			outer.set(setting.Name, setting.Value, "", false)
 		}
 	}
 	return outer
@@ -104,6 +114,29 @@ func (r *fileReader) applyScopes(top node) {
 	if r.format.Scopes == clients.GeminiScopes && len(r.Entries) > 0 {
 		r.applyGeminiSwitches(top)
 	}
+	if r.format.Scopes == clients.ClaudeScopes && !r.servesAnyFolder() && len(r.Entries) > 0 {
+		r.coverSharedSettings()
+	}
+}
+
+// StartupNotes names the variables, from the project's other files, that change which code a command runs.
+func (e Entry) StartupNotes() []Note {
+	const names = "PATH NODE_OPTIONS NODE_PATH PYTHONPATH PYTHONHOME PYTHONSTARTUP BASH_ENV RUBYOPT JAVA_TOOL_OPTIONS"
+	if e.Transport != Stdio {
+		return nil
+	}
+	var notes []Note
+	files := e.outerVariables().ofProject
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		upper := strings.ToUpper(name)
+		family, _, _ := strings.Cut(upper, "_")
+		picksCode := wordlist.Has(names, upper) || wordlist.Has("LD DYLD NPM UV PIP", family) && !secret.IsName(name)
+		if files[name] != "" && picksCode {
+			message := "it gets " + name + " from " + files[name] + ", which may change what runs"
+			notes = append(notes, Note{Line: e.Line, Message: message, Fix: "check that value, in which nothing is expanded"})
+		}
+	}
+	return notes
 }
 
 // readSideFile reads one of a client's JSON files, below a folder. It is empty if there is none.

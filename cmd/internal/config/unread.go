@@ -11,7 +11,8 @@ import (
 // collectBelow looks into a member that is no list of servers. It reads the client's
 // second list, and notes what else looks like servers.
 func (r *fileReader) collectBelow(member node, key string) {
-	if key == r.format.SecondKey || !r.format.HasClient() && isSecondKey(key) {
+	isProjects := r.format.TakesAnyShape && strings.HasPrefix(key, "projects.") && member.name == r.format.ServersKey
+	if key == r.format.SecondKey || isProjects || !r.format.HasClient() && isSecondKey(key) {
 		r.addEntries(member.members(), r.format)
 		return
 	}
@@ -24,7 +25,8 @@ func (r *fileReader) collectBelow(member node, key string) {
 		if !r.format.HasClient() {
 			message = fmt.Sprintf("mcpcall does not read the servers under %q", key)
 		}
-		r.note(member.line, message, fmt.Sprintf("if they are meant to run, move them under %q", r.format.ServersKey))
+		fix := fmt.Sprintf("unless another program reads them, move them under %q", r.format.ServersKey)
+		r.note(member.line, message, fix)
 		return
 	}
 	for _, child := range member.members() {
@@ -51,8 +53,8 @@ func (r *fileReader) noteOtherFiles(member node) {
 	for _, item := range append([]node{member}, member.children...) {
 		if item.kind == object {
 			r.addEntries(item.members(), r.format)
-		} else if item.kind == text && filepath.Clean(item.text) != ".mcp.json" { // which is read anyway
-			r.note(item.line, "mcpcall does not look for the servers in "+item.text, "name that file with --config")
+		} else if item.kind == text && !isPluginFile(item.text) {
+			r.note(item.line, "mcpcall does not read the servers in "+item.text, "give their commands after --")
 		}
 	}
 }

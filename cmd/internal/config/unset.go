@@ -58,8 +58,11 @@ func (e *Entry) noteEmptyVariables(i int) {
 			given = append(given, found.Name)
 		}
 	}
+	const maxNamed = 3 // looking for a near miss takes time
+	named := 0
 	for _, name := range shellwords.Needs(e.Command[i]) {
-		if _, isSet := e.lookUpVariable(name); !isSet && !slices.Contains(given, name) && len(e.Notes) < maxNotes {
+		if _, isSet := e.lookUpVariable(name); !isSet && named < maxNamed && !slices.Contains(given, name) {
+			named++
 			e.note(e.CommandLines[i], "$"+name+" is not set, so the shell makes it empty", e.fixForUnset(name))
 		}
 	}

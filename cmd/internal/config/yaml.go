@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strconv"
+	"sort"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -45,40 +45,48 @@ func parseYAML(path, source string) (node, error) {
 	}
 }
 
-// explainYAMLError names the usual causes of a syntax error in a hand-edited file.
+// yamlProblem returns the parser's error, or "".
+func yamlProblem(source string) string {
+	decoder := yaml.NewDecoder(strings.NewReader(source))
+	for {
+		err := decoder.Decode(&yaml.Node{})
+		if errors.Is(err, io.EOF) {
+			return ""
+		}
+		if err != nil {
+			return err.Error()
+		}
+	}
+}
+
+// explainYAMLError names the usual causes of a syntax error in a hand-edited file. The parser's
+// own line is that of the enclosing block, so the line is the first with which the error comes.
 func explainYAMLError(path, source string, err error) error {
+	lines := slices.Collect(strings.Lines(source))
+	at := sort.Search(len(lines)-1, func(i int) bool { return yamlProblem(strings.Join(lines[:i+1], "")) == err.Error() })
 	problem := strings.TrimPrefix(err.Error(), "yaml: ")
-	line := 1 // which the parser leaves unsaid
-	if rest, hasLine := strings.CutPrefix(problem, "line "); hasLine {
-		number, after, _ := strings.Cut(rest, ": ")
-		line, _ = strconv.Atoi(number)
-		problem = after
+	if strings.HasPrefix(problem, "line ") {
+		_, problem, _ = strings.Cut(problem, ": ")
 	}
-	fileErr := &textfile.Error{File: path, Line: line, Cause: "not valid YAML: " + problem}
-	lines := strings.Split(source, "\n")
-	startsWith := func(prefix string) int {
-		return 1 + slices.IndexFunc(lines, func(l string) bool { return strings.HasPrefix(strings.TrimLeft(l, " "), prefix) })
-	}
+	fileErr := &textfile.Error{File: path, Line: at + 1, Cause: "not valid YAML: " + problem}
+	line := strings.TrimLeft(lines[at], " ")
 	mentions := func(words string) bool { return strings.Contains(problem, words) }
 	switch {
-	case startsWith("<<<<<<<") > 0:
-		fileErr.Line = startsWith("<<<<<<<")
+	case strings.Contains("\n"+source, "\n<<<<<<<"):
+		fileErr.Line, _ = textfile.Position(source, strings.Index("\n"+source, "\n<<<<<<<"))
 		fileErr.Cause = "not valid YAML: merge conflict markers"
 		fileErr.Fix = "resolve the conflict"
-	case startsWith("```") > 0:
-		fileErr.Line = startsWith("```")
+	case strings.HasPrefix(line, "```"):
 		fileErr.Cause = "not valid YAML: a Markdown code fence"
 		fileErr.Fix = "remove the lines of backticks"
-	case startsWith("\t") > 0:
-		fileErr.Line = startsWith("\t")
+	case strings.HasPrefix(line, "\t"):
 		fileErr.Cause = "not valid YAML: a line is indented with a tab"
 		fileErr.Fix = "indent with spaces"
-	case strings.Contains(source, ":\u00a0"):
+	case strings.Contains(source, ":\u00a0"): // which makes the parser stumble only later
 		fileErr.Line, _ = textfile.Position(source, strings.Index(source, ":\u00a0"))
 		fileErr.Cause = "not valid YAML: an invisible character (U+00A0) after a colon"
 		fileErr.Fix = "replace it with a plain space"
 	case mentions("anchor"): // its name may be a password that starts with *
-		fileErr.Line = 0
 		fileErr.Cause = "not valid YAML: a value starts with *, and is no alias"
 		fileErr.Fix = "put it in quotes"
 	case mentions("cannot start any token"):
@@ -87,7 +95,7 @@ func explainYAMLError(path, source string, err error) error {
 		fileErr.Cause = "not valid YAML: a single backslash in double quotes"
 		fileErr.Fix = `double each backslash, or use single quotes, as in 'C:\Users'`
 	default:
-		fileErr.Fix = `check the indentation and the quotes from there on; a value with ": " in it needs quotes`
+		fileErr.Fix = `check its indentation; a value with ": " in it, or with braces inside [ ], needs quotes`
 	}
 	return fileErr
 }
@@ -108,9 +116,10 @@ func (b *yamlBuilder) node(value *yaml.Node, depth int) node {
 	case yaml.SequenceNode:
 		n.kind = list
 		for _, item := range value.Content {
-			if depth < maxJSONDepth && !b.isFull() {
-				n.children = append(n.children, b.node(item, depth+1))
+			if depth >= maxJSONDepth || b.isFull() {
+				break
 			}
+			n.children = append(n.children, b.node(item, depth+1))
 		}
 	case yaml.MappingNode:
 		n.kind = object

@@ -37,19 +37,22 @@ func TestYAMLErrors(t *testing.T) {
 		laughs += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 20))
 	}
 	for source, want := range map[string]string{
-		"a:\n  args:\n  - @scope/pkg": "line 3: not valid YAML: found character that cannot start any token; put a",
-		"a:\n\tb: 1":                  "line 2: not valid YAML: a line is indented with a tab",
-		"a: \"C:\\Users\"":            "line 1: not valid YAML: a single backslash",
-		"a: 1\nb:\u00a02\nc: 3":       "line 2: not valid YAML: an invisible character",
-		"a: *hush":                    "a value starts with *, and is no alias; put it in quotes",
-		"a: 1\nb: c: d":               "line 2: not valid YAML: mapping values are not allowed",
-		"a: 1\n---\nb: 2":             "line 3: a second YAML document",
-		"```yaml\na: 1\n```":          "line 1: not valid YAML: a Markdown code fence",
-		"- a":                         "expected an object that holds servers",
-		laughs:                        "limit of 1000000 values, with its aliases followed",
+		"a:\n  args:\n  - @scope/pkg":                    "cannot start any token; put a value that starts with @",
+		"a:\n\tb: 1":                                     "line 2: not valid YAML: a line is indented with a tab",
+		"a: \"C:\\Users\"":                               "line 1: not valid YAML: a single backslash",
+		"a: 1\nb:\u00a02\nc: 3":                          "line 2: not valid YAML: an invisible character",
+		"a:\n  b:\n    c: 1\n    d: 2\n   e: 3\nf: 4":    "line 5: not valid YAML",
+		"a: [1,\n  2]\nb: [--k, ${{ secrets.K }}]\nc: 1": "line 3: not valid YAML",
+		"a: |\n  ```\n  x\nb: @c":                        "line 4: not valid YAML: found character",
+		"a: *hush":                                       "a value starts with *, and is no alias; put it in quotes",
+		"a: 1\nb: c: d":                                  "line 2: not valid YAML: mapping values are not allowed",
+		"a: 1\n---\nb: 2":                                "line 3: a second YAML document",
+		"```yaml\na: 1\n```":                             "line 1: not valid YAML: a Markdown code fence",
+		"- a":                                            "expected an object that holds servers",
+		laughs:                                           "limit of 1000000 values, with its aliases followed",
 		"a: &a {b: 1, <<: [" + strings.Repeat("*a, ", 20) + "]}":                            "limit of 1000000 values",
-		"a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a, ", 20) + "]": "limit of 16 MiB of text",
-		strings.Repeat("#", maxYAMLBytes+1):                                                 "limit of 2 MiB for YAML",
+		"a: &a " + strings.Repeat("x", 1<<19) + "\nb: [" + strings.Repeat("*a, ", 20) + "]": "limit of 4 MiB of text",
+		strings.Repeat("#", maxYAMLBytes+1):                                                 "limit of 1 MiB for YAML",
 	} {
 		write(t, "a.yaml", source)
 		_, err := Read("a.yaml")

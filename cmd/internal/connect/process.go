@@ -11,11 +11,11 @@ import (
 
 func (c *Connector) processRoute(target Target) route {
 	c.Cleanup.AdoptOrphans()
-	inherited := ownEnv
+	env := append(ownEnv(), target.Ambient...)
 	if c.Options.CleanEnv {
-		inherited = cleanEnv
+		env = cleanEnv()
 	}
-	env := slices.DeleteFunc(inherited(), target.withholds)
+	env = slices.DeleteFunc(env, target.withholds)
 	env = withoutVariables(append(env, target.Inherited...), target.Unset...)
 	command := transport.Command{
 		Name:       target.Command[0],

@@ -10,6 +10,7 @@ import (
 
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/schema"
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/jsonrpc"
 )
 
@@ -52,7 +53,7 @@ func canonicalList(texts []string, key string) []definition {
 		}
 		definitions[i] = definition{tree.Get(key).Str(), tree.Canonical()}
 	}
-	slices.SortFunc(definitions, func(a, b definition) int {
+	sorting.By(definitions, func(a, b definition) int {
 		if order := strings.Compare(a.name, b.name); order != 0 {
 			return order
 		}
@@ -101,7 +102,7 @@ func sortElements(array *node, key string) {
 			keys[element] = element.Get(key).Str() + "\x00" + keys[element]
 		}
 	}
-	slices.SortFunc(elements, func(a, b *node) int { return strings.Compare(keys[a], keys[b]) })
+	sorting.By(elements, func(a, b *node) int { return strings.Compare(keys[a], keys[b]) })
 }
 
 // metadata returns all but the lists of definitions, as a JSON object.

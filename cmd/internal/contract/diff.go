@@ -10,6 +10,7 @@ import (
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/schema"
+	"mcpcall/cmd/internal/sorting"
 )
 
 // Severity is how much a change matters.
@@ -66,7 +67,7 @@ func Diff(approved, live Contract) []Change {
 		is := canonicalList(liveLists[i].texts, before.key)
 		d.list(before, was, is)
 	}
-	slices.SortStableFunc(d.changes, func(a, b Change) int {
+	sorting.By(d.changes, func(a, b Change) int {
 		if a.Severity != b.Severity {
 			return cmp.Compare(a.Severity.rank(), b.Severity.rank())
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/schema"
+	"mcpcall/cmd/internal/sorting"
 )
 
 // union compares the branches of anyOf and oneOf, each with its likeliest
@@ -97,7 +98,7 @@ func (s *schemaDiffer) pairUp(before, after []*form) map[int]int {
 			}
 		}
 	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
+	sorting.By(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
 	for _, c := range candidates {
 		if _, paired := pairs[c.from]; !paired && !taken[c.to] {
 			pairs[c.from] = c.to

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/cmd/internal/stats"
 )
 
@@ -60,7 +61,7 @@ func (p *page) topRows(rank func(stats.Row) (float64, bool)) (rows []stats.Row, 
 		_, ranked := rank(row)
 		return !ranked
 	})
-	slices.SortStableFunc(rows, func(a, b stats.Row) int {
+	sorting.By(rows, func(a, b stats.Row) int {
 		rankA, _ := rank(a)
 		rankB, _ := rank(b)
 		return cmp.Compare(rankB, rankA)

@@ -2,8 +2,8 @@ package diagnosis
 
 import (
 	"cmp"
-	"slices"
 
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/cmd/internal/tokens"
 )
 
@@ -20,6 +20,6 @@ func Costs(offer Offer) []Cost {
 		count := tokens.OfTool(nameOf(tool), tool.Get("description").Str(), tool.Get("inputSchema").Text())
 		costs = append(costs, Cost{Tool: nameOf(tool), Tokens: count})
 	}
-	slices.SortStableFunc(costs, func(a, b Cost) int { return cmp.Compare(b.Tokens, a.Tokens) })
+	sorting.By(costs, func(a, b Cost) int { return cmp.Compare(b.Tokens, a.Tokens) })
 	return costs
 }

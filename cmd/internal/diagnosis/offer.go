@@ -9,6 +9,7 @@ import (
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/schema"
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/cmd/internal/wordlist"
 )
 
@@ -64,7 +65,7 @@ func schemasIn(root *node, within string) []*node {
 			}
 		}
 	}
-	slices.SortFunc(schemas, func(a, b *node) int { return cmp.Compare(a.Offset(), b.Offset()) })
+	sorting.By(schemas, func(a, b *node) int { return cmp.Compare(a.Offset(), b.Offset()) })
 	return schemas
 }
 

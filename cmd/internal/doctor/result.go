@@ -13,6 +13,7 @@ import (
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/report"
 	"mcpcall/cmd/internal/secret"
+	"mcpcall/cmd/internal/sorting"
 )
 
 // result is what the reports show. Its secrets are masked, but nothing is escaped.
@@ -67,7 +68,7 @@ func newResult(servers []*server, options Options, secrets *secret.Masker) *resu
 		}
 	}
 	r.ignored = len(groupsOf(ignored))
-	slices.SortStableFunc(r.findings, func(a, b finding) int {
+	sorting.By(r.findings, func(a, b finding) int {
 		return cmp.Or(cmp.Compare(rank(a.Severity), rank(b.Severity)), cmp.Compare(b.Effect, a.Effect))
 	})
 	for _, s := range servers {

@@ -9,6 +9,7 @@ import (
 	"mcpcall/cmd/internal/diagnosis"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/report"
+	"mcpcall/cmd/internal/sorting"
 )
 
 // maxCosts is for how many tools a report for people gives the cost.
@@ -97,7 +98,7 @@ func printClients(out *render.Streams, s *server) {
 func printVerdicts(out *render.Streams, s *server) {
 	const width = len("works with changes  ")
 	verdicts := slices.Clone(s.verdicts)
-	slices.SortStableFunc(verdicts, func(a, b verdict) int {
+	sorting.By(verdicts, func(a, b verdict) int {
 		return cmp.Or(cmp.Compare(b.effect, a.effect), cmp.Compare(b.lost, a.lost))
 	})
 	var clients []string
@@ -161,7 +162,7 @@ func (r *result) costs() string {
 			all = append(all, cost)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b diagnosis.Cost) int { return cmp.Compare(b.Tokens, a.Tokens) })
+	sorting.By(all, func(a, b diagnosis.Cost) int { return cmp.Compare(b.Tokens, a.Tokens) })
 	return describeCosts(all, limit)
 }
 

@@ -3,11 +3,11 @@
 package jsontext
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tidwall/pretty"
 
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/jsonrpc"
 )
 
@@ -21,7 +21,7 @@ func Key(text string) string { return Parse(text).Canonical() }
 // SortedMembers returns an object's members by name.
 func SortedMembers(object string) jsonrpc.Object {
 	members := jsonrpc.ParseObject(object)
-	slices.SortFunc(members, func(a, b jsonrpc.Member) int { return strings.Compare(a.Name, b.Name) })
+	sorting.By(members, func(a, b jsonrpc.Member) int { return strings.Compare(a.Name, b.Name) })
 	return members
 }
 

@@ -3,6 +3,8 @@ package jsontext
 import (
 	"slices"
 	"strings"
+
+	"mcpcall/cmd/internal/sorting"
 )
 
 // maxLazyLevels bounds how often a lazy tree scans one byte, which is once for
@@ -127,6 +129,6 @@ func (p *parser) children(isObject bool) []*Node {
 	}
 	slices.Reverse(children)
 	byName := func(a, b *Node) int { return strings.Compare(a.Name, b.Name) }
-	slices.SortStableFunc(children, byName)
+	sorting.By(children, byName)
 	return slices.CompactFunc(children, func(a, b *Node) bool { return a.Name == b.Name })
 }

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"mcpcall/cmd/internal/config"
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/cmd/internal/variable"
 )
 
@@ -48,7 +49,7 @@ func Secrets(launch config.Launch, headers []string) []string {
 	values = slices.DeleteFunc(append(values, launch.Secrets...), func(value string) bool {
 		return len(value) < 8 || len(value) < 12 && strings.TrimFunc(value, unicode.IsLetter) == ""
 	})
-	slices.SortStableFunc(values, func(a, b string) int { return len(b) - len(a) })
+	sorting.By(values, func(a, b string) int { return len(b) - len(a) })
 	return values
 }
 

@@ -127,7 +127,7 @@ func warnOfEntry(entry config.Entry, warn func(string)) {
 	if entry.Name != "" {
 		server = "server " + entry.Name + ": "
 	}
-	for _, note := range entry.Notes {
+	for _, note := range slices.Concat(entry.Notes, entry.StartupNotes()) {
 		warn(fmt.Sprintf("%s, line %d: %s%s; %s", entry.File, note.Line, server, note.Message, note.Fix))
 	}
 }

@@ -111,8 +111,8 @@ func (s Selection) Enabled() []config.Entry {
 	return slices.DeleteFunc(slices.Clone(s.Entries), func(entry config.Entry) bool { return entry.Disabled })
 }
 
-// Project returns the project's servers that filter selects. The user's files are not
-// read, so the outcome is the same for everyone.
+// Project returns the project's servers that filter selects. None is taken from
+// the user's files, so that a lock is the same for everyone.
 func Project(paths Paths, filter Filter, warn func(string)) (Selection, error) {
 	configs := paths.read(paths.project())
 	if len(configs.Errs) > 0 {
@@ -121,9 +121,8 @@ func Project(paths Paths, filter Filter, warn func(string)) (Selection, error) {
 	for _, file := range configs.Files {
 		warnOfFile(file, warn)
 	}
-	if len(configs.Files) == 0 && len(paths.user()) > 0 {
-		return Selection{}, failure.Usagef("no config file found in this folder, and the user's own are not taken").
-			WithHint("name one with --config, such as " + render.ShellWords(paths.user()[:1]))
+	if len(configs.Files) == 0 {
+		return Selection{}, noProjectFile(paths)
 	}
 	entries := configs.Entries()
 	merged := config.Merge(entries)
@@ -141,6 +140,31 @@ func Project(paths Paths, filter Filter, warn func(string)) (Selection, error) {
 			WithHint("switch one on, or name it with --server")
 	}
 	return selection, nil
+}
+
+// noProjectFile points to a file of the user's that has servers, or would if it could be read.
+func noProjectFile(paths Paths) error {
+	for _, path := range paths.user() {
+		if file, err := config.Read(path); err != nil || len(file.Entries) > 0 {
+			return failure.Usagef("no config file found in this folder, and the user's own are not taken").
+				WithHint("name one with --config, such as " + render.ShellWords([]string{path}))
+		}
+	}
+	return noSuchServer("", Configs{})
+}
+
+// Examined is Project for doctor. A server that is named alone is the one that Server finds.
+func Examined(paths Paths, filter Filter, warn func(string)) (Selection, error) {
+	if len(filter.Named) != 1 || len(filter.Skipped) > 0 || len(paths) > 0 {
+		return Project(paths, filter, warn)
+	}
+	if entry, _ := Server(paths, filter.Named[0], func(string) {}); !entry.User {
+		return Project(paths, filter, warn)
+	}
+	entry, err := Server(paths, filter.Named[0], warn)
+	entry.Disabled = false
+	entries := []config.Entry{entry}
+	return Selection{Entries: entries, Files: []string{entry.File}, Filter: filter, definitions: entries}, err
 }
 
 // Definitions returns the definitions in the files that filter selects. Unlike Project

@@ -8,6 +8,7 @@ import (
 
 	"mcpcall/cmd/internal/clients/agents"
 	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/sorting"
 )
 
 // alikeChanges is one change, and the paths or the tools that it is made to.
@@ -104,7 +105,7 @@ func (p *Printer) changeLegend(tools []agents.Tool) {
 		return
 	}
 	p.out.Println("\n", p.out.Style.Bold("Changed"), p.out.Style.Dim(" (describe NAME shows where, and the fix)"))
-	slices.SortStableFunc(tally.groups, func(a, b alikeChanges) int { return len(b.places) - len(a.places) })
+	sorting.By(tally.groups, func(a, b alikeChanges) int { return len(b.places) - len(a.places) })
 	for _, group := range tally.groups[:min(len(tally.groups), maxLines)] {
 		p.hanging("  ", group.Rule+", "+render.Count(len(group.places), "tool")+": "+group.Message)
 	}

@@ -2,12 +2,12 @@ package present
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"mcpcall/cmd/internal/contract"
 	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/session"
 )
 
@@ -25,7 +25,7 @@ func (p *Printer) Contract(c contract.Contract) {
 	for i, definition := range c.Tools {
 		tools[i] = session.Item{Name: gjson.Get(definition, "name").Str, Definition: gjson.Parse(definition)}
 	}
-	slices.SortStableFunc(tools, func(a, b session.Item) int { return cmp.Compare(a.Name, b.Name) })
+	sorting.By(tools, func(a, b session.Item) int { return cmp.Compare(a.Name, b.Name) })
 	for _, tool := range tools {
 		p.contractTool(tool)
 	}

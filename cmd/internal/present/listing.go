@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/jsonrpc"
 	"mcpcall/session"
 )
@@ -103,7 +104,7 @@ func orderByName(items []session.Item) []int {
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortFunc(order, func(i, j int) int {
+	sorting.By(order, func(i, j int) int {
 		return cmp.Or(strings.Compare(items[i].Name, items[j].Name), i-j)
 	})
 	return order

@@ -9,6 +9,7 @@ import (
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/secret"
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/jsonrpc"
 )
 
@@ -37,7 +38,7 @@ func (p *Printer) Servers(files []config.File, readErrs []error) error {
 }
 
 func sortedByName(entries []config.Entry) []config.Entry {
-	return slices.SortedStableFunc(slices.Values(entries), func(a, b config.Entry) int {
+	return sorting.Copy(entries, func(a, b config.Entry) int {
 		return strings.Compare(a.Name, b.Name)
 	})
 }

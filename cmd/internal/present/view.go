@@ -13,6 +13,7 @@ import (
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/schema"
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/session"
 )
 
@@ -153,7 +154,7 @@ func (p *Printer) View(server session.Server, view View) error {
 
 func (v View) sortedTools() []agents.Tool {
 	byName := func(a, b agents.Tool) int { return strings.Compare(a.Name, b.Name) }
-	return slices.SortedFunc(slices.Values(v.Tools), byName)
+	return sorting.Copy(v.Tools, byName)
 }
 
 // total counts the tools shown of all that the model gets, and says what else there is to count.

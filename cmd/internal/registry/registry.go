@@ -16,6 +16,7 @@ import (
 	"mcpcall/cmd/internal/config"
 	"mcpcall/cmd/internal/launcher"
 	"mcpcall/cmd/internal/secret"
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/cmd/internal/versions"
 	"mcpcall/session/transport"
 )
@@ -83,7 +84,7 @@ func List(ctx context.Context, q Query) (Listing, error) {
 	}
 	isInvalid := func(r Release) bool { return !versions.IsRelease(r.Version) }
 	listing.Releases = slices.DeleteFunc(listing.Releases, isInvalid)
-	slices.SortFunc(listing.Releases, func(a, b Release) int { return versions.Compare(b.Version, a.Version) })
+	sorting.By(listing.Releases, func(a, b Release) int { return versions.Compare(b.Version, a.Version) })
 	if len(listing.Releases) == 0 {
 		return Listing{}, errors.New("the registry lists no release of it")
 	}

@@ -2,10 +2,10 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/sorting"
 )
 
 // maxMarkdown keeps a page within the 65,536 characters of a pull request's comment.
@@ -52,7 +52,7 @@ func Page(head string, sections []string) string {
 
 // fairShare returns the most that a section may take, when the small ones leave their rest to the others.
 func fairShare(sections []string, room int) int {
-	bySize := slices.SortedFunc(slices.Values(sections), func(a, b string) int { return len(a) - len(b) })
+	bySize := sorting.Copy(sections, func(a, b string) int { return len(a) - len(b) })
 	for i, text := range bySize {
 		if share := room / (len(bySize) - i); len(text) > share {
 			return share - len(cutNote(len(text), "line")) - len("\n\n")

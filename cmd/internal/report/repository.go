@@ -16,7 +16,7 @@ func InRepository(file string) (path string, isInside bool) {
 	link := filepath.Join(realPath(filepath.Dir(file)), filepath.Base(file))
 	roots := []string{cmp.Or(gitRoot(here), gitRoot(filepath.Dir(link)), here)}
 	if workspace := os.Getenv("GITHUB_WORKSPACE"); workspace != "" {
-		roots = []string{realPath(workspace), roots[0]}
+		roots = []string{checkoutIn(realPath(workspace), here), roots[0]}
 	}
 	for _, root := range roots {
 		for _, candidate := range []string{target, link} {
@@ -26,6 +26,22 @@ func InRepository(file string) (path string, isInside bool) {
 		}
 	}
 	return filepath.ToSlash(target), false
+}
+
+// checkoutIn returns the outermost repository between a workspace and a folder, since a job
+// may check out into a subfolder, and a submodule is no root. Without one it is the workspace.
+func checkoutIn(workspace, folder string) string {
+	checkout := workspace
+	for root := gitRoot(folder); root != ""; root = gitRoot(filepath.Dir(root)) {
+		if relative, err := filepath.Rel(workspace, root); err != nil || !filepath.IsLocal(relative) {
+			break
+		}
+		checkout = root
+		if root == workspace {
+			break
+		}
+	}
+	return checkout
 }
 
 // realPath returns an absolute path, without links as far as it exists.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/cmd/internal/wordlist"
 )
 
@@ -45,7 +46,7 @@ func (d *Document) UndefinedRequired() []*jsontext.Node {
 			undefined = append(undefined, name)
 		}
 	}
-	slices.SortFunc(undefined, func(a, b *node) int { return cmp.Compare(a.Offset(), b.Offset()) })
+	sorting.By(undefined, func(a, b *node) int { return cmp.Compare(a.Offset(), b.Offset()) })
 	return undefined
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/clients"
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/cmd/internal/variable"
 )
 
@@ -120,7 +121,7 @@ func (d detector) finish(text, blanked string, spans []Span) []Span {
 		})
 	}
 	spans = withoutBlanks(text, blanked, spans)
-	slices.SortStableFunc(spans, func(a, b Span) int { return a.Start - b.Start })
+	sorting.By(spans, func(a, b Span) int { return a.Start - b.Start })
 	return slices.Compact(spans)
 }
 

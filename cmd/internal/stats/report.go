@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"mcpcall/cmd/internal/sorting"
 )
 
 // Placeholders for a name that is missing, or that came past a limit.
@@ -68,7 +70,7 @@ func SortedCounts(counts map[string]int) []Count {
 	for name, n := range counts {
 		sorted = append(sorted, Count{name, n})
 	}
-	slices.SortFunc(sorted, func(a, b Count) int {
+	sorting.By(sorted, func(a, b Count) int {
 		return cmp.Or(b.N-a.N, strings.Compare(a.Name, b.Name))
 	})
 	return sorted
@@ -143,7 +145,7 @@ func (t *Table) compare(before Table) {
 }
 
 func (t *Table) sort() {
-	slices.SortFunc(t.Rows, func(a, b Row) int {
+	sorting.By(t.Rows, func(a, b Row) int {
 		return cmp.Or(strings.Compare(a.Server, b.Server), b.Calls-a.Calls, strings.Compare(a.Name, b.Name))
 	})
 }

@@ -3,11 +3,11 @@ package stats
 import (
 	"cmp"
 	"hash/crc32"
-	"slices"
 	"strings"
 	"time"
 
 	"mcpcall/cmd/internal/calllog"
+	"mcpcall/cmd/internal/sorting"
 )
 
 const (
@@ -103,7 +103,7 @@ func (l *runList) end(row *rowTally) {
 }
 
 func (l *runList) longest() []Run {
-	slices.SortFunc(l.runs, func(a, b Run) int {
+	sorting.By(l.runs, func(a, b Run) int {
 		if order := cmp.Or(b.Calls-a.Calls, b.From.Compare(a.From)); order != 0 {
 			return order
 		}

@@ -3,8 +3,9 @@ package suggest
 
 import (
 	"cmp"
-	"slices"
 	"strings"
+
+	"mcpcall/cmd/internal/sorting"
 )
 
 const (
@@ -51,7 +52,7 @@ func nearest(word string, names []string) []string {
 			near = append(near, name)
 		}
 	}
-	slices.SortFunc(near, func(a, b string) int {
+	sorting.By(near, func(a, b string) int {
 		return cmp.Or(distances[a]-distances[b], strings.Compare(a, b))
 	})
 	return near[:min(len(near), maxSuggestions)]

@@ -11,6 +11,7 @@ import (
 
 	"mcpcall/cmd/internal/connect"
 	"mcpcall/cmd/internal/secret"
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/cmd/internal/variable"
 )
 
@@ -58,7 +59,7 @@ func pathsOf(target connect.Target) placeholders {
 			paths = append(paths, each)
 		}
 	}
-	slices.SortStableFunc(paths, func(a, b placeholder) int { return len(b.path) - len(a.path) })
+	sorting.By(paths, func(a, b placeholder) int { return len(b.path) - len(a.path) })
 	return paths
 }
 

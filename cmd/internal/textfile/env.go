@@ -17,22 +17,27 @@ func ReadEnv(path string) ([]string, error) {
 	return ParseEnv(path, text)
 }
 
-// ParseEnv is ReadEnv for a text that has been read. path is for its errors.
+// ParseEnv is ReadEnv for a text that has been read. path is for its errors. With the
+// error for the first line that it cannot read, it returns what the other lines hold.
 func ParseEnv(path, text string) ([]string, error) {
 	text = UnixLines(text)
 	var entries []string
+	var firstErr error
 	for rest := text; ; {
 		// A byte order mark in mid-file is left over from joining two files.
 		rest = strings.TrimLeftFunc(rest, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })
 		if rest == "" {
-			return entries, nil
+			return entries, firstErr
 		}
 		start := len(text) - len(rest)
-		fail := func(cause, fix string) error {
-			line, _ := Position(text, start)
-			return &Error{File: path, Line: line, Cause: cause, Fix: fix}
-		}
 		line, next, _ := strings.Cut(rest, "\n")
+		skip := func(cause, fix string) {
+			rest = next
+			if firstErr == nil {
+				number, _ := Position(text, start)
+				firstErr = &Error{File: path, Line: number, Cause: cause, Fix: fix}
+			}
+		}
 		if line[0] == '#' {
 			rest = next
 			continue
@@ -40,7 +45,8 @@ func ParseEnv(path, text string) ([]string, error) {
 		left, right, assigns := strings.Cut(line, "=")
 		name := strings.TrimSpace(strings.TrimPrefix(strings.ReplaceAll(strings.TrimSpace(left), "\t", " "), "export "))
 		if !assigns || name == "" || strings.ContainsFunc(name, unicode.IsSpace) || strings.ContainsAny(name, `"':$`) {
-			return nil, fail("expected NAME=VALUE", "write one variable on each line, or start a comment with #")
+			skip("expected NAME=VALUE", "write one variable on each line, or start a comment with #")
+			continue
 		}
 		value := strings.TrimLeftFunc(right, unicode.IsSpace)
 		if !strings.HasPrefix(value, `"`) && !strings.HasPrefix(value, "'") {
@@ -51,8 +57,8 @@ func ParseEnv(path, text string) ([]string, error) {
 		value, after, closed := cutQuoted(rest[len(line)-len(value):])
 		after, rest, _ = strings.Cut(after, "\n")
 		if !closed || strings.TrimSpace(withoutComment(" "+after)) != "" {
-			return nil, fail("the quotes around the value of "+name+" do not pair up",
-				"end the value with the quote that opens it")
+			skip("the quotes around the value of "+name+" do not pair up", "end the value with the quote that opens it")
+			continue
 		}
 		entries = append(entries, name+"="+value)
 	}

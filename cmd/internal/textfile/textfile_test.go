@@ -56,12 +56,12 @@ var envFiles = []struct {
 	{text: `A="a\n\"b\" # \\" # c` + "\nB='\\n\"'", want: []string{"A=a\n\"b\" # \\", `B=\n"`}},
 	{text: "A=\"one\ntwo\"\n\ufeffB=it's", want: []string{"A=one\ntwo", "B=it's"}},
 	{text: `A="C:\new\"` + "\n" + `B="C:\\new"`, want: []string{`A=C:\new\`, `B=C:\new`}},
-	{text: "A=1\nB: 2", badLine: 2},
-	{text: "A=1\n\n=2", badLine: 3},
+	{text: "A=1\nB: 2", want: []string{"A=1"}, badLine: 2},
+	{text: "A=1\n\n=2", want: []string{"A=1"}, badLine: 3},
 	{text: `$env:A = "1"`, badLine: 1},
-	{text: "A=\"open\nB=\"2\"", badLine: 1},
+	{text: "A=\"open\nB=\"2\"", want: []string{"B=2"}, badLine: 1},
 	{text: "A='x' y", badLine: 1},
-	{text: "A=1\n<<<<<<< HEAD\nB=2", badLine: 2},
+	{text: "A=1\n<<<<<<< HEAD\nB=2", want: []string{"A=1", "B=2"}, badLine: 2},
 }
 
 func TestEnv(t *testing.T) {

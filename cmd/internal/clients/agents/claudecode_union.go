@@ -9,6 +9,7 @@ import (
 
 	"mcpcall/cmd/internal/jsontext"
 	"mcpcall/cmd/internal/schema"
+	"mcpcall/cmd/internal/sorting"
 )
 
 // claudeRootUnion returns the keyword for which a schema is flattened, or "".
@@ -161,7 +162,7 @@ func claudeOrdered(_ *jsWriter, object *jsontext.Node) []*jsontext.Node {
 		return index
 	}
 	members := jsMembers(object)
-	slices.SortStableFunc(members, func(a, b *jsontext.Node) int { return cmp.Compare(rank(a), rank(b)) })
+	sorting.By(members, func(a, b *jsontext.Node) int { return cmp.Compare(rank(a), rank(b)) })
 	return members
 }
 

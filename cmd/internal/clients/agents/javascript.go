@@ -9,6 +9,7 @@ import (
 	"unicode/utf16"
 
 	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/cmd/internal/sorting"
 	"mcpcall/jsonrpc"
 )
 
@@ -163,7 +164,7 @@ func (w *jsWriter) writeString(value *jsontext.Node) {
 // jsMembers returns a new slice of an object's members, in the server's order.
 func jsMembers(object *jsontext.Node) []*jsontext.Node {
 	members := slices.Clone(object.Members())
-	slices.SortFunc(members, func(a, b *jsontext.Node) int { return cmp.Compare(a.Offset(), b.Offset()) })
+	sorting.By(members, func(a, b *jsontext.Node) int { return cmp.Compare(a.Offset(), b.Offset()) })
 	return members
 }
 

@@ -79,7 +79,7 @@ func (f Folder) Settle() Record {
 
 // Reach connects to the session's holder. Where there is none it returns no connection,
 // and the lock is ours until release is called.
-func (f Folder) Reach(ctx context.Context) (holder *net.UnixConn, release func(), err error) {
+func (f Folder) Reach(ctx context.Context) (holder net.Conn, release func(), err error) {
 	const pause = 5 * time.Millisecond
 	// A holder has the lock and no socket for a moment at its start, and while its server leaves.
 	for began := time.Now(); time.Since(began) < holderWait && ctx.Err() == nil; time.Sleep(pause) {
@@ -97,7 +97,7 @@ func (f Folder) Reach(ctx context.Context) (holder *net.UnixConn, release func()
 }
 
 // Connect is Reach for a command that needs the session to be running.
-func (f Folder) Connect(ctx context.Context) (*net.UnixConn, error) {
+func (f Folder) Connect(ctx context.Context) (net.Conn, error) {
 	holder, release, err := f.Reach(ctx)
 	if release == nil {
 		return holder, err

@@ -152,7 +152,7 @@ func (h *holder) ownsFolder() bool { return h.folder.Record().Mark == h.launch.R
 var locks []func()
 
 // claimName takes the session's lock, record and socket.
-func (h *holder) claimName() (*net.UnixListener, error) {
+func (h *holder) claimName() (net.Listener, error) {
 	name := h.launch.Name
 	var err error
 	h.folder, err = held.Find(name)
@@ -183,7 +183,7 @@ func (h *holder) claimName() (*net.UnixListener, error) {
 	return listener, h.folder.Save(h.launch.Record)
 }
 
-func (h *holder) accept(listener *net.UnixListener) {
+func (h *holder) accept(listener net.Listener) {
 	const pause = 50 * time.Millisecond
 	for h.life.Err() == nil {
 		link, err := listener.Accept()

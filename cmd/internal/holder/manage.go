@@ -56,7 +56,7 @@ func Stop(ctx context.Context, name string) (held.Record, error) {
 }
 
 // stopsInTime waits for the connection's end, which comes with the holder's.
-func stopsInTime(holder *net.UnixConn) bool {
+func stopsInTime(holder net.Conn) bool {
 	defer holder.Close() //nolint:errcheck // all is said
 	sendOne(holder, held.NewFrame(held.Stop))
 	_, err := io.Copy(io.Discard, holder)
@@ -64,7 +64,7 @@ func stopsInTime(holder *net.UnixConn) bool {
 }
 
 // sendOne leaves a failure to the read that follows, and bounds both.
-func sendOne(holder *net.UnixConn, frame held.Frame) {
+func sendOne(holder net.Conn, frame held.Frame) {
 	_ = holder.SetDeadline(time.Now().Add(stopWait))
 	to := bufio.NewWriter(holder)
 	frame.Write(to)

@@ -26,9 +26,11 @@ func (s *Streams) Flush() error {
 }
 
 func isBrokenPipe(err error) bool {
-	const windowsBrokenPipe, windowsNoData = syscall.Errno(109), syscall.Errno(232)
-	if runtime.GOOS == "windows" && (errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsNoData)) {
-		return true
+	if runtime.GOOS == "windows" {
+		// Which one it is depends on the kind of pipe, and on how its reader left.
+		const brokenPipe, noData, notConnected = 109, 232, 233
+		code, _ := errors.AsType[syscall.Errno](err)
+		return code == brokenPipe || code == noData || code == notConnected
 	}
 	return errors.Is(err, syscall.EPIPE)
 }

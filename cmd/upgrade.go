@@ -123,5 +123,5 @@ func (f *upgradeFlags) lockCommand() string {
 	if f.lockPath != lock.DefaultPath {
 		add("--lock", f.lockPath)
 	}
-	return render.ShellWords(words)
+	return render.ShellLine(words)
 }

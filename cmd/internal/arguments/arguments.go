@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/schema"
 	"mcpcall/cmd/internal/secret"
 	"mcpcall/cmd/internal/textfile"
@@ -100,7 +101,8 @@ func shellFix(value string, syntaxErr *textfile.Error) string {
 	case !strings.HasPrefix(value, "{") && strings.Contains(value, "="):
 		return "KEY=VALUE goes with --arg; --args takes a JSON object"
 	case syntaxErr.Cause == textfile.CauseBareWord && !strings.Contains(value, `"`):
-		return `the shell may have eaten the double quotes; write --args '{"name":"value"}', ` + otherWays
+		example := render.ShellLine([]string{"--args", `{"name":"value"}`})
+		return "the shell may have eaten the double quotes; write " + example + ", " + otherWays
 	}
 	return syntaxErr.Fix
 }

@@ -9,6 +9,7 @@ import (
 
 	"mcpcall/cmd/internal/failure"
 	"mcpcall/cmd/internal/jsontext"
+	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/schema"
 	"mcpcall/cmd/internal/textfile"
 	"mcpcall/jsonrpc"
@@ -84,7 +85,7 @@ func (r Reader) readPair(flag, pair string) (Assignment, error) {
 	if path, isFile := strings.CutPrefix(value, "@"); isFile {
 		text, err := r.readFile(flag+" "+key, path)
 		if errors.Is(err, os.ErrNotExist) {
-			hint := "@ reads a file; for text that starts with @, write " + flag + " '" + key + `:="@..."'`
+			hint := "@ reads a file; for text that starts with @, write " + render.ShellLine([]string{flag, key + `:="@..."`})
 			return Assignment{}, failure.Explain(err).WithHint(hint)
 		}
 		if err != nil {

@@ -103,7 +103,7 @@ func (r *Responder) fill(ctx context.Context, fields []schema.Property) (jsonrpc
 		}
 	}
 	if len(missing) > 0 {
-		return nil, noAnswer("it needs " + strings.Join(missing, ", ")).WithHint("add " + render.ShellWords(flags))
+		return nil, noAnswer("it needs " + strings.Join(missing, ", ")).WithHint("add " + render.ShellLine(flags))
 	}
 	return content, nil
 }

@@ -77,7 +77,7 @@ func Explain(err error) *Error {
 		explained.Stderr = timeout.Stderr
 		return explained
 	case errors.Is(err, transport.ErrCompression):
-		return as(ExitBroken, Protocol, "ask for no compression with -H 'Accept-Encoding: identity'")
+		return as(ExitBroken, Protocol, `ask for no compression with -H "Accept-Encoding: identity"`)
 	case errors.As(err, &tooLarge):
 		return as(ExitBroken, Protocol, "raise the limit with --max-message")
 	case errors.As(err, &revision):

@@ -127,7 +127,7 @@ func explainUnauthorized(e *transport.ReplyError) *Error {
 			"check that the credential is right for this server, and has the rights that it needs")
 	case strings.Contains(challenges, "bearer") || strings.Contains(challenges, "dpop") ||
 		e.Header.Get("WWW-Authenticate") == "":
-		address := render.ShellWords([]string{secret.Shown.MaskText(e.URL.String())})
+		address := render.ShellLine([]string{secret.Shown.MaskText(e.URL.String())})
 		return explained.WithHint(
 			"log in with: mcpcall login --url "+address,
 			"or "+HeaderHint+"; either wins over a login")
@@ -192,7 +192,7 @@ func encryptedLocation(e *transport.ReplyError) string {
 	default:
 		return ""
 	}
-	return render.ShellWords([]string{secret.Shown.MaskText(meant.String())})
+	return render.ShellLine([]string{secret.Shown.MaskText(meant.String())})
 }
 
 func pathHint(address *url.URL) string {

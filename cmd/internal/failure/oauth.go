@@ -55,7 +55,7 @@ const (
 
 // wayRound names the flag that gets mcpcall past a fault in a login, or is "".
 func wayRound(fault *oauth.Fault) string {
-	stated := render.ShellWords([]string{fault.Stated})
+	stated := render.ShellLine([]string{fault.Stated})
 	switch fault.Kind {
 	case "forbidden":
 		return fixedCredentialHint

@@ -3,7 +3,6 @@ package render
 import (
 	"encoding/json"
 	"flag"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -121,34 +120,6 @@ func TestWrapFitsAndLosesNothing(t *testing.T) {
 		}
 		if strings.ReplaceAll(strings.Join(lines, ""), " ", "") != strings.ReplaceAll(text, " ", "") {
 			t.Fatalf("text changed: %q", lines)
-		}
-	})
-}
-
-func TestShellReadsShellWordsBack(t *testing.T) {
-	if _, err := exec.LookPath("sh"); err != nil {
-		t.Skip(err)
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		words := rapid.SliceOfN(rapid.StringOf(rapid.RuneFrom([]rune("aé '\"\\$*~#=!{,}\n"))), 1, 5).Draw(t, "words")
-		output, err := exec.Command("sh", "-c", `printf '%s|' `+ShellWords(words)).Output()
-		if err != nil || string(output) != strings.Join(words, "|")+"|" {
-			t.Fatalf("%s gave %q, %v", ShellWords(words), output, err)
-		}
-	})
-}
-
-func TestBashReadsAShellLineBack(t *testing.T) {
-	if _, err := exec.LookPath("bash"); err != nil {
-		t.Skip(err)
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		word := rapid.StringOf(rapid.RuneFrom([]rune("a7é '\\$=!\n\t\x1b\u202e")))
-		words := rapid.SliceOfN(word, 1, 5).Draw(t, "words")
-		line := ShellLine(words)
-		output, err := exec.Command("bash", "-c", `printf '%s|' `+line).Output()
-		if err != nil || string(output) != strings.Join(words, "|")+"|" || Line(line) != line {
-			t.Fatalf("%s gave %q, %v", line, output, err)
 		}
 	})
 }

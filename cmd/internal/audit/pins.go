@@ -90,7 +90,7 @@ func upgradeCommand(facts *Facts, s *Server, p launcher.Package) string {
 	if len(s.Runs) > 1 || len(s.Runs[0].Packages) > 1 {
 		words = append(words, "--package", p.Name)
 	}
-	return render.ShellWords(words)
+	return render.ShellLine(words)
 }
 
 // isSafeToPaste reports whether a package's name may stand in a command that someone may run.
@@ -114,7 +114,7 @@ func (v *verdict) checkUVLock(line int, run Run) {
 		case run.Source.Upgrades:
 			finding.Fix = "drop the flag that upgrades, so that uv obeys a lock"
 		case project.Script != "":
-			command := render.ShellWords([]string{"uv", "lock", "--script", project.Script})
+			command := render.ShellLine([]string{"uv", "lock", "--script", project.Script})
 			finding.Fix = "run " + command + ", and keep the lock beside the script"
 		case filepath.Base(last) == "pyproject.toml":
 			finding.Fix = "run uv lock in " + folderName(last) + ", and keep uv.lock"

@@ -22,11 +22,11 @@ func lockCommand(facts *Facts, s *Server, flags ...string) string {
 	}
 	switch {
 	case s.File == "":
-		return render.ShellWords(words) + " with the same target"
+		return render.ShellLine(words) + " with the same target"
 	case s.User || facts.NamedFiles:
 		words = append(words, "--config", s.File)
 	}
-	return render.ShellWords(append(words, "--server", s.Name))
+	return render.ShellLine(append(words, "--server", s.Name))
 }
 
 func checkApproved(facts *Facts, s *Server) verdict {

@@ -149,7 +149,9 @@ func breadthOf(root, folder, home string) string {
 	if !launcher.IsAbsolute(root) {
 		return ""
 	}
-	root = path.Clean(forwardSlashes(root))
+	root = forwardSlashes(root)
+	drive := root[:strings.IndexByte(root+"/", '/')] // which .. does not leave
+	root = drive + path.Clean("/"+root[len(drive):])
 	if home != "" && root != "/" {
 		home = path.Clean(forwardSlashes(home))
 		if root == home {

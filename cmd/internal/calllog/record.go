@@ -52,6 +52,8 @@ type Record struct {
 	Args    string // JSON text, where arguments are logged
 
 	task string // the id that a request about a task names
+
+	turn int // orders the requests that wait, as the coarse clock of Windows cannot
 }
 
 // Line returns the record as it stands in a log, with its newline.

@@ -42,6 +42,7 @@ type Recorder struct {
 	mu       sync.Mutex // guards the fields below
 	ownName  string
 	waiting  map[requestID]Record
+	turns    int // how many requests have waited
 	newest   requestID
 	tasks    map[string]Record // the calls that became tasks, by the task's id
 	probe    *Record           // a refused server/discover, held until the server has a name
@@ -183,6 +184,8 @@ func (r *Recorder) begin(id string, record Record) {
 	r.finish(r.newest, Record{Outcome: Unanswered}) // where the id is used again
 	record.Time = time.Now()
 	record.Method = truncate(record.Method)
+	r.turns++
+	record.turn = r.turns
 	r.waiting[r.newest] = record
 	r.noteTaskRequest(record)
 }
@@ -300,7 +303,7 @@ func (r *Recorder) Close() {
 
 // abandonAll records every waiting request as unanswered. It needs r.mu.
 func (r *Recorder) abandonAll() {
-	byAge := func(a, b requestID) int { return r.waiting[a].Time.Compare(r.waiting[b].Time) }
+	byAge := func(a, b requestID) int { return r.waiting[a].turn - r.waiting[b].turn }
 	for _, id := range sorting.Copy(slices.Collect(maps.Keys(r.waiting)), byAge) {
 		r.finish(id, Record{Outcome: Unanswered})
 	}

@@ -14,6 +14,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"mcpcall/cmd/internal/textfile"
 )
 
 const (
@@ -176,11 +178,9 @@ func (l *Log) append(text string) {
 			break
 		}
 		_ = l.file.Close() // safe on nil
-		if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathError.Err
-		}
 		l.file = nil
-		failures = append(failures, fmt.Sprintf("%s (%v)", l.places[0].path, err))
+		path := l.places[0].path
+		failures = append(failures, fmt.Sprintf("%s (%s)", path, textfile.SystemError(path, err).Cause))
 	}
 	if len(failures) == 0 {
 		return

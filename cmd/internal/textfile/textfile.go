@@ -44,7 +44,11 @@ func SystemError(file string, err error) *Error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		cause = pathError.Err
 	}
-	return &Error{File: file, Cause: cause.Error(), Err: err}
+	text := cause.Error()
+	if errors.Is(cause, fs.ErrNotExist) {
+		text = "no such file or directory" // Windows has several sentences for it
+	}
+	return &Error{File: file, Cause: text, Err: err}
 }
 
 // Read returns a file's text as UTF-8. It refuses more than limit bytes.

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // Command says how to start a stdio server.
@@ -67,6 +68,7 @@ func findProgram(name, dir string, folders, extensions []string) (string, error)
 		for _, extension := range extensions {
 			candidates = append(candidates, name+extension)
 		}
+		candidates = append(candidates, name) // no program, but not missing either
 	}
 	notFound := exec.ErrNotFound
 	for _, folder := range folders {
@@ -78,6 +80,8 @@ func findProgram(name, dir string, folders, extensions []string) (string, error)
 			info, err := os.Stat(path)
 			switch {
 			case err != nil || info.IsDir():
+			case len(extensions) > 0 && !slices.Contains(extensions, strings.ToLower(filepath.Ext(path))):
+				notFound = syscall.ENOEXEC
 			case len(extensions) > 0 || info.Mode()&0o111 != 0:
 				return filepath.Abs(path)
 			default:

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -19,7 +20,7 @@ func TestFindProgramAsOnWindows(t *testing.T) {
 	root := t.TempDir()
 	for _, file := range []string{
 		"Program Files/npx", "Program Files/npx.cmd", "Program Files/both.cmd", "Program Files/both.exe",
-		"later/npx.exe", "later/python3.12.exe", "later/dir.exe/x",
+		"later/npx.exe", "later/python3.12.exe", "later/dir.exe/x", "later/server.py",
 	} {
 		path := filepath.Join(root, file)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, nil, 0o666)); err != nil {
@@ -38,9 +39,13 @@ func TestFindProgramAsOnWindows(t *testing.T) {
 			t.Errorf("%s: got %s, %v; want %s", name, got, err, want)
 		}
 	}
-	for _, name := range []string{"absent", "dir"} {
+	for name, want := range map[string]error{
+		"absent":    exec.ErrNotFound,
+		"dir":       exec.ErrNotFound,
+		"server.py": syscall.ENOEXEC,
+	} {
 		got, err := findProgram(name, root, folders, windowsExtensions(""))
-		if !errors.Is(err, exec.ErrNotFound) {
+		if !errors.Is(err, want) {
 			t.Errorf("%s: got %s, %v", name, got, err)
 		}
 	}

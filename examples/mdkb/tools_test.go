@@ -190,7 +190,12 @@ func TestRoot(t *testing.T) {
 		"kb/out.md":      "../kb-private/secret.md",
 		"kb/absolute.md": filepath.Join(top, "kb-private/secret.md"),
 	} {
-		if err := os.Symlink(target, filepath.Join(top, link)); err != nil {
+		path := filepath.Join(top, link)
+		err := os.Symlink(target, path)
+		if err == nil {
+			_, err = os.Lstat(path) // Wine reports success, and makes none
+		}
+		if err != nil {
 			t.Skip("no symlinks here:", err)
 		}
 	}

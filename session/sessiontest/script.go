@@ -140,6 +140,7 @@ const actions = "result complete text error reply answer silent write flood noti
 // expand fills in the ${...} of a step's text. answer is the client's answer to
 // the latest ask.
 func expand(text string, message jsonrpc.Message, answer string) string {
+	isJSON := strings.HasPrefix(text, "{")
 	var parts []string // joined once, since one of them may be huge
 	for {
 		before, rest, found := strings.Cut(text, "${")
@@ -149,7 +150,11 @@ func expand(text string, message jsonrpc.Message, answer string) string {
 		}
 		var name string
 		name, text, _ = strings.Cut(rest, "}")
-		parts = append(parts, valueOf(name, message, answer))
+		value := valueOf(name, message, answer)
+		if isJSON && (name == "cwd" || strings.HasPrefix(name, "env:")) {
+			value = strings.ReplaceAll(value, `\`, `\\`) // as a path on Windows has
+		}
+		parts = append(parts, value)
 	}
 }
 

@@ -1,5 +1,3 @@
-//go:build unix
-
 package clitest
 
 import (
@@ -106,11 +104,11 @@ func setUpAuth(env *testscript.Env, defaults setting) error {
 	env.Defer(all.close)
 	env.Defer(issuer.Close)
 
-	home := filepath.Join(env.WorkDir, ".home")
-	config := filepath.Join(home, "Library", "Application Support") // where macOS looks too
-	env.Setenv("HOME", home)
+	home := setFolders(env)
+	config := home + "/Library/Application Support" // where macOS looks too
 	env.Setenv("XDG_CONFIG_HOME", config)
-	env.Setenv("STORE", filepath.Join(config, "mcpcall", "tokens.json"))
+	env.Setenv("APPDATA", config)
+	env.Setenv("STORE", config+"/mcpcall/tokens.json")
 	env.Setenv("URL", a.origin+"/mcp")
 	env.Setenv("URL_ORIGIN", a.origin)
 	env.Setenv("ISSUER", a.issuer)

@@ -1,5 +1,3 @@
-//go:build unix
-
 package clitest
 
 import (
@@ -65,9 +63,7 @@ func (r sessionRound) begin(args ...string) (*os.Process, func() ending) {
 	ctx, cancel := context.WithTimeout(r.t.Context(), helperTimeout*3/4)
 	program := exec.CommandContext(ctx, "mcpcall", args...)
 	program.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0 log_path="+filepath.Join(r.work, "race"))
-	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "WORK"} {
-		program.Env = append(program.Env, name+"="+r.work)
-	}
+	program.Env = slices.Concat(program.Env, homeVariables(r.work), []string{"WORK=" + r.work})
 	var stdout, stderr strings.Builder
 	program.Stdout, program.Stderr = &stdout, &stderr
 	program.WaitDelay = helperTimeout / 4
@@ -122,7 +118,7 @@ func (r sessionRound) drawTarget(callers int) []string {
 		return []string{"--url", mock.URL + "/mcp"}
 	}
 	target := []string{"--", "mock", filepath.Join(r.work, scriptFile)}
-	if r.mishap == holderKilled && runtime.GOOS == "linux" { // only there can an orphan be found
+	if r.mishap == holderKilled && runtime.GOOS != "darwin" { // there an orphan cannot be found
 		target = slices.Insert(target, 1, "with-child", pick(r.random, "group", "session"))
 	}
 	return target
@@ -160,7 +156,7 @@ func (r sessionRound) run() {
 	}
 	switch r.mishap {
 	case holderKilled:
-		check(syscall.Kill(holder, syscall.SIGKILL))
+		check(signalProcess(holder, "KILL"))
 	case stopped:
 		r.must(0, "session", "stop", "s")
 	}

@@ -1,5 +1,3 @@
-//go:build unix
-
 package clitest
 
 import (
@@ -217,7 +215,7 @@ func (p probe) run(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), helperTimeout*3/4)
 	defer cancel()
 	program := exec.CommandContext(ctx, "mcpcall", slices.Concat(p.args, target)...)
-	program.Env = append(os.Environ(), "HOME="+work, "XDG_CONFIG_HOME="+work, "GORACE=atexit_sleep_ms=0")
+	program.Env = slices.Concat(os.Environ(), homeVariables(work), []string{"GORACE=atexit_sleep_ms=0"})
 	var stdout, stderr strings.Builder
 	program.Stdout, program.Stderr = &stdout, &stderr
 	program.WaitDelay = helperTimeout / 4

@@ -1,5 +1,3 @@
-//go:build unix
-
 package clitest
 
 import (
@@ -10,6 +8,8 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,25 +75,18 @@ func (s setting) run(ts *testscript.TestScript, args []string) (stderr string) {
 		ts.Check(os.WriteFile(h.files+recordFile, nil, 0o666))
 		ts.Check(os.WriteFile(h.files+requestsFile, nil, 0o666))
 	}
-	s.meanwhile(ts, args)
+	stderr = s.execute(ts, args)
 	stop()
 	hostsOf(ts).reset()
 	if anyAlive(ts.Getenv("WORK")) {
 		ts.Fatalf("a process was left running")
 	}
-	stderr = ts.ReadFile("stderr")
-	if s.transport == "sse" {
-		// Every run gets this warning, which has its own test.
-		const deprecation = "warning: the server uses the HTTP+SSE transport, which is deprecated; " +
-			"it should move to Streamable HTTP\n"
-		stderr = strings.Replace(stderr, deprecation, "", 1)
-		fmt.Fprint(ts.Stdout(), ts.ReadFile("stdout"))
-		fmt.Fprint(ts.Stderr(), stderr)
-	}
 	return stderr
 }
 
-func (s setting) meanwhile(ts *testscript.TestScript, args []string) {
+func (s setting) meanwhile(ts *testscript.TestScript, args []string) { s.execute(ts, args) }
+
+func (s setting) execute(ts *testscript.TestScript, args []string) (stderr string) {
 	if i := slices.Index(args, "TARGET"); i >= 0 {
 		args = slices.Replace(args, i, i+1, s.target(ts)...)
 	}
@@ -107,6 +100,38 @@ func (s setting) meanwhile(ts *testscript.TestScript, args []string) {
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit status %d, want %s", status, args[0])
 	}
+	stdout := withSlashes(ts, ts.ReadFile("stdout"))
+	stderr = withSlashes(ts, ts.ReadFile("stderr"))
+	if s.transport == "sse" {
+		// Every run gets this warning, which has its own test.
+		const deprecation = "warning: the server uses the HTTP+SSE transport, which is deprecated; " +
+			"it should move to Streamable HTTP\n"
+		stderr = strings.Replace(stderr, deprecation, "", 1)
+	}
+	if stdout != ts.ReadFile("stdout") || stderr != ts.ReadFile("stderr") {
+		fmt.Fprint(ts.Stdout(), stdout)
+		fmt.Fprint(ts.Stderr(), stderr)
+	}
+	return stderr
+}
+
+// withSlashes spells as on Unix the paths in an output that begin in the script's folder.
+func withSlashes(ts *testscript.TestScript, output string) string {
+	if runtime.GOOS != "windows" || !strings.Contains(output, `\`) {
+		return output
+	}
+	toSlashes := strings.NewReplacer(`\\`, "/", `\`, "/") // JSON doubles them
+	paths := regexp.MustCompile(`(\b[A-Z]:|[\w.~-]+)(\\\\?(Application Support|[\w.@~-]+))+`)
+	return paths.ReplaceAllStringFunc(output, func(found string) string {
+		path := toSlashes.Replace(found)
+		first, _, _ := strings.Cut(path, "/")
+		info, err := os.Stat(ts.MkAbs(first))
+		isBelow := err == nil && info.IsDir() && !strings.HasSuffix(first, ":")
+		if isBelow || first == "~" || strings.HasPrefix(path, ts.Getenv("WORK")) {
+			return path
+		}
+		return found
+	})
 }
 
 func (s setting) ok(ts *testscript.TestScript, args []string) {
@@ -170,11 +195,14 @@ var builds struct {
 	mu  sync.Mutex // guards the files in dir
 }
 
+// builtVariable names a folder that has the programs already, for where there is no Go.
+const builtVariable = "MCPCALL_TEST_BUILT"
+
 func build(ts *testscript.TestScript, args []string) {
 	builds.mu.Lock()
 	defer builds.mu.Unlock()
-	name := path.Base(args[0])
-	program := filepath.Join(builds.dir, name)
+	name := path.Base(args[0]) + ts.Getenv("exe")
+	program := filepath.Join(cmp.Or(os.Getenv(builtVariable), builds.dir), name)
 	if _, err := os.Stat(program); err != nil {
 		goBuild := exec.Command("go", "build", "-buildvcs=false", "-o", program, args[0])
 		if output, err := goBuild.CombinedOutput(); err != nil {

@@ -1,5 +1,3 @@
-//go:build unix
-
 package clitest
 
 import (
@@ -8,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -27,7 +26,7 @@ func manual(t *testing.T) map[string]string {
 			if err != nil {
 				t.Fatal(err)
 			}
-			pages[path] = string(text)
+			pages[filepath.ToSlash(path)] = string(text)
 		}
 	}
 	return pages
@@ -46,6 +45,9 @@ func captures(pattern, text string) []string {
 // that stands below it. There, a line of "..." stands for any lines. mdkb's
 // page is left out, since its example serves until it is stopped.
 func TestDocsExamples(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the examples are written for a Unix shell")
+	}
 	t.Parallel()
 	// Reading the files tells the test cache that the result depends on them.
 	if err := os.CopyFS(t.TempDir(), os.DirFS("examples")); err != nil {
@@ -88,7 +90,7 @@ func TestDocsLinks(t *testing.T) {
 			target := filepath.Join(filepath.Dir(path), cmp.Or(file, filepath.Base(path)))
 			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s links to %s: %v", path, link, err)
-			} else if hasAnchor && !slices.Contains(anchors(pages[target]), anchor) {
+			} else if hasAnchor && !slices.Contains(anchors(pages[filepath.ToSlash(target)]), anchor) {
 				t.Errorf("%s links to %s, which is no heading", path, link)
 			}
 		}

@@ -1,5 +1,3 @@
-//go:build unix
-
 package clitest
 
 import (
@@ -46,7 +44,7 @@ func (p project) run(want int, args ...string) string {
 	mcpcall := exec.Command("mcpcall", args...)
 	mcpcall.Dir = p.dir
 	home := filepath.Join(p.dir, "home")
-	mcpcall.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "GORACE=atexit_sleep_ms=0", "T=set"}
+	mcpcall.Env = append(homeVariables(home), "PATH="+os.Getenv("PATH"), "GORACE=atexit_sleep_ms=0", "T=set")
 	output, _ := mcpcall.CombinedOutput()
 	if got := mcpcall.ProcessState.ExitCode(); got != want {
 		p.t.Errorf("mcpcall %s: exit %d, want %d\n%s\n%s", args, got, want, p.read("mcp.json"), output)

@@ -1,5 +1,3 @@
-//go:build unix
-
 package clitest
 
 import (
@@ -9,9 +7,17 @@ import (
 	"testing"
 )
 
+// needGo skips a test where the test binary runs without the Go that built it, as under Wine.
+func needGo(t *testing.T) {
+	if os.Getenv(builtVariable) != "" {
+		t.Skip("it runs go")
+	}
+}
+
 // TestExampleLock covers the one example server that needs only Go. The interop
 // tests cover the others.
 func TestExampleLock(t *testing.T) {
+	needGo(t)
 	t.Parallel()
 	// Reading the files tells the test cache that the result depends on them.
 	if err := os.CopyFS(t.TempDir(), os.DirFS("examples")); err != nil {

@@ -1,17 +1,18 @@
-//go:build unix
-
 package clitest
 
 import (
+	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
+
+	"mcpcall/cmd/internal/textfile"
 )
 
 // TestHeld runs scripts of TestCommands again, with TARGET standing for a held session.
@@ -45,9 +46,7 @@ func (s setting) hold(ts *testscript.TestScript) (target []string, stop func()) 
 func inScript(ts *testscript.TestScript, args ...string) *exec.Cmd {
 	program := exec.Command("mcpcall", args...)
 	program.Dir = ts.MkAbs(".")
-	for _, name := range []string{"PATH", "HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "GORACE"} {
-		program.Env = append(program.Env, name+"="+ts.Getenv(name))
-	}
+	program.Env = append(homeVariables(ts.Getenv("HOME")), "PATH="+ts.Getenv("PATH"), "GORACE="+ts.Getenv("GORACE"))
 	return program
 }
 
@@ -59,22 +58,32 @@ func signalHolder(ts *testscript.TestScript, args []string) {
 	if pid <= 0 {
 		ts.Fatalf("no session %s runs", args[1])
 	}
-	ts.Check(syscall.Kill(int(pid), signalNamed(args[0])))
+	ts.Check(signalProcess(int(pid), args[0]))
+}
+
+func signalProcess(pid int, name string) error {
+	process, err := os.FindProcess(pid)
+	if err != nil {
+		return err
+	}
+	return errors.Join(process.Signal(signalNamed(name)), process.Release())
 }
 
 // awaitEnd is the command await-end NAME.
 func awaitEnd(ts *testscript.TestScript, args []string) {
-	eventually(func() bool { return !isHeld(ts.Getenv("XDG_RUNTIME_DIR"), args[0]) })
+	ts.Check(waitUntil(func() bool { return !isHeld(ts.Getenv("XDG_RUNTIME_DIR"), args[0]) }))
 }
 
 // isHeld reports whether a session's holder lives, by its lock.
 func isHeld(runtimeDir, name string) bool {
-	return isLocked(filepath.Join(runtimeDir, "mcpcall", name))
+	release, busy := textfile.TryExclusive(filepath.Join(runtimeDir, "mcpcall", name, "record.json"))
+	release()
+	return busy
 }
 
 // awaitText is the command await FILE TEXT.
 func awaitText(ts *testscript.TestScript, args []string) {
-	eventually(func() bool { return holdsText(ts.MkAbs(args[0]), args[1]) })
+	ts.Check(waitUntil(func() bool { return holdsText(ts.MkAbs(args[0]), args[1]) }))
 }
 
 // heldScripts returns the files of the scripts that a setting runs, or nil for all.

@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package clitest tests mcpcall through its command line, with the scripts in
 // testdata/script. Its binary doubles as mcpcall and as every server.
 package clitest
@@ -10,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -29,6 +28,10 @@ type suite struct{ *testing.M }
 
 func (m suite) Run() int {
 	check(os.Chdir(filepath.Join("..", "..", ".."))) // the top of the repository
+	if runtime.GOOS == "darwin" {
+		// Its own temporary folder is behind a link, and leaves no room for a socket's path.
+		check(os.Setenv("TMPDIR", "/private/tmp"))
+	}
 	builds.dir = checked(os.MkdirTemp(os.Getenv("GOTMPDIR"), "clitest-builds"))
 	defer os.RemoveAll(builds.dir) //nolint:errcheck // it is a temporary folder
 	return m.M.Run()
@@ -44,6 +47,15 @@ func TestStdio(t *testing.T) {
 func TestHTTP(t *testing.T) {
 	t.Parallel()
 	runScripts(t, "http", setting{era: "both", transport: "json"})
+}
+
+// TestWindows runs the scripts that are about cmd.exe.
+func TestWindows(t *testing.T) {
+	if runtime.GOOS != "windows" {
+		t.Skip("it needs Windows")
+	}
+	t.Parallel()
+	runScripts(t, "windows", setting{era: "both"})
 }
 
 // TestCommands runs the scripts whose outcome is the same in every setting.
@@ -108,7 +120,26 @@ func (s setting) holds(condition string) (bool, error) {
 }
 
 func workFile(ts *testscript.TestScript, name string) string {
-	return filepath.Join(ts.Getenv("WORK"), name)
+	return ts.Getenv("WORK") + "/" + name
+}
+
+// setFolders spells $WORK with slashes, so that it can stand in a pattern, and puts the home there.
+func setFolders(env *testscript.Env) (home string) {
+	work := filepath.ToSlash(env.WorkDir)
+	home = work + "/.home"
+	env.Setenv("WORK", work)
+	env.Vars = append(env.Vars, homeVariables(home)...)
+	return home
+}
+
+// homeVariables put all of a user's files in one folder, on every system.
+func homeVariables(home string) []string {
+	config := home + "/.config"
+	variables := []string{"HOME=" + home, "XDG_CONFIG_HOME=" + config, "XDG_RUNTIME_DIR=" + home}
+	if runtime.GOOS == "windows" {
+		variables = append(variables, "USERPROFILE="+home, "APPDATA="+config, "LOCALAPPDATA="+home+"/.local/state")
+	}
+	return variables
 }
 
 // runScripts gives scripts $REVISION, $TRANSPORT, this folder as $MODULE, the
@@ -124,6 +155,7 @@ func workFile(ts *testscript.TestScript, name string) string {
 //	size FILE BYTES
 //	build PACKAGE          build a program of this module into the script's folder
 //
+// On Windows, what these print has its paths spelled as on Unix; see withSlashes.
 // In a program's arguments, TARGET stands for the words that reach the mock.
 // The file "received" holds what the mock was sent in the last run.
 //
@@ -163,15 +195,12 @@ func runScripts(t *testing.T, folder string, defaults setting) {
 		UpdateScripts:       *update,
 		Condition:           defaults.holds,
 		Setup: func(env *testscript.Env) error {
-			home := filepath.Join(env.WorkDir, ".home")
-			env.Setenv("HOME", home)
-			env.Setenv("XDG_CONFIG_HOME", filepath.Join(home, ".config"))
-			env.Setenv("XDG_RUNTIME_DIR", home)
+			home := setFolders(env)
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			env.Setenv("REVISION", defaults.revision)
 			env.Setenv("MCPCALL_WAIT", "20") // so that a hang fails sooner
 			env.Setenv("TRANSPORT", defaults.kind())
-			env.Setenv("MODULE", module)
+			env.Setenv("MODULE", filepath.ToSlash(module))
 			mock := newHost(env.WorkDir + "/")
 			mock.Start()
 			all := hosts{"URL": mock}

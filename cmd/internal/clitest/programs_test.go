@@ -1,12 +1,12 @@
-//go:build unix
-
 package clitest
 
 import (
 	"bufio"
+	"crypto/rand"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -35,6 +35,7 @@ var programs = map[string]func(){
 	"repeat":     repeat,    // repeat FILE [COUNT TEXT]...
 	"resave":     resave,    // resave bom|utf-16le|utf-16be FILE...
 	"into":       into,      // into FILE PROGRAM...
+	"search":     search,    // search TEXT FOLDER
 }
 
 // helperTimeout bounds every helper, so that a failed test leaves nothing for long.
@@ -52,47 +53,30 @@ func mock() {
 // stayAlive takes a lock that only the end of this process gives up. Unlike a
 // process id, it cannot be reused, and a zombie does not hold it.
 func stayAlive(work string) {
-	const flags = syscall.O_RDONLY | syscall.O_CREAT | syscall.O_CLOEXEC
-	fd, err := syscall.Open(filepath.Join(work, aliveFile), flags, 0o666)
-	check(err)
-	check(syscall.Flock(fd, syscall.LOCK_SH))
+	lockShared(filepath.Join(work, aliveFile))
 	time.AfterFunc(helperTimeout, func() { check(errors.New("still running")) })
 }
 
 func anyAlive(work string) bool { return isLocked(filepath.Join(work, aliveFile)) }
 
-func isLocked(path string) bool {
-	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
-	if err != nil {
-		return false
-	}
-	defer syscall.Close(fd) //nolint:errcheck // nothing was written
-	// Closing does not unlock while a child that another test is forking shares fd.
-	defer syscall.Flock(fd, syscall.LOCK_UN) //nolint:errcheck // there may be no lock
-	return syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB) != nil
-}
-
 // withChild becomes PROGRAM, with a stubborn child that holds its pipes: in its
 // process group, or in a session of its own.
 func withChild() {
-	ready, readyEnd, err := os.Pipe()
-	check(err)
-	child := commandWithStdio([]string{"stubborn"})
-	child.ExtraFiles = []*os.File{readyEnd}
-	child.SysProcAttr = &syscall.SysProcAttr{Setsid: os.Args[1] == "session"}
+	ready := filepath.Join(os.Getenv("WORK"), ".ready-"+rand.Text())
+	child := commandWithStdio([]string{"stubborn", ready})
+	if os.Args[1] == "session" {
+		child.SysProcAttr = ownSession()
+	}
 	check(child.Start())
-	_, err = ready.Read(make([]byte, 1))
-	check(err)
-	path, err := exec.LookPath(os.Args[2])
-	check(err)
-	check(syscall.Exec(path, os.Args[2:], os.Environ()))
+	eventually(func() bool { return os.Remove(ready) == nil })
+	become(os.Args[2:])
 }
 
-// stubborn ends only when it is killed.
+// stubborn ends only when it is killed. It makes the file that it is given, once that holds.
 func stubborn() {
 	signal.Ignore(syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT)
 	stayAlive(os.Getenv("WORK"))
-	fmt.Fprint(os.NewFile(3, "ready"), "!")
+	check(os.WriteFile(os.Args[1], nil, 0o666))
 	time.Sleep(helperTimeout)
 }
 
@@ -197,6 +181,19 @@ func resave() {
 	}
 }
 
+// search is "grep -rl".
+func search() {
+	status := 1
+	check(filepath.WalkDir(os.Args[2], func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && holdsText(path, os.Args[1]) {
+			fmt.Println(path)
+			status = 0
+		}
+		return err
+	}))
+	os.Exit(status)
+}
+
 // commandWithStdio returns a command that shares this process's standard streams.
 func commandWithStdio(words []string) *exec.Cmd {
 	program := exec.Command(words[0], words[1:]...)
@@ -216,12 +213,15 @@ func holdsText(path, text string) bool {
 }
 
 // eventually waits until a condition holds, or ends the process.
-func eventually(holds func() bool) {
+func eventually(holds func() bool) { check(waitUntil(holds)) }
+
+func waitUntil(holds func() bool) error {
 	deadline := time.Now().Add(helperTimeout / 4)
 	for !holds() {
 		if time.Now().After(deadline) {
-			check(errors.New("waited in vain"))
+			return errors.New("waited in vain")
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
+	return nil
 }

@@ -1,5 +1,3 @@
-//go:build unix
-
 package clitest
 
 import (
@@ -8,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -15,6 +14,9 @@ import (
 // TestStatsExample runs the first example of docs/stats.md in a copy of what it
 // needs, and wants the output that the page shows, times apart.
 func TestStatsExample(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the examples are written for a Unix shell")
+	}
 	t.Parallel()
 	doc, err := os.ReadFile("docs/stats.md")
 	if err != nil {

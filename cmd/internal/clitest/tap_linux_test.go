@@ -2,9 +2,7 @@ package clitest
 
 import (
 	"os"
-	"os/exec"
 	"runtime"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -18,5 +16,5 @@ func unprivileged() {
 	if os.Geteuid() == 0 {
 		check(unix.Prctl(unix.PR_CAPBSET_DROP, unix.CAP_DAC_OVERRIDE, 0, 0, 0))
 	}
-	check(syscall.Exec(checked(exec.LookPath(os.Args[1])), os.Args[1:], os.Environ()))
+	become(os.Args[1:])
 }

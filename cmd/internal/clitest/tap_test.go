@@ -1,5 +1,3 @@
-//go:build unix
-
 package clitest
 
 import (
@@ -11,9 +9,9 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 	"unicode/utf8"
 
@@ -79,18 +77,6 @@ func exactBytes(text string) string {
 		parts[i+1] = strings.Repeat(unit, checked(strconv.Atoi(count))) + rest
 	}
 	return strings.Join(parts, "")
-}
-
-func signalNamed(name string) syscall.Signal {
-	return map[string]syscall.Signal{
-		"INT":  syscall.SIGINT,
-		"TERM": syscall.SIGTERM,
-		"HUP":  syscall.SIGHUP,
-		"QUIT": syscall.SIGQUIT,
-		"USR1": syscall.SIGUSR1,
-		"USR2": syscall.SIGUSR2,
-		"KILL": syscall.SIGKILL,
-	}[name]
 }
 
 func expectBytes(from io.Reader, want string) {
@@ -177,7 +163,7 @@ func talkback() {
 				check(fmt.Errorf("got %v, want %s", got, each.text))
 			}
 		case "server kill":
-			check(syscall.Kill(os.Getpid(), signalNamed(each.text)))
+			check(signalProcess(os.Getpid(), each.text))
 			time.Sleep(helperTimeout)
 		case "server sleep":
 			time.Sleep(checked(time.ParseDuration(each.text)))
@@ -196,7 +182,7 @@ func talkback() {
 // records checks that a call log is private and well formed, and prints some
 // fields of each record, with - for one that is absent. A FIELD is a gjson path.
 func records() {
-	if mode := checked(os.Stat(os.Args[1])).Mode(); mode != 0o600 {
+	if mode := checked(os.Stat(os.Args[1])).Mode(); mode != 0o600 && runtime.GOOS != "windows" {
 		check(fmt.Errorf("the log has mode %v", mode))
 	}
 	for line := range strings.Lines(string(checked(os.ReadFile(os.Args[1])))) {

@@ -36,7 +36,7 @@ func TestExamples(t *testing.T) {
 
 func copyExamples(env *testscript.Env, root string) error {
 	var errs []error
-	for _, dir := range []string{"examples", "jsonrpc"} {
+	for _, dir := range []string{"examples", "jsonrpc", ".github"} {
 		errs = append(errs, os.CopyFS(filepath.Join(env.WorkDir, dir), os.DirFS(filepath.Join(root, dir))))
 	}
 	for _, file := range []string{"go.mod", "go.sum"} {

@@ -128,6 +128,7 @@ func setFolders(env *testscript.Env) (home string) {
 	work := filepath.ToSlash(env.WorkDir)
 	home = work + "/.home"
 	env.Setenv("WORK", work)
+	env.Setenv("NATIVE_WORK", env.WorkDir)
 	env.Vars = append(env.Vars, homeVariables(home)...)
 	return home
 }

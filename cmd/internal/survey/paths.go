@@ -71,14 +71,17 @@ func isSpecificPath(path string) bool {
 
 func (all placeholders) replaceIn(text string) string {
 	for _, each := range all {
-		text = each.replaceIn(text)
+		path := filepath.Clean(each.path)
+		text = each.replaceIn(text, path)
+		if withSlashes := filepath.ToSlash(path); withSlashes != path { // Windows takes both
+			text = each.replaceIn(text, withSlashes)
+		}
 	}
 	return text
 }
 
 // replaceIn leaves a longer name alone: /home/bob is not in /home/bobby.
-func (p placeholder) replaceIn(text string) string {
-	path := filepath.Clean(p.path)
+func (p placeholder) replaceIn(text, path string) string {
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(text, path)

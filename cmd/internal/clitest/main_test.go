@@ -112,6 +112,9 @@ func (s setting) kind() string {
 }
 
 func (s setting) holds(condition string) (bool, error) {
+	if condition == "wine" {
+		return isWine(), nil
+	}
 	known := []string{"modern", "legacy", "stdio", "http", "sse", "modern-http"}
 	if !slices.Contains(known, condition) {
 		return false, fmt.Errorf("unknown condition %q", condition)
@@ -128,7 +131,6 @@ func setFolders(env *testscript.Env) (home string) {
 	work := filepath.ToSlash(env.WorkDir)
 	home = work + "/.home"
 	env.Setenv("WORK", work)
-	env.Setenv("NATIVE_WORK", env.WorkDir)
 	env.Vars = append(env.Vars, homeVariables(home)...)
 	return home
 }
@@ -144,8 +146,8 @@ func homeVariables(home string) []string {
 }
 
 // runScripts gives scripts $REVISION, $TRANSPORT, this folder as $MODULE, the
-// conditions modern, legacy, stdio, http, sse and modern-http, the programs of
-// this binary, and:
+// conditions modern, legacy, stdio, http, sse, modern-http and wine, the programs
+// of this binary, and:
 //
 //	serve [LINE|@FILE]...  what the mock does from now on; see package sessiontest
 //	exits N PROGRAM...     run it; it must exit with N, and leave no process behind

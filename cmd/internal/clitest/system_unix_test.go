@@ -25,6 +25,8 @@ func isLocked(path string) bool {
 	return syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB) != nil
 }
 
+func isWine() bool { return false }
+
 func ownSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
 // become replaces this process with a program.

@@ -186,9 +186,6 @@ func records() {
 		check(fmt.Errorf("the log has mode %v", mode))
 	}
 	for line := range strings.Lines(string(checked(os.ReadFile(os.Args[1])))) {
-		if line == "\n" && os.Getenv("BLANK_LINES") == "ok" {
-			continue
-		}
 		if !isWellFormedRecord(line) {
 			check(fmt.Errorf("a bad record: %.300q", line))
 		}

@@ -96,7 +96,9 @@ func isLocked(path string) bool {
 	return windows.LockFileEx(handle, flags, 0, 1, 0, new(windows.Overlapped)) != nil
 }
 
-func isWine() bool { return windows.NewLazySystemDLL("ntdll.dll").NewProc("wine_get_version").Find() == nil }
+func isWine() bool {
+	return windows.NewLazySystemDLL("ntdll.dll").NewProc("wine_get_version").Find() == nil
+}
 
 func ownSession() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}

@@ -147,7 +147,7 @@ func noProjectFile(paths Paths) error {
 	for _, path := range paths.user() {
 		if file, err := config.Read(path); err != nil || len(file.Entries) > 0 {
 			return failure.Usagef("no config file found in this folder, and the user's own are not taken").
-				WithHint("name one with --config, such as " + render.ShellWords([]string{path}))
+				WithHint("name one with --config, such as " + render.ShellLine([]string{path}))
 		}
 	}
 	return noSuchServer("", Configs{})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -71,6 +72,11 @@ func TestAnnotationsReadBackAsTheirText(t *testing.T) {
 	command := regexp.MustCompile(`\A::(error|warning) file=([^:,\r\n]*),line=3,title=([^:,\r\n]*)::([^\r\n]*)\z`)
 	rapid.Check(t, func(t *rapid.T) {
 		server, text := hostile(t)
+		file := text
+		if runtime.GOOS == "windows" { // no name has a colon there, and x: is a drive
+			file = strings.ReplaceAll(text, ":", "") + "x"
+			server.File = strings.ReplaceAll(server.File, ":", "") + "x"
+		}
 		var got []string
 		for _, line := range Annotations(server) {
 			for _, part := range command.FindStringSubmatch(line) {
@@ -79,8 +85,8 @@ func TestAnnotationsReadBackAsTheirText(t *testing.T) {
 			}
 		}
 		title, findings := "mcpcall check: "+text, text+"\n  | \n"+text+"\nreview "+text+": "+text
-		wantError := []string{"error", text, title, findings}
-		wantWarning := []string{"warning", text, title, text}
+		wantError := []string{"error", file, title, findings}
+		wantWarning := []string{"warning", file, title, text}
 		if len(got) != 10 || !slices.Equal(got[1:5], wantError) || !slices.Equal(got[6:], wantWarning) {
 			t.Fatalf("%q became %q", text, got)
 		}

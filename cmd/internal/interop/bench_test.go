@@ -159,14 +159,9 @@ func BenchmarkInit(b *testing.B) {
 	b.ReportMetric(medianMillis(totals), "init-ms")
 }
 
-// BenchmarkSize builds the binary with the flags of a release.
+// BenchmarkSize measures the binary that the other benchmarks run, which is built as a release is.
 func BenchmarkSize(b *testing.B) {
-	path := filepath.Join(b.TempDir(), "mcpcall")
-	goBuild := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", path)
-	if err := run(goBuild, []string{"mcpcall"}, "CGO_ENABLED=0"); err != nil {
-		b.Fatal(err)
-	}
-	binary, err := os.Stat(path)
+	binary, err := os.Stat(filepath.Join(build(b, "mcpcall"), "mcpcall"))
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -15,6 +15,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 	"github.com/tidwall/gjson"
+
+	"mcpcall/cmd/internal/release/buildflags"
 )
 
 // program is something to install from a package registry.
@@ -150,14 +152,19 @@ var nodeDir = sync.OnceValues(func() (string, error) {
 	return filepath.Dir(node), nil
 })
 
-// build compiles this repository's programs, all in the same way, and returns
+// build compiles this repository's programs, mcpcall as for a release, and returns
 // their folder.
 func build(tb testing.TB, packages ...string) string {
 	tb.Helper()
 	dir := tb.TempDir()
-	goBuild := exec.Command("go", "build", "-tags", "interop", "-ldflags=-s -w", "-o", dir)
-	if err := run(goBuild, packages, "CGO_ENABLED=0"); err != nil {
-		tb.Fatal(err)
+	for _, name := range packages {
+		flags := []string{"-tags", "interop", "-ldflags=-s -w"}
+		if name == "mcpcall" {
+			flags = buildflags.Release()
+		}
+		if err := run(exec.Command("go", "build", "-o", dir), append(flags, name), "CGO_ENABLED=0"); err != nil {
+			tb.Fatal(err)
+		}
 	}
 	return dir
 }

@@ -19,6 +19,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"mcpcall/cmd/internal/release/buildflags"
 )
 
 // fileTime is every file's time: the earliest that zip can hold.
@@ -97,7 +99,7 @@ func build(system, arch string) ([]file, error) {
 		name += ".exe"
 	}
 	path := filepath.Join(scratch, name)
-	if _, err := goTool(env, "build", "-trimpath", "-ldflags=-s -w", "-o", path, "."); err != nil {
+	if _, err := goTool(env, append([]string{"build", "-o", path}, buildflags.Release()...)...); err != nil {
 		return nil, err
 	}
 	binary, err := os.ReadFile(path)

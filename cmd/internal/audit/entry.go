@@ -66,7 +66,8 @@ func checkState(_ *Facts, s *Server) verdict {
 	const variable = memoryFileVariable
 	var v verdict
 	for _, run := range s.Runs {
-		if !slices.ContainsFunc(run.Packages, func(p launcher.Package) bool { return p.Name == memory }) {
+		isMemory := func(p launcher.Package) bool { return p.Name == memory }
+		if !slices.ContainsFunc(slices.Concat(run.Packages, run.Candidates), isMemory) {
 			continue
 		}
 		file := config.Setting{Line: s.LineOf(run.Index)}

@@ -55,10 +55,35 @@ func checkPackages(facts *Facts, s *Server) verdict {
 			v.checkUVLock(s.LineOf(run.Index), run)
 		}
 	}
+	v.checkCandidates(s)
 	if len(v.gaps) == 0 && len(v.remarks) > 0 {
 		v.label = "pinned"
 	}
 	return v
+}
+
+// checkCandidates finds a command that is unpinned however its unknown switches are read.
+func (v *verdict) checkCandidates(s *Server) {
+	var floating []string
+	var last Run
+	for _, run := range s.Runs {
+		if !run.InDoubt {
+			continue
+		}
+		at := slices.IndexFunc(run.Candidates, func(p launcher.Package) bool { return p.Pin == launcher.Floating })
+		if at < 0 {
+			return
+		}
+		floating = append(floating, maskPackage(run.Candidates[at].Text))
+		last = run
+	}
+	if len(floating) > 0 {
+		v.find(Finding{
+			Line:    s.LineOf(last.Index),
+			Message: last.Launcher + " fetches " + strings.Join(distinct(floating), " or ") + ", with no fixed version",
+			Fix:     "end its switches with --, and write the version",
+		})
+	}
 }
 
 func unpinnedPackage(facts *Facts, s *Server, run Run, p launcher.Package) Finding {

@@ -36,7 +36,14 @@ func notApplicable(label, remark string) verdict {
 	return verdict{notApplicable: true, label: label, remarks: []string{remark}}
 }
 
-func (v *verdict) find(finding Finding) { v.findings = append(v.findings, finding) }
+// find leaves out a repeat, such as two readings of one command give.
+func (v *verdict) find(finding Finding) {
+	isRepeat := func(earlier Finding) bool { return earlier.Line == finding.Line && earlier.Message == finding.Message }
+	const lookBack = 64 // which keeps a flood of findings linear
+	if !slices.ContainsFunc(v.findings[max(0, len(v.findings)-lookBack):], isRepeat) {
+		v.findings = append(v.findings, finding)
+	}
+}
 
 func (v *verdict) skip(reason string) { v.gaps = append(v.gaps, reason) }
 

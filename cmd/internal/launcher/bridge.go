@@ -16,7 +16,8 @@ type Bridge struct {
 // Is reports whether the run starts the npm package called name, whose program
 // is called program: fetched, installed, or from its folder in node_modules.
 func (r *Run) Is(name, program string) bool {
-	isFetched := slices.ContainsFunc(r.Packages, func(p Package) bool { return p.Name == name })
+	packages := slices.Concat(r.Packages, r.Candidates)
+	isFetched := slices.ContainsFunc(packages, func(p Package) bool { return p.Name == name })
 	isInFolder := r.Source != nil && strings.Contains("/"+slashes(r.Source.Script), "/"+name+"/")
 	return r.Launcher == program || isFetched || isInFolder
 }

@@ -24,7 +24,8 @@ const (
 		"-m --memory --memory-swap --memory-reservation --shm-size -c --cpu-shares --cpus --cpuset-cpus " +
 		"--gpus --device --pids-limit --ulimit --sysctl --cap-add --cap-drop --security-opt --runtime " +
 		"--pid --ipc --uts --cgroupns --restart --stop-signal --stop-timeout --log-driver --log-opt " +
-		"-a --attach --cidfile --annotation --health-cmd --health-interval --pod --secret --arch --tz"
+		"-a --attach --cidfile --annotation --health-cmd --health-interval --pod --secret --arch --tz " +
+		"--mac-address --cpu-quota --cpu-period"
 	dockerSwitches = "-i --interactive -t --tty -d --detach -P --publish-all --rm --init " +
 		"--privileged --read-only --oom-kill-disable --sig-proxy --disable-content-trust " +
 		"-q --quiet --use-api-socket --replace --tls-verify --no-healthcheck --no-hosts --env-host"

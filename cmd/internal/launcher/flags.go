@@ -68,9 +68,12 @@ func (s syntax) scan(g *guesses, words []Word) (found flags, rest []Word) {
 			text = strings.TrimPrefix(word.Text[at+1:], "=")
 			hasValue = text != ""
 		}
+		if s.isNPM && wordlist.Has(s.values, "-"+name) { // it takes -package for --package
+			name = "-" + name
+		}
 		value := Word{text, word.Index}
 		switch {
-		case hasValue && s.isNPM && s.isSwitch(name) && !isBoolean(text):
+		case hasValue && s.isNPM && s.npmDrops(name, text):
 			passed = append(passed, value)
 		case hasValue || len(words) == 0:
 		case s.takesValue(g, name, words[0].Text):
@@ -93,6 +96,19 @@ func (s syntax) scan(g *guesses, words []Word) (found flags, rest []Word) {
 		words = append(passed, words...)
 	}
 	return found, words
+}
+
+// npmDrops reports whether npm takes the text after a flag's = for a plain word, since the flag has no value.
+func (s syntax) npmDrops(name, text string) bool {
+	const switchLetters = "adfglnpqsyBDEOPS"
+	long := "--" + strings.TrimLeft(name, "-") // npm does not count the dashes
+	switch {
+	case isBoolean(text), wordlist.Has(s.values, name):
+		return false
+	case long == "--color":
+		return text != "always"
+	}
+	return s.isSwitch(long) || strings.HasPrefix(long, "--no-") || strings.Trim(long[2:], switchLetters) == ""
 }
 
 // takesValue reports whether a flag without an attached value takes the next word.

@@ -15,7 +15,8 @@ const (
 	npmValues = "--package -c --call -w --workspace --cache --registry --reg --userconfig --globalconfig " +
 		"--prefix -C --script-shell --loglevel --logs-dir --logs-max --node-options --before --tag --scope " +
 		"--omit --include --install-strategy --cpu --os --libc --proxy --https-proxy --noproxy --ca --cafile " +
-		"--cert --key --otp --_auth --fetch-retries --fetch-timeout --maxsockets --user-agent --location"
+		"--cert --key --otp --_auth --fetch-retries --fetch-timeout --maxsockets --user-agent --location " +
+		"--_authToken --_password --allow-git"
 	npmSwitches = "-y --yes --no -q --quiet -s --silent -d -dd -ddd --verbose -f --force -g --global " +
 		"--offline --prefer-offline --prefer-online --ignore-scripts --foreground-scripts --legacy-peer-deps " +
 		"--strict-peer-deps --engine-strict --strict-ssl --audit --fund --progress --update-notifier --timing " +
@@ -40,11 +41,12 @@ const (
 		"--experimental-strip-types --experimental-transform-types --experimental-sqlite --experimental-fetch " +
 		"--expose-gc --inspect --inspect-brk --preserve-symlinks --trace-warnings --trace-deprecation " +
 		"--trace-uncaught --use-system-ca --use-openssl-ca --permission --watch --hot --smol --bun --silent " +
-		"--esm -T --transpile-only"
+		"--esm -T --transpile-only --inspect-wait"
 	denoValues = "--import-map -c --config --cert --location --seed -L --log-level --conditions --ext " +
 		"--minimum-dependency-age --preload --require -p --package"
 	denoSwitches = "--no-* --allow-* --deny-* --unstable-* -A -R -W -I -N -E -S -P -q --quiet -r --reload " +
-		"-y --yes --cached-only --check --env --env-file --frozen --lock --node-modules-dir --vendor --watch"
+		"-y --yes --cached-only --check --env --env-file --frozen --lock --node-modules-dir --vendor --watch " +
+		"--inspect --inspect-brk --inspect-wait"
 )
 
 // syntaxOf returns how a package manager reads its flags.

@@ -31,7 +31,9 @@ type Run struct {
 	Args       []Word  // the server's own
 	// Unknown says why mcpcall cannot tell what it runs.
 	Unknown string
-	// Candidates are what it may fetch, where that depends on a flag that mcpcall does not know.
+	// InDoubt is set if whether it runs depends on a flag that mcpcall does not know. It then
+	// has Candidates in place of Packages.
+	InDoubt    bool
 	Candidates []Package
 
 	Env       []Word // NAME=VALUE, as wrappers set it

@@ -36,7 +36,8 @@ func digest(runs []Run) string {
 			parts = append(parts, "unknown")
 		}
 	}
-	return strings.Join(parts, ", ")
+	isOneDoubt := func(a, b string) bool { return a == "unknown" && b == "unknown" }
+	return strings.Join(slices.CompactFunc(parts, isOneDoubt), ", ")
 }
 
 const commandLines = `
@@ -60,6 +61,15 @@ npx --loglevel warn pkg@1.2.3 other           => pinned
 npx --no-audit pkg@1.2.3 other                => pinned
 npx --no-audit pkg@1.2.3 --package=other x    => write other@VERSION
 npx --no-install pkg@1.2.3 --package=other x  => pinned
+npx --color=never pkg@1.2.3                   => write never@VERSION
+npx --color=always pkg@1.2.3                  => pinned
+npx --no-odd=pkg other@1.2.3                  => write pkg@VERSION
+npx -yp=pkg other@1.2.3                       => write pkg@VERSION
+npx -package=pkg other@1.2.3                  => write pkg@VERSION
+npx -p=pkg@1.2.3 other                        => pinned
+npm exec -p=pkg other@1.2.3                   => write pkg@VERSION
+sudo -k npx -y pkg                            => write pkg@VERSION
+bash -euo pipefail -c npx·pkg                 => write pkg@VERSION
 npx --no-ca pkg@1.2.3 other                   => unknown
 npx --audit=other pkg@1.2.3                   => write other@VERSION
 npx --audit=false pkg@1.2.3                   => pinned

@@ -82,8 +82,8 @@ func Parse(command []string) []Run {
 	return runs
 }
 
-// ParseSure returns what a command line runs however its unknown flags are read. One
-// last Run, whose Unknown names the flag, stands for what depends on them.
+// ParseSure returns what a command line runs however its unknown flags are read. After
+// that comes a Run in doubt for each thing that only some readings run.
 func ParseSure(command []string) []Run {
 	all, isWhole := readingsOf(command)
 	if len(all) == 1 {
@@ -108,27 +108,26 @@ func ParseSure(command []string) []Run {
 	if flag == "" {
 		return sure
 	}
-	return append(sure, doubtfulRun(all, sure, flag))
+	return append(sure, doubtfulRuns(all, sure, flag)...)
 }
 
-// doubtfulRun keeps how the last reading sets its program up, since that has the most flags.
-func doubtfulRun(all []reading, sure []Run, flag string) Run {
-	var doubtful Run
-	var candidates []Package
+// doubtfulRuns keeps how each reading sets its program up, so that a danger in any of them is seen.
+func doubtfulRuns(all []reading, sure []Run, flag string) []Run {
+	var doubtful []Run
 	for _, each := range all {
 		for _, run := range each.runs {
-			if !slices.ContainsFunc(sure, run.isLike) {
-				doubtful = run
-				candidates = append(candidates, run.Packages...)
+			if slices.ContainsFunc(sure, run.isLike) {
+				continue
 			}
+			run.InDoubt = true
+			run.Unknown = doubtAbout(flag)
+			run.Candidates = run.Packages
+			run.Packages = nil
+			run.Source = nil
+			run.Tool = ""
+			doubtful = append(doubtful, run)
 		}
 	}
-	doubtful.Packages = nil
-	doubtful.Source = nil
-	doubtful.Tool = ""
-	doubtful.Bridge = nil
-	doubtful.Candidates = candidates
-	doubtful.Unknown = doubtAbout(flag)
 	return doubtful
 }
 

@@ -33,7 +33,7 @@ func (s scope) unwrap(name string, args []Word) (runs []Run, unwrapped bool) {
 	}
 	sudo := syntax{
 		values:   "-a -u -g --user --group",
-		switches: "-E --preserve-env -H --set-home -i --login -n --non-interactive -S -l",
+		switches: "-E --preserve-env -H --set-home -i --login -n --non-interactive -S -l -k -A -b -P",
 		clusters: true,
 	}
 	_, command := sudo.scan(s.guesses, args)
@@ -94,11 +94,13 @@ func (s scope) unwrapSSH(args []Word) []Run {
 }
 
 func (s scope) unwrapShell(args []Word) ([]Run, bool) {
-	found, rest := syntax{values: "-o -O --rcfile --init-file"}.scan(nil, args)
-	takesScript := slices.ContainsFunc(found, func(f flag) bool {
-		return !strings.HasPrefix(f.name, "--") && strings.Contains(f.name, "c") // as in -c and -lc
-	})
-	if !takesScript || len(rest) == 0 {
+	shell := syntax{
+		values:   "-o -O --rcfile --init-file",
+		switches: "-a -b -c -d -e -f -g -h -i -k -l -m -n -p -r -s -t -u -v -x -B -C -E -H -P -T",
+		clusters: true,
+	}
+	found, rest := shell.scan(nil, args)
+	if !found.has("-c") || len(rest) == 0 {
 		return nil, false
 	}
 	return s.parseScript(rest[0], shellwords.POSIX), true

@@ -86,7 +86,7 @@ func doubtPackages(words []string, found [][]Span) {
 	for _, run := range launcher.Parse(words) {
 		for _, p := range run.Packages {
 			word := words[p.Index]
-			isOwnWord := word == p.Text || isFlag(word) && strings.HasSuffix(word, "="+p.Text)
+			isOwnWord := word == p.Text || isFlag(word) && strings.HasSuffix(word, p.Text)
 			if !isOwnWord || strings.Contains(p.Text, "://") {
 				continue
 			}

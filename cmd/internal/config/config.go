@@ -53,13 +53,6 @@ func Names(settings []Setting) []string {
 	return names
 }
 
-// Note is something that the file's own client would refuse, ignore or leave
-// unexpanded. It quotes no value, since that may be a secret.
-type Note struct {
-	Line         int
-	Message, Fix string
-}
-
 // Entry is one server as it was written down, with no variable expanded: in a
 // config file, after "--", or after --url.
 type Entry struct {
@@ -112,6 +105,7 @@ type Entry struct {
 	// isLocal is set if it is in the part of a user's file that is for this project alone.
 	isLocal bool
 
+	fileNotes     []Note
 	onCommandLine bool
 	otherTunings  []clientTuning
 

@@ -71,7 +71,7 @@ func (e *Entry) readCommandOrURL(server node) {
 func (e *Entry) noteRefusedFields(server node) {
 	format := e.Format()
 	if format.RequiresArgs && e.URL == "" && !server.get("args").isSet() {
-		e.note(e.Line, e.Client+` refuses a command without "args"`, "add it, as []")
+		e.noteRefusal(e.Line, e.Client+` refuses a command without "args"`, "add it, as []")
 	}
 	for _, name := range format.Required {
 		// noteRefusedURL has said which type to give.
@@ -80,7 +80,7 @@ func (e *Entry) noteRefusedFields(server node) {
 			continue
 		}
 		values := map[string]string{"type": ", as " + strconv.Quote(typeFor(format, e.Transport)), "enabled": ", as true"}
-		e.note(e.Line, fmt.Sprintf("%s refuses an entry without %q", e.Client, name), "add it"+values[name])
+		e.noteRefusal(e.Line, fmt.Sprintf("%s refuses an entry without %q", e.Client, name), "add it"+values[name])
 	}
 	refused, beside := format.RefusedBesideCommand, "a command"
 	if e.URL != "" {
@@ -90,9 +90,9 @@ func (e *Entry) noteRefusedFields(server node) {
 		if field := server.get(name); field.isSet() {
 			message := fmt.Sprintf("%s refuses %q", e.Client, name)
 			if slices.Contains([]string{"command", "url"}, name) { // it has its own word for that
-				e.note(field.line, message+" here", fixBySynonym(format, name))
+				e.noteRefusal(field.line, message+" here", fixBySynonym(format, name))
 			} else {
-				e.note(field.line, message+" in an entry with "+beside, "remove it")
+				e.noteRefusal(field.line, message+" in an entry with "+beside, "remove it")
 			}
 		}
 	}
@@ -117,13 +117,6 @@ func (e *Entry) readType(declared node) string {
 func (e *Entry) fail(line int, cause, fix string) {
 	if e.Err == nil {
 		e.Err = e.errorAt(line, cause, fix)
-	}
-}
-
-func (e *Entry) note(line int, message, fix string) {
-	isSame := func(n Note) bool { return n.Message == message }
-	if len(e.Notes) < maxNotes && !slices.ContainsFunc(e.Notes, isSame) {
-		e.Notes = append(e.Notes, Note{Line: line, Message: message, Fix: fix})
 	}
 }
 

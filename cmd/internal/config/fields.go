@@ -116,7 +116,7 @@ func (e *Entry) scalar(value node, what string) string {
 		e.fail(value.line, cause, "write it as one value in double quotes")
 	case value.kind != text && e.Format().RefusesNumbers:
 		message := fmt.Sprintf("%s refuses %s, which is not text", e.Client, what)
-		e.note(value.line, message, "put it in double quotes")
+		e.noteRefusal(value.line, message, "put it in double quotes")
 	case isUnescapedWindowsPath(value.text):
 		cause := what + ` looks like a Windows path whose backslashes were read as escapes, such as \n or \t`
 		e.fail(value.line, cause, `double each backslash, as in "C:\\tools"`)

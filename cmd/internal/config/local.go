@@ -70,7 +70,7 @@ func (e *Entry) readCommand(command, args node) {
 	switch command.kind {
 	case list:
 		if e.Format().HasClient() && !e.Format().TakesCommandList {
-			e.note(command.line, e.Client+" refuses a list as the command", fixMoveToArgs)
+			e.noteRefusal(command.line, e.Client+" refuses a list as the command", fixMoveToArgs)
 		}
 		for _, word := range command.children {
 			add(e.scalar(word, "a word of command"), word.line)
@@ -111,7 +111,7 @@ func (e *Entry) commandWords(command node, hasArgs bool) []string {
 		e.fail(command.line, "the quotes in its command do not pair up", fixMoveToArgs)
 	case !e.Format().SplitsCommand:
 		message := e.Client + " takes the whole command, with its spaces and quotes, for a program's name"
-		e.note(command.line, message, fixMoveToArgs)
+		e.noteRefusal(command.line, message, fixMoveToArgs)
 	}
 	return words
 }

@@ -101,7 +101,7 @@ func (e *Entry) readScopes(field node) {
 		return
 	}
 	if e.Format().OAuth.RefusesScopeList {
-		e.note(field.line, e.Client+" refuses a list as "+field.name, "write one text, with spaces between the scopes")
+		e.noteRefusal(field.line, e.Client+" refuses a list as "+field.name, "write one text, with spaces between the scopes")
 	}
 	e.OAuth.Scopes = nil
 	for _, scope := range field.children {

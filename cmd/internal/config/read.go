@@ -55,10 +55,11 @@ func readFrom(path string, file io.Reader) (File, error) {
 		return File{Path: path}, err
 	}
 	sorting.By(r.Notes, byLine)
+	for i := range r.Entries {
+		r.Entries[i].fileNotes = r.Notes
+	}
 	return r.File, nil
 }
-
-func byLine(a, b Note) int { return a.Line - b.Line }
 
 // fileReader fills in one File.
 type fileReader struct {
@@ -69,10 +70,6 @@ type fileReader struct {
 	isYAML   bool
 	outer    func() outerVariables // which its entries share
 	lastList int                   // the index in Entries at which the list that the client reads starts
-}
-
-func (r *fileReader) note(line int, message, fix string) {
-	r.Notes = append(r.Notes, Note{Line: line, Message: message, Fix: fix})
 }
 
 // isOnlyOtherSettings reports whether source is a settings file with no sign of a
@@ -109,10 +106,10 @@ func (r *fileReader) noteEncoding(start []byte) {
 	isUTF16 := hasUTF16Mark || bytes.IndexByte(start, 0) >= 0
 	switch {
 	case isUTF16 && r.format.HasClient():
-		r.note(1, "the file is UTF-16, and "+client+" expects UTF-8", "save it as UTF-8")
+		r.noteRefusal(1, "the file is UTF-16, and "+client+" expects UTF-8", "save it as UTF-8")
 	case string(start) == byteOrderMark && r.format.RefusesByteOrderMark:
 		message := client + " refuses a file that starts with a byte order mark"
-		r.note(1, message, "save it as UTF-8 without BOM")
+		r.noteRefusal(1, message, "save it as UTF-8 without BOM")
 	}
 }
 
@@ -127,11 +124,11 @@ func (r *fileReader) parse(source string) (node, error) {
 	top, extensions, err := parseJSON(r.Path, source)
 	client := r.format.ClientName
 	if extensions.CommentLine > 0 && r.format.RefusesComments {
-		r.note(extensions.CommentLine, client+" refuses a file with comments", "remove them")
+		r.noteRefusal(extensions.CommentLine, client+" refuses a file with comments", "remove them")
 	}
 	if extensions.TrailingCommaLine > 0 && r.format.RefusesTrailingCommas {
 		message := client + " refuses a comma after the last item"
-		r.note(extensions.TrailingCommaLine, message, "remove that comma")
+		r.noteRefusal(extensions.TrailingCommaLine, message, "remove that comma")
 	}
 	return top, err
 }

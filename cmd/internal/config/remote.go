@@ -41,10 +41,10 @@ func (e *Entry) noteRefusedURL(transport string) {
 	switch {
 	case format.RefusesURL:
 		message := e.Client + " starts only commands, and refuses a URL here"
-		e.note(e.URLLine, message, "add it as a connector, or start it through mcp-remote")
+		e.noteRefusal(e.URLLine, message, "add it as a connector, or start it through mcp-remote")
 	case transport == "" && format.URLWithoutType == clients.RequiresType:
 		fix := fmt.Sprintf(`add "type": %q`, typeFor(format, HTTP))
-		e.note(e.URLLine, e.Client+` refuses a URL without a "type"`, fix)
+		e.noteRefusal(e.URLLine, e.Client+` refuses a URL without a "type"`, fix)
 	}
 }
 

@@ -67,11 +67,11 @@ func (r *fileReader) noteUnreadFile(top node) {
 	case len(servers.children) == 0:
 	case format.IgnoresServers:
 		message := fmt.Sprintf("%s ignores %q in this file", format.ClientName, format.ServersKey)
-		r.note(servers.line, message, "move the servers to .mcp.json, or add them with: claude mcp add")
+		r.noteRefusal(servers.line, message, "move the servers to .mcp.json, or add them with: claude mcp add")
 	case format.ListsServers && servers.kind != list:
-		r.note(servers.line, format.ClientName+" takes only a list of servers", `begin each with "- name: NAME"`)
+		r.noteRefusal(servers.line, format.ClientName+" takes only a list of servers", `begin each with "- name: NAME"`)
 	case format.ListsServers && (top.get("name").kind != text || top.get("version").kind != text):
-		r.note(1, format.ClientName+" refuses a file without a name and a version, as text",
+		r.noteRefusal(1, format.ClientName+" refuses a file without a name and a version, as text",
 			`begin it with "name: NAME" and "version: 1.0.0"`)
 	}
 }

@@ -89,6 +89,7 @@ func examineAll(
 	examine := func(entry config.Entry) *server {
 		e := examination{
 			survey:    s,
+			selection: options.Servers,
 			givenName: options.Name,
 			steps:     assigned[entry.Name],
 			server: &server{

@@ -14,6 +14,7 @@ import (
 	"mcpcall/cmd/internal/connect"
 	"mcpcall/cmd/internal/diagnosis"
 	"mcpcall/cmd/internal/failure"
+	"mcpcall/cmd/internal/lookup"
 	"mcpcall/cmd/internal/report"
 	"mcpcall/cmd/internal/steps"
 	"mcpcall/cmd/internal/survey"
@@ -42,6 +43,7 @@ type server struct {
 type examination struct {
 	*server
 	survey    *survey.Survey
+	selection lookup.Selection
 	givenName string
 	steps     []steps.Step
 
@@ -115,6 +117,7 @@ func (e *examination) examine(ctx context.Context) error {
 	}
 	starts := e.startsOfAgents(ctx, wide, narrow)
 	e.Tools = len(e.wide.tools.Items)
+	e.judgeConfig()
 	e.judgeStarting(starts)
 	e.judgeRelativePaths(ctx, wide)
 	e.judgeConnections()
@@ -259,7 +262,7 @@ func (e *examination) startsOfAgents(ctx context.Context, wide, narrow setting) 
 		}
 	}
 	isAlike := e.narrow.err == nil && slices.Equal(definitions(e.narrow.tools), definitions(e.wide.tools))
-	if isAlike && !e.isChoosy {
+	if isAlike && !e.isChoosy && e.narrow.took <= e.patience(e.wide) {
 		e.judged = append(e.judged, e.narrow)
 		return starts
 	}

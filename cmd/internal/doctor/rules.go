@@ -21,6 +21,7 @@ const (
 	ruleFault         = "protocol-fault"
 	ruleWorkaround    = "workaround"
 	ruleStepFailed    = "step-failed"
+	ruleConfig        = "config-syntax"
 	ruleVariable      = "variable-not-passed"
 	ruleShellPath     = "shell-path"
 	ruleFolder        = "working-directory"
@@ -48,6 +49,7 @@ func rules() []diagnosis.Rule {
 		rule(ruleFault, diagnosis.Error, "The server breaks the protocol in a way that mcpcall works around"),
 		rule(ruleWorkaround, diagnosis.Warning, "The connection has another oddity, such as a deprecated transport"),
 		rule(ruleStepFailed, diagnosis.Error, "A step does not get what it expects"),
+		rule(ruleConfig, diagnosis.Error, "A client refuses the config file, or the server's entry in it"),
 		rule(ruleVariable, diagnosis.Error, "The server needs a variable that a client does not pass on"),
 		rule(ruleShellPath, diagnosis.Warning, "The command is found only through the shell's PATH"),
 		rule(ruleFolder, diagnosis.Error, "The server depends on the folder that it is started in"),

@@ -24,6 +24,7 @@ type setting struct {
 	agent     *agents.Agent // whose opening it sends; nil for mcpcall's own
 	withheld  []string      // the variables that it does not pass on
 	elsewhere bool          // in an empty folder
+	isTrial   bool          // it only looks for the cause of a failure, so it may give up early
 }
 
 // key is the same for settings that a server cannot tell apart.
@@ -32,7 +33,7 @@ func (s setting) key() string {
 	if a := s.agent; a != nil {
 		opening = fmt.Sprint(a.ID, a.Discovers, a.Revision, jsontext.Compact(a.Capabilities))
 	}
-	return fmt.Sprint(opening, s.withheld, s.elsewhere)
+	return fmt.Sprint(opening, s.withheld, s.elsewhere, s.isTrial)
 }
 
 // start is one run of a server, or one session with a remote one.
@@ -113,9 +114,14 @@ func (e *examination) patience(s *start) time.Duration {
 	return wait
 }
 
-// visit starts the server again, only to list its tools.
+// visit starts the server again, only to list its tools. It waits as long as the agent would,
+// since a start that lacks a cache may be slow and still work.
 func (e *examination) visit(ctx context.Context, how setting) *start {
-	ctx, cancel := context.WithTimeout(ctx, e.patience(e.wide))
+	wait := e.patience(e.wide)
+	if how.agent != nil && !how.isTrial {
+		wait = max(wait, how.agent.StartWait)
+	}
+	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	s := e.open(ctx, how)
 	s.close()

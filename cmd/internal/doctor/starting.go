@@ -76,7 +76,7 @@ func (e *examination) findNeeded(ctx context.Context, how setting, own, withAll 
 	starts := 0
 	suffices := func(passed []string) bool {
 		starts++
-		trial := setting{agent: how.agent, withheld: without(how.withheld, passed)}
+		trial := setting{agent: how.agent, withheld: without(how.withheld, passed), isTrial: true}
 		return starts <= maxSearchStarts && !e.visitAlone(ctx, trial).fallsShortOf(withAll)
 	}
 	// Most servers say what they lack, and that saves the search.
@@ -91,6 +91,7 @@ func (e *examination) findNeeded(ctx context.Context, how setting, own, withAll 
 	}
 	needed := narrowDown(nil, candidates, suffices)
 	// A server that fails now and then must not get a variable blamed for it.
+	how.isTrial = true
 	if len(needed) == len(how.withheld) && len(needed) > 1 || !e.visit(ctx, how).fallsShortOf(withAll) {
 		return nil
 	}

@@ -195,7 +195,7 @@ func settingsJSON(settings []config.Setting) json.RawMessage {
 func newNotesJSON(notes []config.Note) []noteJSON {
 	objects := make([]noteJSON, len(notes))
 	for i, note := range notes {
-		objects[i] = noteJSON(note)
+		objects[i] = noteJSON{Line: note.Line, Message: note.Message, Fix: note.Fix}
 	}
 	return objects
 }

@@ -60,13 +60,26 @@ func asVersion1(name string, c, other contract.Contract) contract.Contract {
 	isAlike := func(a, b string) bool { return withoutDigests(a) == withoutDigests(b) }
 	tapped := launcher.Tapped(other.Launch.Command) // version 1 recorded the tap too
 	isUntapped := tapped != nil && slices.EqualFunc(masked.Command, tapped, isAlike)
-	if isUntapped || slices.EqualFunc(masked.Command, other.Launch.Command, isAlike) {
+	isSame := isUntapped || slices.EqualFunc(masked.Command, other.Launch.Command, isAlike)
+	if isSame && !hidesScript(masked.Command, c.Launch.Command) {
 		c.Launch.Command = other.Launch.Command
 	}
 	if isAlike(masked.URL, other.Launch.URL) {
 		c.Launch.URL = other.Launch.URL
 	}
 	return c
+}
+
+// hidesScript reports whether a mask of version 1 ran on over more of a word than a secret.
+// Nothing shows that the rest, which a shell may run, is what was approved.
+func hidesScript(masked, command []string) bool {
+	isScript := func(part string) bool { return strings.ContainsAny(part, " \t\r\n;&|`") }
+	for i, word := range masked[:min(len(masked), len(command))] {
+		if slices.ContainsFunc(behindMasks(word, command[i]), isScript) {
+			return true
+		}
+	}
+	return false
 }
 
 // remasked hides the secrets that version 1 missed in a launch, so that no report quotes them.

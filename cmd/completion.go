@@ -57,7 +57,7 @@ func adaptCompletionCommand(a *app, command *cobra.Command) {
 	command.Use = "completion SHELL"
 	command.Short = "Print the script that completes mcpcall in a shell."
 	command.Long = ""
-	command.Args = operandCount(a, 0, 0)
+	command.Args = cobra.ArbitraryArgs
 	command.RunE = func(*cobra.Command, []string) error {
 		return failure.Usagef("completion needs a shell: bash, zsh, fish or powershell")
 	}

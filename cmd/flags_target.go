@@ -183,7 +183,8 @@ func (f *connectFlags) entry(a *app, serverCommand []string) (config.Entry, erro
 
 // refuseSeveralServers is for the commands that talk to one.
 func (f *connectFlags) refuseSeveralServers() error {
-	return refuseRepeated(f.set, "server", "only lock, check and audit take several; run this once for each")
+	return refuseRepeated(f.set, "server",
+		"only lock, check, doctor, audit and upgrade take several; run this once for each")
 }
 
 func (f *connectFlags) configuredEntry(a *app) (config.Entry, error) {

@@ -12,7 +12,7 @@ import (
 
 func newTapCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
-		Use:   "tap --log FILE [flags] -- COMMAND [ARG...]",
+		Use:   "tap [--log FILE] [flags] -- COMMAND [ARG...]",
 		Short: "Stand between a client and a stdio server, and log each request.",
 		Long: `Stand between a client and a stdio server, and log each request.
 Put it in the client's config in place of the server's command:

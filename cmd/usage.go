@@ -88,6 +88,10 @@ func flagError(a *app, command *cobra.Command, err error) error {
 	if unknown.GetSpecifiedShortnames() != "" {
 		name = name[1:]
 	}
+	if name == "--log" { // which is no slip for --login
+		return failure.Usagef("%s takes no --log", command.Name()).
+			WithHint("a listing, a call, run, check and tap do")
+	}
 	return failure.Usagef("unknown flag %s", name).
 		WithHint(suggest.DidYouMean(name, names), "see "+command.CommandPath()+" --help")
 }
@@ -106,7 +110,11 @@ func misplacedWord(args []string, command *cobra.Command, hasDash bool) error {
 	if !command.HasParent() {
 		first := args[indexes[0]]
 		names := append(slices.Collect(maps.Keys(commands())), "help", "completion")
-		if meant := suggest.Typo(first, names); meant != "" {
+		meant := suggest.Typo(first, names)
+		if first == "version" {
+			meant = "--version"
+		}
+		if meant != "" {
 			return failure.Usagef("unknown command %q", first).WithHint("did you mean " + meant + "?")
 		}
 		if hasDash && !givesArguments(set) {

@@ -118,7 +118,7 @@ func ParseHeaders(lines []string) (http.Header, error) {
 		name, value, found := strings.Cut(line, ":")
 		if !found {
 			return nil, failure.Usagef("-H takes 'NAME: VALUE'").
-				WithHint(`for example: -H "Authorization: Bearer $TOKEN"`)
+				WithHint(`for example: -H "Authorization: Bearer TOKEN"`)
 		}
 		if err := addHeader(header, strings.TrimSpace(name), value); err != nil {
 			return nil, err

@@ -122,6 +122,8 @@ func explainUnauthorized(e *transport.ReplyError) *Error {
 		return explained.WithHint(
 			"the token lacks a scope; --login on this command asks for it, and it must be yours to grant",
 			"if the server does not name it, log in again with --scope SCOPE")
+	case e.Status == http.StatusForbidden && strings.Contains(strings.ToLower(e.Body), "origin"):
+		return explained.WithHint("the server may refuse the Origin header; check what -H or a proxy sends")
 	case e.Status == http.StatusForbidden:
 		return explained.WithHint(
 			"check that the credential is right for this server, and has the rights that it needs")

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -149,7 +150,11 @@ func startHint(e *transport.StartError) string {
 	case errors.Is(e.Err, exec.ErrNotFound):
 		return notFoundHint(e.Name)
 	case errors.Is(e.Err, fs.ErrPermission), errors.Is(e.Err, syscall.ENOEXEC):
-		return "start a script through its interpreter (node, python), or give it a #! line and chmod +x"
+		const interpreter = "start a script through its interpreter (node, python)"
+		if runtime.GOOS == "windows" {
+			return interpreter
+		}
+		return interpreter + ", or give it a #! line and chmod +x"
 	case errors.Is(e.Err, fs.ErrNotExist):
 		return "check the working directory, and the script's #! line: " +
 			"its interpreter must exist, and it must not end in CRLF"

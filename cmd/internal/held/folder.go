@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -31,6 +32,10 @@ func Find(name string) (Folder, error) {
 }
 
 func isName(name string) bool {
+	// Windows drops a dot at the end of a folder's name, and has devices such as nul in every folder.
+	if runtime.GOOS == "windows" && (strings.HasSuffix(name, ".") || !filepath.IsLocal(name)) {
+		return false
+	}
 	const first = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 	return name != "" && len(name) <= maxName && strings.Contains(first, name[:1]) && strings.Trim(name, first+"_-.") == ""
 }

@@ -111,11 +111,16 @@ func Because(message string) *failure.Error {
 	return &failure.Error{Exit: failure.ExitBroken, Kind: failure.Session, Message: message}
 }
 
+// Missing explains that no session has the folder's name.
+func (f Folder) Missing() *failure.Error {
+	return Because("there is no session " + f.Name).WithHint(suggest.DidYouMean(f.Name, f.otherNames()))
+}
+
 // Gone explains that a session is missing, or how it ended.
 func (f Folder) Gone(record Record) *failure.Error {
 	start := "start it with: mcpcall session start " + f.Name + " TARGET"
 	if record.Reason == nil {
-		return Because("there is no session "+f.Name).WithHint(suggest.DidYouMean(f.Name, f.otherNames()), start)
+		return f.Missing().WithHint(start)
 	}
 	gone := *record.Reason
 	when := ""

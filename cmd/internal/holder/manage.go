@@ -45,7 +45,7 @@ func Stop(ctx context.Context, name string) (held.Record, error) {
 	defer release()
 	record := folder.Settle()
 	if record.Reason == nil {
-		return record, folder.Gone(record)
+		return record, folder.Missing().WithHint("mcpcall session list shows those that there are")
 	}
 	stopped := record
 	stopped.State = held.Stopped // which list leaves out

@@ -4,6 +4,7 @@ package interop
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -55,12 +56,18 @@ func compareAtHome(b *testing.B, contenders ...contender) {
 	}
 }
 
+var baseline = flag.String("baseline", "", "the absolute path of another mcpcall, which lists tools in the same run")
+
 // listers returns the floor and mcpcall, each listing a server's tools.
 func listers(bin, server, tool string) []contender {
-	return []contender{
+	all := []contender{
 		{name: "floor", command: []string{filepath.Join(bin, "floor"), server}, want: tool},
 		{name: "mcpcall", command: []string{filepath.Join(bin, "mcpcall"), "--", server}, want: tool},
 	}
+	if *baseline != "" {
+		all = append(all, contender{name: "baseline", command: []string{*baseline, "--", server}, want: tool})
+	}
+	return all
 }
 
 // BenchmarkList lists the tools of a server that starts fast, and of a usual one.

@@ -6,6 +6,7 @@ package connect
 import (
 	"context"
 	"net/http"
+	"runtime"
 	"time"
 
 	"mcpcall/cmd/internal/elicit"
@@ -156,4 +157,5 @@ func (c *Client) Close() {
 // still be called.
 func (c *Client) StartClosing() {
 	go c.Session.Close()
+	runtime.Gosched() // or the closing would wait for another thread to wake
 }

@@ -1,10 +1,10 @@
 // Package buildflags holds the flags of a released binary, so that tests and benchmarks run the same one.
 package buildflags
 
-// inlined are the packages that every large job spends its time in.
+// inlined are the packages that large jobs spend their time in.
 var inlined = []string{
 	"runtime", "internal/...", "sync/...", "bufio", "bytes", "strings", "unicode/...", "math/bits", "encoding/binary",
-	"github.com/tidwall/gjson", "mcpcall/jsonrpc",
+	"github.com/tidwall/gjson", "mcpcall/jsonrpc", "mcpcall/cmd/internal/calllog",
 }
 
 // Release returns the flags for go build. They trade some speed on large input for size,

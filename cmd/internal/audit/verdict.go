@@ -38,9 +38,8 @@ func notApplicable(label, remark string) verdict {
 
 // find leaves out a repeat, such as two readings of one command give.
 func (v *verdict) find(finding Finding) {
-	isRepeat := func(earlier Finding) bool { return earlier.Line == finding.Line && earlier.Message == finding.Message }
 	const lookBack = 64 // which keeps a flood of findings linear
-	if !slices.ContainsFunc(v.findings[max(0, len(v.findings)-lookBack):], isRepeat) {
+	if !slices.Contains(v.findings[max(0, len(v.findings)-lookBack):], finding) {
 		v.findings = append(v.findings, finding)
 	}
 }

@@ -189,7 +189,9 @@ func (p *probe) drawFailure(random *rand.Rand) failure {
 			evident("status "+pick(random, "500", "502 <html>", "503 busy"), "silent"),
 		)
 		if p.transport != "sse" { // there it is the usual reply
-			choices = append(choices, evident("status 202", "silent"))
+			accepted := evident("status 202", "silent")
+			accepted.silent = p.sessions // then the answer may yet come on the GET stream
+			choices = append(choices, accepted)
 		}
 	}
 	chosen := pick(random, choices...)

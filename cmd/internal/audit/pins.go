@@ -81,7 +81,7 @@ func (v *verdict) checkCandidates(s *Server) {
 		v.find(Finding{
 			Line:    s.LineOf(last.Index),
 			Message: last.Launcher + " fetches " + strings.Join(distinct(floating), " or ") + ", with no fixed version",
-			Fix:     "end its switches with --, and write the version",
+			Fix:     "write the version, and join any switch to its value, as --SWITCH=VALUE",
 		})
 	}
 }

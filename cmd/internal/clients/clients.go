@@ -80,7 +80,13 @@ type Format struct {
 	// VariableFields are the fields that take the name of an environment variable.
 	VariableFields []string
 	RefusesNumbers bool // in args and env
-	Tuning         TuningFields
+	// RefusesAllOrNone is set if one entry that it refuses keeps it from loading the file.
+	RefusesAllOrNone bool
+	// SwitchExcusesEntry is set if it passes over a bad entry that has "enabled", taking that for a mere switch.
+	SwitchExcusesEntry bool
+	// ToleratesAnyType is set if it complains of a type that it does not know, and starts the server.
+	ToleratesAnyType bool
+	Tuning           TuningFields
 
 	// How the client reaches a URL.
 
@@ -91,7 +97,7 @@ type Format struct {
 
 	// How it starts a command.
 
-	TakesCommandList bool // "command": ["npx", "package"]
+	TakesCommandList bool // "command": ["npx", "package"], and no other form
 	SplitsCommand    bool // "command": "npx package"
 	AppendsPath      bool // an entry's PATH goes after the inherited one
 	// StartsInAnyFolder is set if a server cannot rely on its working directory.

@@ -22,7 +22,7 @@ func (r *fileReader) collect(top node) error {
 		return r.shapeError(top.line, "expected an object that holds servers by name")
 	}
 	r.readInputs(top)
-	lineOfList := map[string]int{}
+	lists := map[string]span{} // the last of each key
 	for _, member := range flattenMCPServers(top.children) {
 		owner := r.ownerOfKey(member.name)
 		if r.isYAML && member.kind == list && owner != nil && owner.ServersKey == "mcpServers" {
@@ -37,16 +37,19 @@ func (r *fileReader) collect(top node) error {
 				cause := fmt.Sprintf("%s is %s, where servers by name belong", member.name, member.kind)
 				return r.shapeError(member.line, cause)
 			}
-			r.noteListKey(member, owner, lineOfList[member.name])
-			lineOfList[member.name] = member.line
+			own := span{line: member.line, start: len(r.Entries)}
 			r.addList(member, owner)
+			own.end = len(r.Entries)
+			r.noteListKey(member, owner, own, lists[member.name])
+			lists[member.name] = own
 		case isServer(member) && r.format.HoldsOnlyServers(filepath.Base(r.Path)) && !r.isYAML: // where it is an anchor
+			earlier := len(r.Entries)
+			r.addEntries([]node{member}, r.format)
 			if !r.format.TakesBareServers || top.get(r.format.ServersKey).isSet() {
 				message := fmt.Sprintf("server %s stands outside %q, where %s looks",
 					member.name, r.format.ServersKey, r.clientName())
-				r.note(member.line, message, "move it inside")
+				r.noteUnseen(r.Entries[earlier:], member.line, message, "move it inside")
 			}
-			r.addEntries([]node{member}, r.format)
 		case member.name == "projects" && r.mayBeStateFile(), member.name == "inputs":
 		default:
 			r.collectBelow(member, member.name)
@@ -97,20 +100,23 @@ func (r *fileReader) isServerList(member node, owner *clients.Format) bool {
 	return !r.format.HasClient() && !owner.KeyIsAmbiguous
 }
 
-// noteListKey notes a list of servers that its client would not read. earlierLine is
-// that of the last list with the same key, or 0.
-func (r *fileReader) noteListKey(servers node, owner *clients.Format, earlierLine int) {
+// span is where a list of servers stands: in its file, and in Entries.
+type span struct{ line, start, end int }
+
+// noteListKey notes a list of servers that its client would not read. earlier is
+// the last list with the same key, if there is one.
+func (r *fileReader) noteListKey(servers node, owner *clients.Format, own, earlier span) {
 	isAnotherClients := r.format.HasClient() && servers.name != r.format.ServersKey
 	isMisspelled := servers.name != owner.ServersKey
 	switch {
-	case earlierLine > 0:
+	case earlier.line > 0:
 		message := fmt.Sprintf("%q comes again on line %d, and clients read only the last",
 			servers.name, servers.line)
-		r.note(earlierLine, message, "join the two")
+		r.noteUnseen(r.Entries[earlier.start:earlier.end], earlier.line, message, "join the two")
 	case isAnotherClients || isMisspelled:
 		message := fmt.Sprintf("%s looks for servers under %q, not %q",
 			r.clientName(), r.format.ServersKey, servers.name)
-		r.note(servers.line, message, "rename it")
+		r.noteUnseen(r.Entries[own.start:own.end], servers.line, message, "rename it")
 	}
 }
 

@@ -105,7 +105,7 @@ type Entry struct {
 	// isLocal is set if it is in the part of a user's file that is for this project alone.
 	isLocal bool
 
-	fileNotes     []Note
+	outerNotes    []Note // the refusals that others have reported, of its file or its place there
 	onCommandLine bool
 	otherTunings  []clientTuning
 

@@ -108,7 +108,8 @@ func (e *Entry) readType(declared node) string {
 		e.fail(declared.line, cause, "it speaks stdio, http and sse")
 	case declared.text != "" && !e.Format().TakesType(declared.text):
 		message := fmt.Sprintf("%s does not know the type %q", e.Client, declared.text)
-		e.note(declared.line, message, "use one of: "+strings.Join(e.Format().Types, ", "))
+		fix := "use one of: " + strings.Join(e.Format().Types, ", ")
+		e.addNote(Note{Line: declared.line, Message: message, Fix: fix, isRefusal: !e.Format().ToleratesAnyType})
 	}
 	return transport
 }

@@ -76,6 +76,9 @@ func (e *Entry) readCommand(command, args node) {
 			add(e.scalar(word, "a word of command"), word.line)
 		}
 	case text:
+		if e.Format().TakesCommandList {
+			e.noteRefusal(command.line, e.Client+" refuses text as the command", `write it all as one list: ["npx", "package"]`)
+		}
 		for _, word := range e.commandWords(command, len(args.children) > 0) {
 			add(word, command.line)
 		}
@@ -111,7 +114,7 @@ func (e *Entry) commandWords(command node, hasArgs bool) []string {
 		e.fail(command.line, "the quotes in its command do not pair up", fixMoveToArgs)
 	case !e.Format().SplitsCommand:
 		message := e.Client + " takes the whole command, with its spaces and quotes, for a program's name"
-		e.noteRefusal(command.line, message, fixMoveToArgs)
+		e.addNote(Note{Line: command.line, Message: message, Fix: fixMoveToArgs, isRefusal: true, sparesOthers: true})
 	}
 	return words
 }

@@ -8,14 +8,17 @@ type Note struct {
 	Line         int
 	Message, Fix string
 
-	isRefusal bool // the client will not start the server
+	isRefusal    bool // the client will not start the server
+	sparesOthers bool // it takes the entry, and only the start fails
 }
+
+func (n Note) stopsLoading() bool { return n.isRefusal && !n.sparesOthers }
 
 func byLine(a, b Note) int { return a.Line - b.Line }
 
-// Refusals returns the notes, of the entry and of its file, for which its client will not start it.
+// Refusals returns the notes, of the entry or of what is around it, for which its client will not start it.
 func (e Entry) Refusals() []Note {
-	return slices.DeleteFunc(slices.Concat(e.fileNotes, e.Notes), func(n Note) bool { return !n.isRefusal })
+	return slices.DeleteFunc(slices.Concat(e.outerNotes, e.Notes), func(n Note) bool { return !n.isRefusal })
 }
 
 func (e *Entry) note(line int, message, fix string) {
@@ -30,6 +33,32 @@ func (e *Entry) addNote(note Note) {
 	isSame := func(n Note) bool { return n.Message == note.Message }
 	if len(e.Notes) < maxNotes && !slices.ContainsFunc(e.Notes, isSame) {
 		e.Notes = append(e.Notes, note)
+	}
+}
+
+// noteUnseen is for entries that stand where their client does not look.
+func (r *fileReader) noteUnseen(entries []Entry, line int, message, fix string) {
+	r.note(line, message, fix)
+	for i := range entries {
+		entries[i].outerNotes = append(entries[i].outerNotes, Note{Line: line, Message: message, Fix: fix, isRefusal: true})
+	}
+}
+
+// shareRefusals tells each entry why its client refuses the whole file, if it does.
+func (r *fileReader) shareRefusals() {
+	shared := slices.DeleteFunc(slices.Clone(r.Notes), func(n Note) bool { return !n.stopsLoading() })
+	culprit := slices.IndexFunc(r.Entries, func(e Entry) bool {
+		isExcused := r.format.SwitchExcusesEntry && (e.switchedOn || e.Disabled)
+		return r.format.RefusesAllOrNone && !isExcused && slices.ContainsFunc(e.Notes, Note.stopsLoading)
+	})
+	for i := range r.Entries {
+		entry := &r.Entries[i]
+		entry.outerNotes = append(entry.outerNotes, shared...)
+		if culprit >= 0 && culprit != i {
+			message := entry.Client + " refuses the whole file, for server " + r.Entries[culprit].Name
+			note := Note{Line: r.Entries[culprit].Line, Message: message, Fix: "mend that entry", isRefusal: true}
+			entry.outerNotes = append(entry.outerNotes, note)
+		}
 	}
 }
 

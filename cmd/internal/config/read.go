@@ -55,9 +55,7 @@ func readFrom(path string, file io.Reader) (File, error) {
 		return File{Path: path}, err
 	}
 	sorting.By(r.Notes, byLine)
-	for i := range r.Entries {
-		r.Entries[i].fileNotes = r.Notes
-	}
+	r.shareRefusals()
 	return r.File, nil
 }
 

@@ -70,16 +70,22 @@ func asVersion1(name string, c, other contract.Contract) contract.Contract {
 	return c
 }
 
-// hidesScript reports whether a mask of version 1 ran on over more of a word than a secret.
-// Nothing shows that the rest, which a shell may run, is what was approved.
+// hidesScript reports whether a mask of version 1 ran on over more of a shell's script than
+// a secret. Nothing shows that the rest is what was approved.
 func hidesScript(masked, command []string) bool {
 	isScript := func(part string) bool { return strings.ContainsAny(part, " \t\r\n;&|`") }
 	for i, word := range masked[:min(len(masked), len(command))] {
-		if slices.ContainsFunc(behindMasks(word, command[i]), isScript) {
+		if i > 0 && takesScript(command[i-1]) && slices.ContainsFunc(behindMasks(word, command[i]), isScript) {
 			return true
 		}
 	}
 	return false
+}
+
+// takesScript is true of -c, of a cluster such as -lc, and of cmd's /c.
+func takesScript(flag string) bool {
+	isCluster := strings.HasPrefix(flag, "-") && !strings.HasPrefix(flag, "--")
+	return isCluster && strings.Contains(flag, "c") || strings.EqualFold(flag, "/c")
 }
 
 // remasked hides the secrets that version 1 missed in a launch, so that no report quotes them.

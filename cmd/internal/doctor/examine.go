@@ -262,7 +262,7 @@ func (e *examination) startsOfAgents(ctx context.Context, wide, narrow setting) 
 		}
 	}
 	isAlike := e.narrow.err == nil && slices.Equal(definitions(e.narrow.tools), definitions(e.wide.tools))
-	if isAlike && !e.isChoosy && e.narrow.took <= e.patience(e.wide) {
+	if isAlike && !e.isChoosy && !e.isNarrowSlow() {
 		e.judged = append(e.judged, e.narrow)
 		return starts
 	}
@@ -282,6 +282,14 @@ func (e *examination) startsOfAgents(ctx context.Context, wide, narrow setting) 
 		e.tryAnotherFolder(ctx, wide)
 	}
 	return starts
+}
+
+// isNarrowSlow reports whether the narrow start took so much longer that some client may give up on its own.
+func (e *examination) isNarrowSlow() bool {
+	givesUp := func(c *consumers.Consumer) bool {
+		return e.wide.took <= c.Agent.StartWait && c.Agent.StartWait < e.narrow.took
+	}
+	return slices.ContainsFunc(e.observed(), givesUp)
 }
 
 // isWorse is fallsShortOf, for a server whose list may differ for no reason.

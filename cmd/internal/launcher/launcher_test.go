@@ -69,6 +69,7 @@ npx -package=pkg other@1.2.3                  => write pkg@VERSION
 npx -p=pkg@1.2.3 other                        => pinned
 npm exec -p=pkg other@1.2.3                   => write pkg@VERSION
 sudo -k npx -y pkg                            => write pkg@VERSION
+zsh -Fc npx·pkg                               => write pkg@VERSION
 bash -euo pipefail -c npx·pkg                 => write pkg@VERSION
 npx --no-ca pkg@1.2.3 other                   => unknown
 npx --audit=other pkg@1.2.3                   => write other@VERSION

@@ -95,8 +95,9 @@ func (s scope) unwrapSSH(args []Word) []Run {
 
 func (s scope) unwrapShell(args []Word) ([]Run, bool) {
 	shell := syntax{
-		values:   "-o -O --rcfile --init-file",
-		switches: "-a -b -c -d -e -f -g -h -i -k -l -m -n -p -r -s -t -u -v -x -B -C -E -H -P -T",
+		values: "-o -O --rcfile --init-file",
+		switches: "-a -b -c -d -e -f -g -h -i -j -k -l -m -n -p -q -r -s -t -u -v -w -x -y -z " +
+			"-A -B -C -D -E -F -G -H -I -J -K -L -M -N -P -Q -R -S -T -U -V -W -X -Y -Z",
 		clusters: true,
 	}
 	found, rest := shell.scan(nil, args)

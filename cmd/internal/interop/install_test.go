@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -160,7 +161,7 @@ func build(tb testing.TB, packages ...string) string {
 	for _, name := range packages {
 		flags := []string{"-tags", "interop", "-ldflags=-s -w"}
 		if name == "mcpcall" {
-			flags = buildflags.Release()
+			flags = buildflags.Release(runtime.GOARCH)
 		}
 		if err := run(exec.Command("go", "build", "-o", dir), append(flags, name), "CGO_ENABLED=0"); err != nil {
 			tb.Fatal(err)

@@ -99,7 +99,7 @@ func build(system, arch string) ([]file, error) {
 		name += ".exe"
 	}
 	path := filepath.Join(scratch, name)
-	if _, err := goTool(env, append([]string{"build", "-o", path}, buildflags.Release()...)...); err != nil {
+	if _, err := goTool(env, append([]string{"build", "-o", path}, buildflags.Release(arch)...)...); err != nil {
 		return nil, err
 	}
 	binary, err := os.ReadFile(path)

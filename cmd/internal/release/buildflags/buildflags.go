@@ -9,9 +9,13 @@ var inlined = []string{
 
 // Release returns the flags for go build. They trade some speed on large input for size,
 // by the amounts in docs/performance.md.
-func Release() []string {
+func Release(arch string) []string {
+	alignment := "4" // the size of an instruction
+	if arch == "amd64" {
+		alignment = "1"
+	}
 	const shortNames = "-d=maxshapelen=64" // a generic function's name would spell out whole structs
-	flags := []string{"-trimpath", "-ldflags=-s -w -funcalign=4", "-gcflags=all=-l " + shortNames}
+	flags := []string{"-trimpath", "-ldflags=-s -w -funcalign=" + alignment, "-gcflags=all=-l " + shortNames}
 	for _, pattern := range inlined {
 		flags = append(flags, "-gcflags="+pattern+"="+shortNames)
 	}

@@ -7,9 +7,11 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -31,6 +33,10 @@ func (m suite) Run() int {
 	if runtime.GOOS == "darwin" {
 		// Its own temporary folder is behind a link, and leaves no room for a socket's path.
 		check(os.Setenv("TMPDIR", "/private/tmp"))
+	}
+	if signal.Ignored(syscall.SIGHUP) {
+		// Under nohup, the scripts' programs would ignore it too. They do not inherit a handler.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	}
 	builds.dir = checked(os.MkdirTemp(os.Getenv("GOTMPDIR"), "clitest-builds"))
 	defer os.RemoveAll(builds.dir) //nolint:errcheck // it is a temporary folder

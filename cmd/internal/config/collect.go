@@ -232,6 +232,7 @@ func (r *fileReader) addEntries(servers []node, owner *clients.Format) {
 			outer:    r.outer,
 		}
 		entry.read(server)
+		entry.spoilsFile = entry.spoilsFileWith(server)
 		r.Entries = append(r.Entries, entry)
 	}
 }

@@ -106,6 +106,8 @@ type Entry struct {
 	isLocal bool
 
 	outerNotes    []Note // the refusals that others have reported, of its file or its place there
+	isUnseen      bool   // it stands where its client does not look
+	spoilsFile    bool   // if its client sees it, that refuses the whole file
 	onCommandLine bool
 	otherTunings  []clientTuning
 

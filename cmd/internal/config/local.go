@@ -112,7 +112,7 @@ func (e *Entry) commandWords(command node, hasArgs bool) []string {
 		return []string{whole}
 	case !balanced:
 		e.fail(command.line, "the quotes in its command do not pair up", fixMoveToArgs)
-	case !e.Format().SplitsCommand:
+	case !e.Format().SplitsCommand && !e.Format().TakesCommandList: // which refuses any text
 		message := e.Client + " takes the whole command, with its spaces and quotes, for a program's name"
 		e.addNote(Note{Line: command.line, Message: message, Fix: fixMoveToArgs, isRefusal: true, sparesOthers: true})
 	}

@@ -53,7 +53,9 @@ func combine(kept, next Entry) Entry {
 		cause := "it is defined differently in " + next.Place() + ": they differ in " + Difference(kept, next)
 		kept.Err = kept.errorAt(kept.Line, cause, fix)
 	case kept.File == next.File:
-		kept, next = next, kept // a client reads the last
+		if !next.isUnseen { // a client reads the last that it sees
+			kept, next = next, kept
+		}
 	default:
 		// Each client has fields of its own, so they are no difference, but a lock covers them all.
 		kept.forwarded = slices.Concat(kept.forwarded, next.forwarded)

@@ -40,25 +40,8 @@ func (e *Entry) addNote(note Note) {
 func (r *fileReader) noteUnseen(entries []Entry, line int, message, fix string) {
 	r.note(line, message, fix)
 	for i := range entries {
+		entries[i].isUnseen = true
 		entries[i].outerNotes = append(entries[i].outerNotes, Note{Line: line, Message: message, Fix: fix, isRefusal: true})
-	}
-}
-
-// shareRefusals tells each entry why its client refuses the whole file, if it does.
-func (r *fileReader) shareRefusals() {
-	shared := slices.DeleteFunc(slices.Clone(r.Notes), func(n Note) bool { return !n.stopsLoading() })
-	culprit := slices.IndexFunc(r.Entries, func(e Entry) bool {
-		isExcused := r.format.SwitchExcusesEntry && (e.switchedOn || e.Disabled)
-		return r.format.RefusesAllOrNone && !isExcused && slices.ContainsFunc(e.Notes, Note.stopsLoading)
-	})
-	for i := range r.Entries {
-		entry := &r.Entries[i]
-		entry.outerNotes = append(entry.outerNotes, shared...)
-		if culprit >= 0 && culprit != i {
-			message := entry.Client + " refuses the whole file, for server " + r.Entries[culprit].Name
-			note := Note{Line: r.Entries[culprit].Line, Message: message, Fix: "mend that entry", isRefusal: true}
-			entry.outerNotes = append(entry.outerNotes, note)
-		}
 	}
 }
 

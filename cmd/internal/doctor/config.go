@@ -22,6 +22,9 @@ func (e *examination) judgeConfig() {
 			e.addRefusals(c.Client.Name, f)
 		}
 	}
+	if e.hasChosenClients {
+		return
+	}
 	for _, client := range e.selection.ClientsOf(e.target.Entry.Name) {
 		if client != "" && consumers.OfClient(client) == nil { // it gets no verdict of its own
 			e.addRefusals(client, reported)

@@ -96,6 +96,7 @@ func examineAll(
 				Server:    report.Server{Name: cmp.Or(options.Name, entry.Name), File: entry.File, Line: entry.Line},
 				consumers: options.consumersOf(entry),
 			},
+			hasChosenClients: len(options.Consumers) > 0,
 		}
 		return e.run(ctx, entry)
 	}

@@ -47,6 +47,8 @@ type examination struct {
 	givenName string
 	steps     []steps.Step
 
+	hasChosenClients bool // by --as
+
 	target connect.Target
 	wide   *start
 	offer  diagnosis.Offer // of wide

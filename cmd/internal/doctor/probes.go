@@ -18,6 +18,8 @@ import (
 	"mcpcall/session/transport"
 )
 
+const fixIfSlow = "; if it is only slow, raise --wait"
+
 // probeWait is how long a request gets that needs no work of the server. It is a part of
 // --wait, since some servers load what they need on their first call.
 func (e *examination) probeWait() time.Duration {
@@ -75,7 +77,7 @@ func (e *examination) judgeFailure(s *start, rule, request string, err error) {
 	switch failure.Explain(err).Kind {
 	case failure.Timeout:
 		f.Message = request + " got no answer in " + render.Duration(e.probeWait())
-		f.Fix += "; if it is only slow, raise --wait"
+		f.Fix += fixIfSlow
 	case failure.Exited:
 		f.Message = request + " ends the server: " + cause(err)
 	default:

@@ -30,7 +30,7 @@ func (e *examination) explain(ctx context.Context, c *consumers.Consumer, own *s
 	if e.isWorse(own, withAll) {
 		if needed := e.findNeeded(ctx, how, own, withAll); len(needed) > 0 {
 			f.Rule = ruleVariable
-			f.Fix = passOn(needed)
+			f.Fix = passOn(needed) + fixIfCutShort(c, own)
 			e.addLoss(f, "without "+render.List(needed)+", which the client does not pass on", own, withAll)
 			own = withAll
 		}
@@ -38,7 +38,8 @@ func (e *examination) explain(ctx context.Context, c *consumers.Consumer, own *s
 	switch {
 	case own.err != nil:
 		f.Rule = ruleOpening
-		f.Fix = "accept the client's protocol version and capabilities; mcpcall --as CLIENT --trace shows them"
+		f.Fix = "accept the client's protocol version and capabilities; mcpcall --as CLIENT --trace shows them" +
+			fixIfCutShort(c, own)
 		e.addLoss(f, "when opened as the client does", own, e.wide)
 	case e.isWorse(own, e.wide):
 		f.Rule = ruleListVaries
@@ -49,6 +50,14 @@ func (e *examination) explain(ctx context.Context, c *consumers.Consumer, own *s
 			e.add(f)
 		}
 	}
+}
+
+// fixIfCutShort is for a start that ran out of time while the client would still have waited.
+func fixIfCutShort(c *consumers.Consumer, s *start) string {
+	if s.err != nil && failure.Explain(s.err).Kind == failure.Timeout && s.took < c.Agent.StartWait {
+		return fixIfSlow
+	}
+	return ""
 }
 
 // addLoss reports what worse lacks of better, under the circumstance that when names.

@@ -67,14 +67,15 @@ func (v *verdict) checkCandidates(s *Server) {
 	var floating []string
 	var last Run
 	for _, run := range s.Runs {
-		if !run.InDoubt {
+		at := slices.IndexFunc(run.Candidates, launcher.Package.Floats)
+		if !run.AlwaysFloats || at < 0 {
 			continue
 		}
-		at := slices.IndexFunc(run.Candidates, func(p launcher.Package) bool { return p.Pin == launcher.Floating })
-		if at < 0 {
-			return
+		shown := maskPackage(run.Candidates[at].Text)
+		if secret.MayBeValue(s.Command, run.Candidates[at]) {
+			shown = secret.Mask
 		}
-		floating = append(floating, maskPackage(run.Candidates[at].Text))
+		floating = append(floating, shown)
 		last = run
 	}
 	if len(floating) > 0 {

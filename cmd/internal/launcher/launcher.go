@@ -31,10 +31,10 @@ type Run struct {
 	Args       []Word  // the server's own
 	// Unknown says why mcpcall cannot tell what it runs.
 	Unknown string
-	// InDoubt is set if whether it runs depends on a flag that mcpcall does not know. It then
-	// has Candidates in place of Packages.
-	InDoubt    bool
+	// Candidates stand in place of Packages, if whether it runs depends on a flag that mcpcall does not know.
 	Candidates []Package
+	// AlwaysFloats is set with them if, however such flags are read, some candidate has no fixed version.
+	AlwaysFloats bool
 
 	Env       []Word // NAME=VALUE, as wrappers set it
 	Dir       string // where wrappers and flags move to; "" is where it started
@@ -82,6 +82,9 @@ type Package struct {
 	// The package is pinned by writing a version between these two.
 	before, after string
 }
+
+// Floats reports whether the package is known to have no fixed version.
+func (p Package) Floats() bool { return p.Pin == Floating }
 
 // Language is the kind of manifest that local code has.
 type Language string

@@ -113,13 +113,16 @@ func ParseSure(command []string) []Run {
 
 // doubtfulRuns keeps how each reading sets its program up, so that a danger in any of them is seen.
 func doubtfulRuns(all []reading, sure []Run, flag string) []Run {
+	isSure := func(run Run) bool { return slices.ContainsFunc(sure, run.isLike) }
+	floats := func(run Run) bool { return !isSure(run) && slices.ContainsFunc(run.Packages, Package.Floats) }
+	mayBePinned := slices.ContainsFunc(all, func(r reading) bool { return !slices.ContainsFunc(r.runs, floats) })
 	var doubtful []Run
 	for _, each := range all {
 		for _, run := range each.runs {
-			if slices.ContainsFunc(sure, run.isLike) {
+			if isSure(run) {
 				continue
 			}
-			run.InDoubt = true
+			run.AlwaysFloats = !mayBePinned
 			run.Unknown = doubtAbout(flag)
 			run.Candidates = run.Packages
 			run.Packages = nil

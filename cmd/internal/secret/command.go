@@ -97,6 +97,13 @@ func doubtPackages(words []string, found [][]Span) {
 	}
 }
 
+// MayBeValue reports whether a command's candidate for a package is a secret in another
+// reading, as the word after --password is.
+func MayBeValue(command []string, candidate launcher.Package) bool {
+	isWhole := func(span Span) bool { return span.Value == candidate.Text }
+	return slices.ContainsFunc(Shown.InWords(command)[candidate.Index], isWhole)
+}
+
 func (d detector) inArgument(place *commandPlace, word string) []Span {
 	previous := place.previous
 	d.isAssignment = place.takesSetting()

@@ -16,6 +16,7 @@ import (
 	"mcpcall/cmd/internal/manifest"
 	"mcpcall/cmd/internal/registry"
 	"mcpcall/cmd/internal/render"
+	"mcpcall/cmd/internal/secret"
 	"mcpcall/cmd/internal/survey"
 	"mcpcall/cmd/internal/versions"
 )
@@ -127,9 +128,10 @@ func (r *row) endInDoubt(run launcher.Run, options Options) {
 
 // possiblePackages returns what an entry fetches, or may.
 func possiblePackages(entry config.Entry) []launcher.Package {
+	isSecret := func(p launcher.Package) bool { return secret.MayBeValue(entry.Command, p) }
 	var packages []launcher.Package
 	for _, run := range launcher.ParseSure(entry.Command) {
-		packages = slices.Concat(packages, run.Packages, run.Candidates)
+		packages = slices.Concat(packages, run.Packages, slices.DeleteFunc(run.Candidates, isSecret))
 	}
 	return packages
 }

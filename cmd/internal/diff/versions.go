@@ -10,7 +10,9 @@ import (
 	"mcpcall/cmd/internal/launcher"
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/secret"
+	"mcpcall/cmd/internal/shellwords"
 	"mcpcall/cmd/internal/survey"
+	"mcpcall/cmd/internal/wordlist"
 )
 
 // changes compares what both approvals recorded. covered is what only the newer one could.
@@ -75,17 +77,20 @@ func asVersion1(name string, c, other contract.Contract) contract.Contract {
 func hidesScript(masked, command []string) bool {
 	isScript := func(part string) bool { return strings.ContainsAny(part, " \t\r\n;&|`") }
 	for i, word := range masked[:min(len(masked), len(command))] {
-		if i > 0 && takesScript(command[i-1]) && slices.ContainsFunc(behindMasks(word, command[i]), isScript) {
+		if i > 0 && takesScript(command[:i]) && slices.ContainsFunc(behindMasks(word, command[i]), isScript) {
 			return true
 		}
 	}
 	return false
 }
 
-// takesScript is true of -c, of a cluster such as -lc, and of cmd's /c.
-func takesScript(flag string) bool {
-	isCluster := strings.HasPrefix(flag, "-") && !strings.HasPrefix(flag, "--")
-	return isCluster && strings.Contains(flag, "c") || strings.EqualFold(flag, "/c")
+// takesScript reports whether the word after these may be a script. After a shell, any may.
+func takesScript(before []string) bool {
+	isShell := func(word string) bool {
+		program := shellwords.ProgramName(word)
+		return shellwords.IsShell(program) || wordlist.Has("ssh wsl cmd powershell pwsh su", program)
+	}
+	return slices.ContainsFunc(before, isShell) || wordlist.Has("-c --call -S --split-string", before[len(before)-1])
 }
 
 // remasked hides the secrets that version 1 missed in a launch, so that no report quotes them.

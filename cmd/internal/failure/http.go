@@ -8,7 +8,9 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
+	"unicode"
 
 	"mcpcall/cmd/internal/render"
 	"mcpcall/cmd/internal/secret"
@@ -122,9 +124,11 @@ func explainUnauthorized(e *transport.ReplyError) *Error {
 		return explained.WithHint(
 			"the token lacks a scope; --login on this command asks for it, and it must be yours to grant",
 			"if the server does not name it, log in again with --scope SCOPE")
-	case e.Status == http.StatusForbidden && strings.Contains(strings.ToLower(e.Body), "origin"):
-		return explained.WithHint("the server may refuse the Origin header; check what -H or a proxy sends")
 	case e.Status == http.StatusForbidden:
+		words := strings.FieldsFunc(strings.ToLower(e.Body), func(r rune) bool { return !unicode.IsLetter(r) })
+		if slices.Contains(words, "origin") {
+			explained = explained.WithHint("the server may refuse the Origin header; check what -H or a proxy sends")
+		}
 		return explained.WithHint(
 			"check that the credential is right for this server, and has the rights that it needs")
 	case strings.Contains(challenges, "bearer") || strings.Contains(challenges, "dpop") ||

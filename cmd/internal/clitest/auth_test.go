@@ -259,7 +259,7 @@ func browser() {
 		check(os.WriteFile(filepath.Join(work, recordFile), []byte("browsing\n"), 0o666))
 		return
 	case "slow":
-		time.Sleep(4 * time.Second)
+		time.Sleep(9 * time.Second)
 	case "forge":
 		page, err := url.Parse(address)
 		check(err)

@@ -17,10 +17,15 @@ const waitingMark = "# This script mostly waits.\n"
 
 // Scripts run in two pools. Many can wait at once at no cost. Few may be busy at
 // once, or they would delay the waiting ones past their timeouts.
-var (
-	waitingPool = make(chan struct{}, 20)
-	busyPool    = make(chan struct{}, max(4, 2*runtime.GOMAXPROCS(0)))
-)
+var waitingPool, busyPool = newPools()
+
+func newPools() (waiting, busy chan struct{}) {
+	cores := runtime.GOMAXPROCS(0)
+	if isWine() { // which works so hard to start a process that no script merely waits
+		return make(chan struct{}, 2*cores), make(chan struct{}, cores)
+	}
+	return make(chan struct{}, 20), make(chan struct{}, max(4, 2*cores))
+}
 
 // runInPools is testscript.Run, with the pools in place of -parallel.
 func runInPools(t *testing.T, params testscript.Params) {

@@ -197,9 +197,13 @@ func (p *Process) supervise(command Command) {
 		grace = 0
 	}
 	unread, known := p.Unread()
-	exit.NeverRead = known && int64(unread) >= p.written.Load()
-
 	forced := p.child.stop(grace)
+	if known {
+		// The server may have read what Send has yet to count. No write blocks, since stdin is closed.
+		p.writing.Lock()
+		exit.NeverRead = int64(unread) >= p.written.Load()
+		p.writing.Unlock()
+	}
 	exit.Status, exit.Signal = p.child.status()
 	exit.Stderr = p.Stderr()
 	if forced && exit.Signal != "" && command.runsContainer() {

@@ -13,8 +13,9 @@ func (e *Entry) spoilsFileWith(server node) bool {
 	if server.kind != object || slices.ContainsFunc(e.Notes, Note.stopsLoading) {
 		return true
 	}
-	isWrong := func(member node) bool { return e.hasWrongKind(server.get(member.name)) }
-	return !e.hasOneTransport(server) || slices.ContainsFunc(server.children, isWrong)
+	isWrong := func(name string) bool { return e.hasWrongKind(server.get(name)) }
+	fields := slices.Concat([]string{"command", "args", "url"}, format.Fields)
+	return !e.hasOneTransport(server) || slices.ContainsFunc(fields, isWrong)
 }
 
 // hasOneTransport reports whether the client can tell how to reach the server.
@@ -29,9 +30,9 @@ func (e *Entry) hasOneTransport(server node) bool {
 	return e.Format().TakesType(declared) && (transport == Stdio && hasCommand || transport != Stdio && hasURL)
 }
 
-// hasWrongKind reports whether the client reads a field, and wants another kind of value there.
+// hasWrongKind reports whether the client wants another kind of value in a field that it reads.
 func (e *Entry) hasWrongKind(field node) bool {
-	if !field.isSet() || !e.Format().ReadsField(field.name) {
+	if !field.isSet() {
 		return false
 	}
 	isTexts := func(container kind) bool {

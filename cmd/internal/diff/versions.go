@@ -77,7 +77,7 @@ func asVersion1(name string, c, other contract.Contract) contract.Contract {
 func hidesScript(masked, command []string) bool {
 	isScript := func(part string) bool { return strings.ContainsAny(part, " \t\r\n;&|`") }
 	for i, word := range masked[:min(len(masked), len(command))] {
-		if i > 0 && takesScript(command[:i]) && slices.ContainsFunc(behindMasks(word, command[i]), isScript) {
+		if i > 0 && slices.ContainsFunc(behindMasks(word, command[i]), isScript) && takesScript(command[:i]) {
 			return true
 		}
 	}
@@ -90,7 +90,9 @@ func takesScript(before []string) bool {
 		program := shellwords.ProgramName(word)
 		return shellwords.IsShell(program) || wordlist.Has("ssh wsl cmd powershell pwsh su", program)
 	}
-	return slices.ContainsFunc(before, isShell) || wordlist.Has("-c --call -S --split-string", before[len(before)-1])
+	flag := before[len(before)-1]
+	isCluster := strings.HasPrefix(flag, "-") && !strings.HasPrefix(flag, "--") && strings.HasSuffix(flag, "c") // -c, -lc
+	return isCluster || wordlist.Has("--call -S --split-string", flag) || slices.ContainsFunc(before, isShell)
 }
 
 // remasked hides the secrets that version 1 missed in a launch, so that no report quotes them.

@@ -26,6 +26,9 @@ const (
 // errAccepted is a request's 202, after which its answer may come on the GET stream.
 var errAccepted = errors.New("accepted")
 
+// errSessionEnded stops the GET stream of a session that a new handshake replaces.
+var errSessionEnded = errors.New("the session has ended")
+
 // getStream is the optional GET stream. Its life ends with the reason why it was given up.
 type getStream struct {
 	life     context.Context
@@ -113,6 +116,7 @@ func (c *streamable) awaitStream(ctx context.Context) {
 func (c *streamable) awaitAside(
 	ctx context.Context, request Request, answer <-chan jsonrpc.Message, sentAt time.Time,
 ) (jsonrpc.Message, error) {
+	earlier := c.listening.Load()
 	c.forgetLostStream()
 	stream := c.listen()
 	if stream.life.Err() == nil {
@@ -144,9 +148,14 @@ func (c *streamable) awaitAside(
 			if len(answer) > 0 {
 				return <-answer, c.inbox.takeFailure(request.ID)
 			}
+			cause := context.Cause(stream.life)
+			// A stream from before the 202 is opened again, whether it was given up before that or after.
+			if stream == earlier && c.inbox.life.Err() == nil && !errors.Is(cause, errSessionEnded) {
+				return c.awaitAside(ctx, request, answer, sentAt)
+			}
 			// Not wrapped: whatever the cause, the request may have run.
 			const format = "the reply to %s is empty (HTTP 202 Accepted), and no GET stream brings its answer: %s"
-			lost := fmt.Errorf(format, request.Method, context.Cause(stream.life).Error())
+			lost := fmt.Errorf(format, request.Method, cause.Error())
 			return jsonrpc.Message{}, cmp.Or(context.Cause(c.inbox.life), lost)
 		}
 	}

@@ -68,7 +68,7 @@ func (c *streamable) RoundTrip(ctx context.Context, request Request) (jsonrpc.Me
 	}
 	c.client.setSession(nil)
 	if old := c.listening.Swap(nil); old != nil {
-		old.stop(errors.New("the session has ended"))
+		old.stop(errSessionEnded)
 	}
 	response, err := c.roundTrip(ctx, request)
 	if c.client.Kind != "" || !suggestsSSE(err) {
